@@ -1,0 +1,155 @@
+"""What goes into the pipeline and what comes out, in no host's terms."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, Literal
+
+Decision = Literal["none", "ask", "deny"]
+STRICTNESS: Mapping[Decision, int] = {"none": 0, "ask": 1, "deny": 2}
+
+
+class Kind(StrEnum):
+    SESSION_START = "session_start"
+    PROMPT = "prompt"
+    SYSTEM_TRANSFORM = "system_transform"
+    MESSAGES_TRANSFORM = "messages_transform"
+    MODEL_REPLY = "model_reply"
+    BEFORE_TOOL = "before_tool"
+    AFTER_TOOL = "after_tool"
+    COMPACTING = "compacting"
+    COMPACTED = "compacted"
+    SUBAGENT_START = "subagent_start"
+    SUBAGENT_STOP = "subagent_stop"
+    RUN_END = "run_end"
+    SESSION_END = "session_end"
+
+
+@dataclass(frozen=True)
+class Write:
+    """One file that a tool call changes. Paths are absolute."""
+
+    path: str
+    content: str | None = None
+    """The whole new text, where the call gives it."""
+    replacements: tuple[tuple[str, str], ...] = ()
+    """(old, new) fragments, where the call edits in place."""
+    deleted: bool = False
+    moved_from: str | None = None
+
+
+@dataclass(frozen=True)
+class Delegation:
+    """Work handed to another agent."""
+
+    agent: str
+    prompt: str
+    model: str | None = None
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    """A call under its native name and arguments, beside what it means. Paths are absolute."""
+
+    name: str
+    arguments: Mapping[str, Any]
+    id: str | None = None
+    cwd: str = ""
+    reads: tuple[str, ...] = ()
+    writes: tuple[Write, ...] = ()
+    mentions: tuple[str, ...] = ()
+    """Paths in the arguments of a tool we do not know, which it may read or write."""
+    command: str | None = None
+    shell: Literal["bash", "powershell"] = "bash"
+    delegation: Delegation | None = None
+
+
+@dataclass(frozen=True)
+class Channel:
+    """What the host can do with the reply to one event."""
+
+    carries_context: bool = True
+    """Text in the reply reaches the model and stays in its history. Otherwise warnings wait."""
+    max_chars: int | None = None
+    """The host's cap on that text, held against its UTF-8 size, which is never smaller."""
+    can_ask: bool = True
+    brief_in: Literal["history", "system", "request_end"] = "history"
+    """Where the brief goes: with the first event that carries context, or into every request
+    through a system transform, either ahead of the conversation or after it."""
+
+
+@dataclass(frozen=True)
+class Event:
+    kind: Kind
+    session_id: str
+    """One for each agent: a subagent has its own."""
+    source: str = "python"
+    """The host's name, as a label for logs. No hook branches on it."""
+    channel: Channel = Channel()
+    parent_id: str | None = None
+    agent: str | None = None
+    """The agent's name, from which its role is derived."""
+    model: str | None = None
+    task: str | None = None
+    """A task the caller gave this agent: a plan task's id, or free text."""
+    cwd: str = ""
+    env: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """The host's environment. Hooks never read os.environ, which may be another agent's."""
+    text: str = ""
+    """The prompt, system prompt, tool output, model reply or summary, according to `kind`."""
+    messages: Sequence[Mapping[str, Any]] = ()
+    tool: ToolCall | None = None
+    failed: bool = False
+    """The tool call or the run failed."""
+    resumed: bool = False
+    """A session start that kept the earlier history, our text included."""
+    context_used: int | None = None
+    context_limit: int | None = None
+    position_elsewhere: bool = False
+    """Another plugin states the position and keeps the plan."""
+    native: Mapping[str, Any] = field(default_factory=dict, repr=False)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """Text offered to the model. It is sent if it is news and fits the budget."""
+
+    kind: str
+    text: str
+    shorter: tuple[str, ...] = ()
+    """Whole-step fallbacks, longest first."""
+    priority: float = 50
+    relevance: float = 0
+    """0 to 1; lifts an item above others of like priority."""
+    key: str | None = None
+    """Identity for saying it once in a context window; the text itself by default."""
+    version: str = ""
+    """An item already told is told again when this changes."""
+    rule: str | None = None
+    """Makes it a warning, which waits for a later event when this one cannot carry it."""
+
+    @classmethod
+    def warning(cls, rule: str, text: str, *, key: str | None = None, shorter: tuple[str, ...] = ()) -> Candidate:
+        return cls("warning", text, shorter, priority=80, key=key, rule=rule)
+
+    @property
+    def identity(self) -> str:
+        return f"{self.kind}:{self.text if self.key is None else self.key}"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a hook, and in the end the pipeline, makes of an event. There is no "allow"."""
+
+    decision: Decision = "none"
+    reason: str = ""
+    rule: str | None = None
+    candidates: Sequence[Candidate] = ()
+    notices: Sequence[str] = ()
+    """For the user, never the model."""
+    rewrite: Mapping[str, Any] = field(default_factory=dict)
+    """Replacements by part: tool_input, tool_output, context, model_request, model_response."""
+    context: str = ""
+    """The text to send. Delivery sets it from the candidates; a hook's own is taken as one more."""
