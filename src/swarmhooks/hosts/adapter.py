@@ -1,0 +1,109 @@
+"""What a host adapter is: a module that translates, and declares as data what its host can do."""
+
+from __future__ import annotations
+
+import importlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Protocol, cast
+
+from swarmhooks.errors import SwarmError
+from swarmhooks.events import Channel, Event, Kind, Outcome
+
+if TYPE_CHECKING:
+    from swarmhooks.project.workspace import Project
+
+HOSTS = ("opencode", "claude-code", "codex", "copilot", "gemini", "open-agent-harness", "agenthook")
+
+
+@dataclass(frozen=True)
+class Route:
+    """One of the host's events that we listen to."""
+
+    kind: Kind
+    channel: Channel
+
+
+@dataclass(frozen=True)
+class Capabilities:
+    name: str
+    title: str
+    tested: str
+    """The version of the real program that the tests drive."""
+    events: Mapping[str, Route]
+    """By the host's name for each. `init` wires exactly these."""
+    compaction: str
+    """How a compaction shows, and how the brief gets back."""
+    cannot: tuple[str, ...] = ()
+    """Sentences for `doctor`."""
+    ignored: frozenset[str] = frozenset()
+    """Events the host has and we do not need. Any other name is reported as unknown."""
+    project_variable: str | None = None
+    """The environment variable that holds the folder the session started in."""
+    cwd_wanders: bool = False
+    """The payload's `cwd` follows the agent, so it may leave the session's project."""
+
+    @property
+    def can_ask(self) -> bool:
+        return any(r.channel.can_ask for r in self.events.values() if r.kind is Kind.BEFORE_TOOL)
+
+    @property
+    def max_chars(self) -> int | None:
+        return min((r.channel.max_chars for r in self.events.values() if r.channel.max_chars), default=None)
+
+
+@dataclass(frozen=True)
+class Reply:
+    stdout: str = ""
+    stderr: str = ""
+    exit_code: int = 0
+
+    @classmethod
+    def of(cls, body: Mapping[str, Any]) -> Reply:
+        """JSON in ASCII, which survives any console encoding. Nothing to say is no output."""
+        return cls(json.dumps(body) + "\n" if body else "")
+
+
+@dataclass(frozen=True)
+class Call:
+    """One payload from a host, for an event in its `Capabilities.events`."""
+
+    name: str
+    route: Route
+    payload: Mapping[str, Any]
+    env: Mapping[str, str]
+    cwd: str
+    """Where the agent is: the payload's `cwd`, else the hook's own directory."""
+    project: Project
+
+
+class Run(Protocol):
+    def __call__(self, event: Event, *, stamp: str = "", last_wins: bool = False) -> Outcome:
+        """Runs the pipeline, once however many installed hooks pass us the same event.
+
+        `stamp` is whatever tells this event from an identical later one, such as the host's timestamp; a
+        tool call's id serves by default. A duplicate gets the first outcome without its text, unless
+        `last_wins` says that the host keeps only the last hook's text.
+        """
+
+
+class Adapter(Protocol):
+    """Implemented by a module. On a payload it cannot read it raises, and the dispatcher reports that."""
+
+    CAPABILITIES: Capabilities
+
+    def event_name(self, payload: Mapping[str, Any], given: str | None) -> str | None:
+        """The event as `CAPABILITIES` spells it. `given` is the command's EVENT argument."""
+
+    def answer(self, call: Call, run: Run) -> Reply:
+        """Turns the payload into events, usually one, and their outcomes into the host's reply."""
+
+    def deny(self, reason: str) -> Reply:
+        """Stops a tool call whose payload could not be read."""
+
+
+def load_adapter(host: str) -> Adapter:
+    if host not in HOSTS:
+        raise SwarmError(f"Unknown host {host!r}. Choose from: {', '.join(HOSTS)}.")
+    return cast(Adapter, importlib.import_module(f"swarmhooks.hosts.{host.replace('-', '_')}"))
