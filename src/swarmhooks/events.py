@@ -131,7 +131,9 @@ class Candidate:
     """Makes it a warning, which waits for a later event when this one cannot carry it."""
 
     @classmethod
-    def warning(cls, rule: str, text: str, *, key: str | None = None, shorter: tuple[str, ...] = ()) -> Candidate:
+    def warning(
+        cls, rule: str, text: str, *, key: str | None = None, shorter: tuple[str, ...] = ()
+    ) -> Candidate:
         return cls("warning", text, shorter, priority=80, key=key, rule=rule)
 
     @property

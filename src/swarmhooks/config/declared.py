@@ -1,0 +1,8 @@
+"""Settings of declared hooks."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class DeclaredConfig:
+    pass

@@ -1,0 +1,8 @@
+"""Settings of the evidence log."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class EvidenceConfig:
+    pass

@@ -1,0 +1,10 @@
+"""Settings of the slop rules."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class SlopConfig:
+    class_threshold: int = field(default=3, metadata={"ge": 0})
+    comment_strip_threshold: int = field(default=5, metadata={"ge": 1})
+    diff_line_threshold: int = field(default=200, metadata={"ge": 1})

@@ -1,0 +1,149 @@
+"""Reading the user's files once for each change, and writing ours without tearing them."""
+
+import os
+import stat
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from swarmhooks.errors import SwarmError
+
+T = TypeVar("T")
+Signature = tuple[int, int, int, int]
+
+MAX_FILE_BYTES = 4 * 1024 * 1024
+_MAX_CACHED_FILES = 512
+# File times tick coarsely, so a second write within one tick can leave the signature unchanged.
+_FINE_TICK_NS = 25_000_000
+_COARSE_TICK_NS = 2_000_000_000
+
+
+def signature(path: str | Path) -> Signature | None:
+    """Changes when the file does. None where there is no such file."""
+    try:
+        return _signature(os.stat(path))
+    except OSError:
+        return None
+
+
+def is_settled(found: Signature) -> bool:
+    """Whether any later write is sure to change this signature."""
+    changed_at = found[3]
+    tick = _FINE_TICK_NS if changed_at % 1_000_000_000 else _COARSE_TICK_NS
+    return abs(time.time_ns() - changed_at) > tick
+
+
+def decode(content: bytes, name: str) -> str:
+    """Text with LF line ends."""
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise SwarmError(f"{name} is not UTF-8 (byte {error.start}); save it as UTF-8") from None
+    if "\0" in text:
+        raise SwarmError(f"{name} is not UTF-8 text (it holds NUL bytes); save it as UTF-8")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def write_atomically(path: Path, content: str | bytes, *, durable: bool = False) -> None:
+    """Readers see the old content or the new, never part. `durable` also waits for the disk."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".{path.name}.{os.getpid()}.{threading.get_ident()}.tmp")
+    try:
+        with temporary.open("xb") as file:
+            with suppress(FileNotFoundError):
+                temporary.chmod(stat.S_IMODE(path.stat().st_mode))
+            file.write(content.encode() if isinstance(content, str) else content)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+@dataclass
+class _Entry:
+    signature: Signature | None
+    """None until the file has settled: its bytes are compared instead."""
+    content: bytes
+    value: Any
+    problem: str | None
+
+
+class FileCache:
+    """Parsed files. With `within`, a file that resolves outside those folders is refused."""
+
+    def __init__(self, *within: Path) -> None:
+        self._within = within
+        self._entries: dict[tuple[str, Callable[[str], Any]], _Entry] = {}
+
+    def load(
+        self, path: str | Path, parse: Callable[[str], T], *, max_bytes: int = MAX_FILE_BYTES
+    ) -> T | None:
+        """`parse` of the file's text, or None if absent. `parse` is part of the cache key: pass no lambda."""
+        key = (os.fspath(path), parse)
+        entry = self._entries.get(key)
+        try:
+            status = os.stat(key[0])
+            if entry is None or entry.signature != _signature(status):
+                entry = self._read(key, status, entry, max_bytes)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except OSError as error:
+            raise SwarmError(f"{self.name(path)} cannot be read: {error.strerror}") from None
+        if entry.problem:
+            raise SwarmError(entry.problem)
+        return cast(T, entry.value)
+
+    def confine(self, path: str | Path) -> Path:
+        """The real path, provided that it lies in the project. Check before writing, too."""
+        real = Path(os.path.realpath(path))
+        if self._within and not any(real.is_relative_to(folder) for folder in self._within):
+            raise SwarmError(f"{self.name(path)} leads outside the project, so it is not used")
+        return real
+
+    def name(self, path: str | Path) -> str:
+        """How a message calls the file."""
+        inside = [folder for folder in self._within if Path(path).is_relative_to(folder)]
+        return Path(path).relative_to(inside[0]).as_posix() if inside else os.fspath(path)
+
+    def _read(
+        self,
+        key: tuple[str, Callable[[str], Any]],
+        status: os.stat_result,
+        old: _Entry | None,
+        max_bytes: int,
+    ) -> _Entry:
+        path, parse = key
+        real = self.confine(path)
+        if not stat.S_ISREG(status.st_mode):
+            raise SwarmError(f"{self.name(path)} is not a regular file")
+        if status.st_size > max_bytes:
+            raise SwarmError(
+                f"{self.name(path)} is over the limit of {max_bytes // 1024:,} KiB; shorten or split it"
+            )
+        settled = is_settled(_signature(status))
+        entry = _Entry(_signature(status) if settled else None, real.read_bytes(), None, None)
+        if old is not None and old.content == entry.content:
+            entry.value, entry.problem = old.value, old.problem
+        else:
+            self._parse(entry, self.name(path), parse)
+        if len(self._entries) >= _MAX_CACHED_FILES:
+            self._entries.clear()
+        self._entries[key] = entry
+        return entry
+
+    @staticmethod
+    def _parse(entry: _Entry, name: str, parse: Callable[[str], Any]) -> None:
+        try:
+            entry.value = parse(decode(entry.content, name))
+        except SwarmError as error:
+            entry.problem = str(error) if name in str(error) else f"{name}: {error}"
+
+
+def _signature(status: os.stat_result) -> Signature:
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

@@ -1,0 +1,101 @@
+"""One project as the hooks see it: its folders, parsed files, settings and state."""
+
+import os
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+from swarmhooks.config.folders import project_state_dir
+from swarmhooks.config.loader import ConfigLoader, Settings
+from swarmhooks.config.schema import Config
+from swarmhooks.files import FileCache
+from swarmhooks.locate import find_project
+from swarmhooks.project.state import Database, Store
+
+MAX_ERROR_LOG_BYTES = 1024 * 1024
+
+
+class Project:
+    """Constructing one writes nothing, and it need not have a .swarm/ until `local` is used."""
+
+    def __init__(self, root: Path, worktree: Path | None = None) -> None:
+        self.root = root
+        self.worktree = worktree or root
+        """Where the agent's files are: `root`, or a git worktree that borrows its .swarm/."""
+        self.swarm = root / ".swarm"
+        self.files = FileCache(self.worktree, root)
+        self.database = Database(lambda: self.local)
+        self.shared = Store(self.database, "project")
+        self._config_loader = ConfigLoader(root, self.files)
+        self._local = self.swarm / "local"
+        self._checked_marker = ""
+
+    @property
+    def local(self) -> Path:
+        """Our untracked folder, ready to be written to. It is among the user's own folders where
+        .swarm/local is read-only or holds links, through which a clone could make us write elsewhere."""
+        if not (self._checked_marker and os.access(self._checked_marker, os.W_OK)):
+            self._local = self._prepare_local()
+            self._checked_marker = os.fspath(self._local / ".gitignore")
+        return self._local
+
+    def settings(self, env: Mapping[str, str]) -> Settings:
+        return self._config_loader.load(env)
+
+    def config(self, env: Mapping[str, str]) -> Config:
+        return self.settings(env).config
+
+    def relative(self, path: str | Path) -> str | None:
+        """The path below the work tree with forward slashes, or None for one outside the project."""
+        absolute = os.path.normpath(os.path.join(self.worktree, path))
+        for resolve in (str, os.path.realpath):
+            resolved = resolve(absolute)
+            for folder in (self.worktree, self.root):
+                prefix = os.path.join(folder, "")
+                if resolved.startswith(prefix):
+                    return resolved[len(prefix) :].replace(os.sep, "/")
+        return None
+
+    def log_error(self, message: str) -> None:
+        """Appends to errors.log. A full disk loses the entry and nothing else."""
+        with suppress(OSError):
+            log = self.local / "errors.log"
+            if log.exists() and log.stat().st_size > MAX_ERROR_LOG_BYTES:
+                log.replace(log.with_name("errors.log.1"))
+            with log.open("a", encoding="utf-8", errors="backslashreplace") as file:
+                file.write(f"{time.strftime('%Y-%m-%dT%H:%M:%SZ', time.gmtime())} {message.rstrip()}\n")
+
+    def _prepare_local(self) -> Path:
+        inside = self.swarm / "local"
+        if not (self.swarm.is_symlink() or inside.is_symlink()):
+            with suppress(OSError):
+                inside.mkdir(exist_ok=True)
+                if not _holds_links(inside) and os.access(inside, os.W_OK):
+                    return _ignored(inside)
+        outside = project_state_dir(os.environ, self.root) / "local"
+        outside.mkdir(parents=True, exist_ok=True)
+        return _ignored(outside)
+
+
+def open_project(start: str | Path) -> Project | None:
+    """The project that `start` lies in. One object a process, so that its caches stay warm."""
+    found = find_project(os.fspath(start))
+    return _project_at(*found) if found else None
+
+
+@lru_cache(maxsize=64)
+def _project_at(root: str, worktree: str) -> Project:
+    return Project(Path(root), Path(worktree))
+
+
+def _holds_links(folder: Path) -> bool:
+    return any(path.is_symlink() for path in folder.rglob("*"))
+
+
+def _ignored(folder: Path) -> Path:
+    marker = folder / ".gitignore"
+    if not (marker.exists() and marker.stat().st_size):
+        marker.write_text("*\n", encoding="utf-8")
+    return folder

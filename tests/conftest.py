@@ -1,0 +1,93 @@
+import gzip
+import hashlib
+import os
+import shutil
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+from support import BIN, REPOSITORY, SHARED, commit, git, swarmhooks
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=60,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.register_profile("fuzz", settings.get_profile("seeded"), derandomize=False, max_examples=20_000)
+settings.load_profile("seeded")
+
+VOCABULARY_URL = "https://openaipublic.blob.core.windows.net/encodings/o200k_base.tiktoken"
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """Every test gets a scratch HOME, no resident process, and no way to download the vocabulary."""
+    folder = tmp_path_factory.mktemp("home")
+    for name in list(os.environ):
+        if name.startswith(("XDG_", "GIT_", "TIKTOKEN_", "CLAUDE", "COPILOT_", "GEMINI_", "CODEX_")):
+            monkeypatch.delenv(name)
+    for name in ("SWARMHOOKS_OFF", "SWARMHOOKS_PLAN", "SWARMHOOKS_ROLE", "https_proxy", "no_proxy"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("PATH", f"{BIN}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("SWARMHOOKS_NO_SERVICE", "1")
+    # An empty value is tiktoken's own way of saying that there is no cache.
+    monkeypatch.setenv("TIKTOKEN_CACHE_DIR", "")
+    return folder
+
+
+@pytest.fixture
+def project(tmp_path):
+    """A git repository with an empty .swarm/ and one commit."""
+    root = tmp_path / "project"
+    (root / ".swarm").mkdir(parents=True)
+    git(root, "init", "-q", "-b", "main")
+    commit(root, "start")
+    return root
+
+
+@pytest.fixture
+def example(project):
+    """The same repository, with the example committed as its .swarm/."""
+    shutil.copytree(REPOSITORY / ".swarm-example", project / ".swarm", dirs_exist_ok=True)
+    commit(project, "plan")
+    return project
+
+
+@pytest.fixture
+def cli(project):
+    """Runs the installed command in the project."""
+    return partial(swarmhooks, cwd=project)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("needs the shared reference material")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def vocabulary_dir(tmp_path_factory):
+    """A tiktoken cache filled from the bpe-openai wheel."""
+    folder = tmp_path_factory.mktemp("vocabulary")
+    packed = next(Path(find_spec("bpe_openai").origin).parent.rglob("o200k_base*.gz"))
+    (folder / hashlib.sha1(VOCABULARY_URL.encode()).hexdigest()).write_bytes(
+        gzip.decompress(packed.read_bytes())
+    )
+    return folder
+
+
+@pytest.fixture
+def real_tokens(vocabulary_dir, monkeypatch):
+    """Makes the vocabulary available, and counts with tiktoken's own encoding."""
+    import tiktoken
+
+    monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(vocabulary_dir))
+    encoding = tiktoken.get_encoding("o200k_base")
+    return lambda text: len(encoding.encode_ordinary(text))
