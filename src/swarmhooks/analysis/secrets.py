@@ -1,0 +1,181 @@
+"""Find credentials in text, by their issuer's shape or by what they are assigned to."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+REDACTED = "[REDACTED]"
+
+
+class Secret(NamedTuple):
+    kind: str
+    start: int
+    end: int
+
+
+class _Rule(NamedTuple):
+    kind: str
+    hints: tuple[str, ...]
+    """Lower-case text, one of which every match holds: most text never compiles the pattern."""
+    pattern: str
+    """The secret is the last group that took part, else the whole match."""
+    accepts: Callable[[str], bool] = bool
+
+
+_PLACEHOLDER = (
+    r"(?i)[$%<{\[(*…]|\.\.\.|~?\.{0,2}/[a-z_.-]+(?:/|$)|(.)\1+$|(?:your|my|some)[_-]|x{4}"
+    r"|(?:pass(?:word|wd)?|secret|token|null|none|true|false|changeme|example|placeholder|redacted|string)$"
+)
+_CODE = r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]\w*)+$|[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$"
+
+
+def _is_literal(value: str) -> bool:
+    return not re.match(_PLACEHOLDER, value) and not re.match(_CODE, value)
+
+
+def _looks_random(value: str) -> bool:
+    """Tells `hunter2x` from the `required` of "password: required"."""
+    if len(value) < 6 or not value.isascii() or not _is_literal(value):
+        return False
+    case_changes = len(re.findall(r"[a-z][A-Z]", value))
+    mixed = re.search(r"[A-Za-z]", value) and re.search(r"[\d!@#^&+]", value)
+    return bool(mixed) or case_changes >= 4
+
+
+def _reads_as_a_password(value: str) -> bool:
+    """Prose says "the token is base64-encoded" far more often than it gives one away."""
+    described = r"(?i)(?:sha|base|utf|argon|pbkdf|aes|rsa?|hs|es|md|oauth|uuid|v)-?v?\d|\d+-?[a-z]+$"
+    return _looks_random(value) and not re.match(described, value)
+
+
+def _has_digit(value: str) -> bool:
+    return any(character.isdigit() for character in value)
+
+
+_START = r"(?<![A-Za-z0-9_-])"
+_NAME_HINTS = (
+    "pass",
+    "pwd",
+    "secret",
+    "token",
+    "key",
+    "credential",
+    "密码",
+    "パスワード",
+    "пароль",
+    "contraseña",
+)
+_NAME = (
+    r"(?:pass(?:word|wort|wd|phrase)|(?<![a-z])(?:pass|pwd)|secret|token|credentials?"
+    r"|(?:api|access|secret|private|account|signing|encryption|master|license|auth)[_ -]?key"
+    r"|密码|パスワード|пароль|contraseña)"
+)
+_BARE_VALUE = r"([^\s\"'`,;&\\。，]*[^\s\"'`,;&\\。，.)])"
+
+_RULES = (
+    _Rule(
+        "private key",
+        ("private key",),
+        r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?s:.*?)(?:-----END [A-Z ]{1,50}-----|\Z)",
+    ),
+    _Rule("AWS key", ("akia", "asia"), _START + r"(?:AKIA|ASIA)[A-Z0-9]{16}(?![A-Za-z0-9])"),
+    _Rule(
+        "GitHub token",
+        ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
+        r"(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_[A-Za-z0-9_]{20,})",
+    ),
+    _Rule("API key", ("sk-",), _START + r"sk-[A-Za-z0-9_-]{20,}", _has_digit),
+    _Rule("API key", ("sk-",), _START + r"sk-(?:(?:ant|proj)-[A-Za-z0-9_-]{16,}|[A-Za-z0-9]{20,})"),
+    _Rule(
+        "Stripe key",
+        ("k_live_", "k_test_", "whsec_"),
+        _START + r"(?:[sr]k_(?:live|test)_|whsec_)[A-Za-z0-9]{12,}",
+    ),
+    _Rule("Slack token", ("xox", "xapp-"), _START + r"(?:xox[abeoprs]|xapp)-[A-Za-z0-9-]{10,}"),
+    _Rule(
+        "webhook URL",
+        ("hooks.slack.com/", "/api/webhooks/"),
+        r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([A-Za-z0-9/_-]{20,})",
+    ),
+    _Rule("Google key", ("aiza", "ya29.", "gocspx-"), _START + r"(?:AIza|ya29\.|GOCSPX-)[A-Za-z0-9_-]{24,}"),
+    _Rule(
+        "access token",
+        ("glpat-", "npm_", "hf_", "pypi-", "dop_v1_", "shpat_", "hvs.", "xai-", "gsk_", "sg."),
+        _START + r"(?:(?:npm_|hf_|dop_v1_|shpat_|xai-|gsk_)[A-Za-z0-9]{30,}"
+        r"|(?:glpat-|pypi-Ag|hvs\.)[A-Za-z0-9_-]{20,}|SG\.[A-Za-z0-9_-]{16,}\.[A-Za-z0-9_-]{16,})",
+    ),
+    _Rule("JSON web token", ("eyj",), _START + r"eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*"),
+    _Rule("password in a URL", ("://",), r"://[^\s/:@]{0,256}:([^\s/]{1,256})@", _is_literal),
+    _Rule(
+        "authorization header",
+        ("authorization",),
+        r"(?i)authorization\\?[\"']?[ \t]{0,8}[:=][ \t]{0,8}\\?[\"']?(?:bearer|basic|token) ([\w.~+/=-]{6,})",
+        _is_literal,
+    ),
+    _Rule("bearer token", ("bearer ",), r"(?i)\bbearer ([\w.~+/=-]{12,})", _looks_random),
+    _Rule(
+        "password",
+        ("curl",),
+        r"\s(?:-u|--user)[ =][\"']?[^\s:\"']{1,64}:([^\s\"']{1,256})",
+        _is_literal,
+    ),
+    _Rule("password", ("mysql",), r"mysql\w{0,8} [^\n]{0,200}?(?<= )-p[\"']?([^\s\"']{3,256})", _is_literal),
+    _Rule(
+        "password",
+        ("--pass", "--token", "--api-key", "--secret"),
+        r"--(?:password|passwd|token|api-key|secret)[ =][\"']?" + _BARE_VALUE,
+        _looks_random,
+    ),
+    _Rule(
+        "assigned secret",
+        _NAME_HINTS,
+        rf"(?i){_NAME}\\?[\"']?[ \t]{{0,8}}(?::=|=>|[:=])[ \t]{{0,8}}\\?"
+        r"(?:\"([^\"\n\\]{4,4096})\\?\"|'([^'\n]{4,4096})')",
+        lambda value: _is_literal(value) and (" " not in value or _has_digit(value)),
+    ),
+    _Rule(
+        "assigned secret",
+        _NAME_HINTS,
+        rf"(?:PASSWORD|PASSWD|_PASS|SECRET|TOKEN|(?:API|ACCESS|SECRET|PRIVATE)_?KEY)={_BARE_VALUE}",
+        lambda value: len(value) > 3 and _is_literal(value),
+    ),
+    _Rule(
+        "assigned secret",
+        _NAME_HINTS,
+        rf"(?i){_NAME}[\"'`]?(?:[ \t]{{0,8}}[:=：是は][ \t]{{0,8}}| (?:for [\w .-]{{1,30}} )?(?:is|ist|es) )"
+        rf"[\"'`]?{_BARE_VALUE}",
+        _reads_as_a_password,
+    ),
+)
+
+
+def _matches(text: str) -> Iterator[Secret]:
+    lowered = text.lower()
+    for rule in _RULES:
+        if any(map(lowered.__contains__, rule.hints)):
+            for match in re.finditer(rule.pattern, text):
+                group = match.lastindex or 0
+                if rule.accepts(match[group]):
+                    yield Secret(rule.kind, *match.span(group))
+
+
+def find_secrets(text: str) -> list[Secret]:
+    """The secrets in order of position, overlapping finds joined."""
+    found: list[Secret] = []
+    for secret in sorted(_matches(text), key=lambda secret: secret.start):
+        if found and secret.start < found[-1].end:
+            found[-1] = found[-1]._replace(end=max(found[-1].end, secret.end))
+        else:
+            found.append(secret)
+    return found
+
+
+def redact(text: str) -> str:
+    """The text with each secret replaced, and what names it left readable."""
+    pieces, position = [], 0
+    for secret in find_secrets(text):
+        pieces += [text[position : secret.start], REDACTED]
+        position = secret.end
+    return "".join(pieces) + text[position:]
