@@ -1,0 +1,1 @@
+"""What happened, in the open AgentHook format: the chained log, the runtime contract, and ways out."""

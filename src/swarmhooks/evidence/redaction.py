@@ -1,0 +1,114 @@
+"""What may be stored of a value: no secrets, and large text only as its size and hash."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import Any
+
+from swarmhooks.analysis.secrets import REDACTED, redact
+from swarmhooks.evidence.envelope import Record
+
+MAX_DEPTH = 12
+MAX_LABEL_CHARS = 256
+MAX_SENTENCE_CHARS = 1000
+_LOOKAHEAD_CHARS = 4096
+_ITEM_BYTES = 8
+_SECRET_KEY = (
+    r"(?i)(?:pass(?:word|wd|phrase)|(?<![a-z])(?:pwd|pass)|secret|(?<!page)(?<!page_)token|credentials?"
+    r"|(?:api|access|secret|private|signing)[_-]?key|authorization|cookie)$"
+)
+_SECRET_KEY_ENDS = ("word", "wd", "pass", "phrase", "secret", "token", "tial", "tials", "key", "tion", "kie")
+
+
+@dataclass(frozen=True)
+class Allowance:
+    text_bytes: int
+    """For any one string."""
+    total_bytes: int
+
+
+STORED = Allowance(4 * 1024, 16 * 1024)
+INJECTED = Allowance(32 * 1024, 32 * 1024)
+JUDGED = Allowance(128 * 1024, 128 * 1024)
+"""A remote policy has to read the input, and HookBus refuses a body over 1 MiB."""
+
+
+def fingerprint(text: str) -> Record:
+    content = text.encode(errors="replace")
+    return {"bytes": len(content), "sha256": sha256(content).hexdigest()}
+
+
+def storable(value: object, allowance: Allowance = STORED) -> Any:
+    """Plain JSON, whatever went in."""
+    return _Copier(allowance).copy(value, 0)
+
+
+def sentence(text: str, limit: int = MAX_SENTENCE_CHARS) -> str:
+    """Redacted before it is cut, because half a secret no longer looks like one."""
+    clean = redact(text[: limit + _LOOKAHEAD_CHARS])
+    return clean if len(clean) <= limit and len(text) <= limit + _LOOKAHEAD_CHARS else clean[:limit] + "…"
+
+
+def label(text: str) -> str:
+    """An id or a name. A long one stays distinct from others that start alike."""
+    if len(text) <= MAX_LABEL_CHARS:
+        return text
+    return f"{text[: MAX_LABEL_CHARS - 17]}…{fingerprint(text)['sha256'][:16]}"
+
+
+class _Copier:
+    def __init__(self, allowance: Allowance) -> None:
+        self._text_bytes = allowance.text_bytes
+        self._left = allowance.total_bytes
+
+    def copy(self, value: object, depth: int) -> Any:
+        if isinstance(value, str):
+            return self._text(value)
+        self._left -= _ITEM_BYTES
+        if value is None or (isinstance(value, int) and value.bit_length() < 64):
+            return value
+        if isinstance(value, float) and math.isfinite(value):
+            return value
+        if isinstance(value, Mapping):
+            return self._mapping(value, depth) if depth < MAX_DEPTH else {"omitted_items": len(value)}
+        if isinstance(value, list | tuple):
+            return self._list(value, depth) if depth < MAX_DEPTH else {"omitted_items": len(value)}
+        return self._text(hex(value) if isinstance(value, int) else str(value))
+
+    def _text(self, text: str) -> str | Record:
+        size = len(text) if text.isascii() else len(text.encode(errors="replace"))
+        if size > min(self._text_bytes, self._left):
+            self._left -= 100
+            return fingerprint(text)
+        self._left -= size + _ITEM_BYTES
+        return redact(text)
+
+    def _mapping(self, mapping: Mapping[Any, Any], depth: int) -> Record:
+        copied: Record = {}
+        for index, (key, value) in enumerate(mapping.items()):
+            if self._left <= 0:
+                return copied | {"omitted_items": len(mapping) - index}
+            name = str(key)
+            # No credential is as short as the usual key.
+            name = label(sentence(name)) if len(name) > 16 else name
+            self._left -= len(name) + _ITEM_BYTES
+            copied[name] = REDACTED if _holds_a_secret(name, value) else self.copy(value, depth + 1)
+        return copied
+
+    def _list(self, items: list[Any] | tuple[Any, ...], depth: int) -> list[Any]:
+        copied: list[Any] = []
+        for item in items:
+            if self._left <= 0:
+                return [*copied, {"omitted_items": len(items) - len(copied)}]
+            flag = copied[-1] if copied and isinstance(copied[-1], str) else ""
+            hidden = flag.startswith("--") and _holds_a_secret(flag, item)
+            copied.append(REDACTED if hidden else self.copy(item, depth + 1))
+        return copied
+
+
+def _holds_a_secret(name: str, value: object) -> bool:
+    if not value or isinstance(value, bool) or not name.lower().endswith(_SECRET_KEY_ENDS):
+        return False
+    return re.search(_SECRET_KEY, name) is not None
