@@ -1,0 +1,1 @@
+"""What can be told from the wording of a lesson alone."""
