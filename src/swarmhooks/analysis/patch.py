@@ -57,16 +57,16 @@ def _read_diff(lines: list[str]) -> list[_Section]:
     sections: list[_Section] = []
     announced = False  # A `diff --git` line has opened a section whose `---` line is yet to come.
     old_left = new_left = 0
-    for line, following in zip(lines, [*lines[1:], ""], strict=True):
-        in_hunk = old_left > 0 and new_left > 0
+    for index, line in enumerate(lines):
         if line.startswith("diff --git "):
             sections.append(_Section(*_git_names(line.removeprefix("diff --git "))))
             announced, old_left, new_left = True, 0, 0
-        elif line.startswith("--- ") and following.startswith("+++ ") and not in_hunk:
+        elif line.startswith("--- ") and _opens_file(lines[index + 1 : index + 3], min(old_left, new_left)):
+            following = lines[index + 1]
             if announced:
                 sections.pop()
             sections.append(_Section(_diff_name(line[4:], "a/"), _diff_name(following[4:], "b/"), []))
-            announced = False
+            announced, old_left, new_left = False, 0, 0
         elif announced:
             _read_git_header(line, sections[-1])
         elif sections and line.startswith("@@"):
@@ -78,6 +78,12 @@ def _read_diff(lines: list[str]) -> list[_Section]:
             old_left -= line[:1] != "+"
             new_left -= line[:1] != "-"
     return sections
+
+
+def _opens_file(following: list[str], lines_left: int) -> bool:
+    """Inside a hunk, `--- ` may be a removed `-- ` line. Models miscount, so a hunk header decides too."""
+    second, third = (*following, "", "")[:2]
+    return second.startswith("+++ ") and (lines_left <= 0 or third.startswith("@@"))
 
 
 def _read_git_header(line: str, section: _Section) -> None:

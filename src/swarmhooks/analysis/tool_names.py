@@ -5,7 +5,7 @@ Names are compared folded: lower case, without `_` and `-`.
 
 from typing import Literal
 
-Family = Literal["write", "edit", "delete", "move", "read", "search", "glob", "shell", "delegate", "inert"]
+Family = Literal["write", "edit", "delete", "move", "read", "search", "glob", "shell", "delegate", "other"]
 
 _NAMES: dict[Family, str] = {
     "write": "write write_file write_to_file write_text_file file_write create create_file save_file",
@@ -24,10 +24,12 @@ _NAMES: dict[Family, str] = {
         run_terminal_command monitor write_bash write_powershell write_stdin""",
     "delegate": """task agent subagent delegate spawn_agent collaborationspawn_agent invoke_agent
         delegate_to_agent run_subagent""",
-    # These talk about files and never open them.
-    "inert": """todo_write todo_read write_todos update_todo manage_todo_list update_plan report_intent
-        complete_task task_create task_update ask_user ask_user_question question exit_plan_mode skill
-        web_fetch fetch_webpage web_search google_web_search""",
+    "other": """todo_write todo_read write_todos update_todo manage_todo_list update_plan report_intent
+        complete_task task_complete task_create task_update task_get task_list task_output task_stop
+        ask_user ask_user_question question request_user_input enter_plan_mode exit_plan_mode
+        skill activate_skill tool_search web_fetch fetch_webpage web_search google_web_search lsp sql
+        semantic_search get_errors read_bash stop_bash read_powershell stop_powershell bash_output
+        kill_shell read_agent wait_agent close_agent send_input send_message save_memory update_topic""",
 }
 
 PATH = ("filepath", "path", "absolutepath", "notebookpath", "targetfile", "filename", "file", "uri")

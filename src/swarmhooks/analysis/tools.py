@@ -16,8 +16,9 @@ RAW_INPUT = "input"
 """The key under which arguments that are not an object, such as a bare patch, are kept."""
 MAX_MENTION_CHARS = 4096
 
-_PATH_KEY = re.compile(r"(path|file|filename|dir|directory|folder|uri|source|src|destination|dest|target)s?$")
-_PATH_LIKE = re.compile(r"[^\s/\\.]*[/\\.]\S*")
+_PATH_KEY = re.compile(
+    r"(path|file|filename|dir|directory|folder|uri|source|src|destination|dest|target|output)s?$"
+)
 
 
 class _Arguments:
@@ -43,8 +44,6 @@ def normalise(name: str, arguments: object, cwd: str, call_id: str | None = None
     """`arguments` is an object, the JSON text of one, or bare text such as a patch."""
     call = ToolCall(name, _as_object(arguments), call_id, cwd)
     family = keys.family_of(name)
-    if family == "inert":
-        return call
     known = _interpret(call, family, _Arguments(call.arguments, cwd)) if family else call
     if known != call:
         return known
@@ -83,8 +82,9 @@ def _interpret(call: ToolCall, family: keys.Family, given: _Arguments) -> ToolCa
         case "move":
             moves = zip(given.paths(keys.SOURCE), given.paths(keys.DESTINATION), strict=False)
             return replace(call, writes=tuple(Write(new, moved_from=old) for old, new in moves))
-        case _:
+        case "write" | "edit":
             return replace(call, writes=_edits(given, whole=family == "write") or _patched(given))
+    return call
 
 
 def _shell(call: ToolCall, given: _Arguments) -> ToolCall:
@@ -133,7 +133,7 @@ def _patched(given: _Arguments) -> tuple[Write, ...]:
 
 
 def _mentions(arguments: Mapping[str, Any], cwd: str) -> Iterator[str]:
-    """Values at any depth that sit under a path-like key or look like a path."""
+    """Values at any depth under a path-like key. A search term or a sentence that names a file is not one."""
     pending: list[tuple[str, object]] = [("", arguments)]
     while pending:
         key, value = pending.pop()
@@ -152,4 +152,4 @@ def _may_name_a_file(key: str, value: str) -> bool:
         return False
     if "://" in value:
         return value.lower().startswith("file:")
-    return bool(_PATH_KEY.search(key[-12:].lower()) or _PATH_LIKE.fullmatch(value))
+    return bool(_PATH_KEY.search(key[-12:].lower()))

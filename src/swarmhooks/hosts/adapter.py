@@ -43,6 +43,8 @@ class Capabilities:
     """The environment variable that holds the folder the session started in."""
     cwd_wanders: bool = False
     """The payload's `cwd` follows the agent, so it may leave the session's project."""
+    guest: tuple[str, str] | None = None
+    """(payload field, host): another host runs this one's config too, and that field gives it away."""
 
     @property
     def can_ask(self) -> bool:

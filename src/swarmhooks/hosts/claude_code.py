@@ -1,0 +1,115 @@
+"""Claude Code."""
+
+import os
+from dataclasses import replace
+from typing import Any
+
+from swarmhooks.events import Channel, Event, Kind, Outcome
+from swarmhooks.hosts import command_hooks as protocol
+from swarmhooks.hosts.adapter import Call, Capabilities, Reply, Route, Run
+from swarmhooks.hosts.command_hooks import SILENT
+from swarmhooks.hosts.payload import count, output_text, section, text
+from swarmhooks.hosts.transcript import Tail
+
+# Longer context is replaced by a file path and a preview.
+_CONTEXT = Channel(max_chars=9900)
+_USAGE = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
+
+CAPABILITIES = Capabilities(
+    name="claude-code",
+    title="Claude Code",
+    tested="2.1.358",
+    events={
+        "SessionStart": Route(Kind.SESSION_START, _CONTEXT),
+        "UserPromptSubmit": Route(Kind.PROMPT, _CONTEXT),
+        "PreToolUse": Route(Kind.BEFORE_TOOL, _CONTEXT),
+        "PostToolUse": Route(Kind.AFTER_TOOL, _CONTEXT),
+        "PostToolUseFailure": Route(Kind.AFTER_TOOL, _CONTEXT),
+        "SubagentStart": Route(Kind.SUBAGENT_START, _CONTEXT),
+        "SubagentStop": Route(Kind.SUBAGENT_STOP, SILENT),
+        "PreCompact": Route(Kind.COMPACTING, _CONTEXT),
+        "PostCompact": Route(Kind.COMPACTED, SILENT),
+        "Stop": Route(Kind.RUN_END, SILENT),
+        "StopFailure": Route(Kind.RUN_END, SILENT),
+        "SessionEnd": Route(Kind.SESSION_END, SILENT),
+    },
+    compaction="The summariser is told what to keep, and a session start briefs the very next request.",
+    cannot=(
+        "Started in a subfolder, it skips the project's .claude/settings.json; `init --user` covers that.",
+    ),
+    ignored=frozenset(
+        {"InstructionsLoaded", "Notification", "PermissionDenied", "PermissionRequest", "PostToolBatch"}
+    ),
+    project_variable="CLAUDE_PROJECT_DIR",
+    cwd_wanders=True,
+    guest=("timestamp", "copilot"),
+)
+
+event_name = protocol.event_name
+deny = protocol.deny
+
+
+def answer(call: Call, run: Run) -> Reply:
+    event = _read(call)
+    if event is None:
+        return Reply()
+    outcome = run(event, stamp=text(call.payload, "prompt_id") if event.kind is Kind.PROMPT else "")
+    if call.name in ("PreCompact", "PostCompact", "SessionEnd"):
+        # These reject JSON, and the error lands in the history. Plain text reaches the summariser.
+        return Reply(outcome.context, protocol.notices_only(outcome))
+    body = protocol.reply_body(call.name, event.kind, outcome)
+    if changes := _rewrites(call, outcome):
+        protocol.add_specific(body, call.name, **changes)
+    return Reply.of(body)
+
+
+def _read(call: Call) -> Event | None:
+    event = protocol.read_event(call, CAPABILITIES.name)
+    match call.name:
+        case "SessionStart":
+            return protocol.with_start_source(event)
+        case "PostCompact" if event.parent_id is None:
+            return None  # The session start before it has already opened the new window.
+        case "SubagentStop" if event.agent is None:
+            return None  # The summariser.
+        case "StopFailure":
+            return replace(event, failed=True, text=text(call.payload, "error_details", "error"))
+        case "PostToolUse":
+            return _with_usage(replace(event, text=output_text(call.payload.get("tool_response"))))
+        case "PostToolUseFailure":
+            return _with_usage(replace(event, failed=True, text=text(call.payload, "error")))
+        case "UserPromptSubmit":
+            return _with_usage(event)
+    return event
+
+
+def _with_usage(event: Event) -> Event:
+    path = text(event.native, "transcript_path")
+    if agent_id := text(event.native, "agent_id"):
+        path = os.path.join(path.removesuffix(".jsonl"), "subagents", f"agent-{agent_id}.jsonl")
+    limit = count(section(event.native, "context_window"), "context_window_size")
+    for record in Tail(path).records("usage", since="compact_boundary"):
+        if used := count(section(record, "message", "usage"), *_USAGE):
+            model = event.model or text(section(record, "message"), "model") or None
+            return replace(event, model=model, context_used=used, context_limit=limit)
+    return replace(event, context_limit=limit)
+
+
+def _rewrites(call: Call, outcome: Outcome) -> dict[str, Any]:
+    if call.name == "PreToolUse" and (arguments := protocol.rewritten(outcome, "tool_input")) is not None:
+        return {"updatedInput": arguments}
+    if call.name == "PostToolUse" and (output := protocol.rewritten_output(outcome)) is not None:
+        return {"updatedToolOutput": _in_shape_of(call.payload.get("tool_response"), output)}
+    return {}
+
+
+def _in_shape_of(response: object, output: str) -> object:
+    """A replacement is dropped unless it has the shape of the tool's own result."""
+    if isinstance(response, list):
+        return [{"type": "text", "text": output}]
+    if not isinstance(response, dict):
+        return output
+    if "stdout" in response:
+        return {**response, "stdout": output, "stderr": ""}
+    inner = next((key for key in ("file", "content", "result") if key in response), None)
+    return {**response, inner: _in_shape_of(response[inner], output)} if inner else response

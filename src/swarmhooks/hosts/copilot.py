@@ -1,0 +1,189 @@
+"""GitHub Copilot: the CLI in both of its payload dialects, VS Code and the cloud agent."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from swarmhooks.analysis.tools import RAW_INPUT
+from swarmhooks.events import Channel, Event, Kind, Outcome
+from swarmhooks.hosts import command_hooks as protocol
+from swarmhooks.hosts.adapter import Call, Capabilities, Reply, Route, Run
+from swarmhooks.hosts.command_hooks import SILENT
+from swarmhooks.hosts.payload import count, first, output_text, section, text
+from swarmhooks.hosts.transcript import Tail
+
+# Context on a tool's result is cut at 10,240 characters, without notice.
+_TOOL_CONTEXT = Channel(max_chars=10_000)
+_FAILED_COMMAND = re.compile(r"exit code -?[1-9]\d*>\s*$")
+_PASCAL_NAMES = {"userPromptSubmitted": "UserPromptSubmit", "agentStop": "Stop"}
+
+CAPABILITIES = Capabilities(
+    name="copilot",
+    title="GitHub Copilot",
+    tested="1.0.102",
+    events={
+        "sessionStart": Route(Kind.SESSION_START, Channel()),
+        "userPromptSubmitted": Route(Kind.PROMPT, Channel()),
+        "preToolUse": Route(Kind.BEFORE_TOOL, _TOOL_CONTEXT),
+        "postToolUse": Route(Kind.AFTER_TOOL, _TOOL_CONTEXT),
+        "postToolUseFailure": Route(Kind.AFTER_TOOL, _TOOL_CONTEXT),
+        "subagentStart": Route(Kind.SUBAGENT_START, Channel()),
+        "subagentStop": Route(Kind.SUBAGENT_STOP, SILENT),
+        "preCompact": Route(Kind.COMPACTING, SILENT),
+        "agentStop": Route(Kind.RUN_END, SILENT),
+        "sessionEnd": Route(Kind.SESSION_END, SILENT),
+    },
+    compaction="Only its start shows. The next prompt or tool result carries the brief.",
+    cannot=(
+        "Its summariser cannot be told what to keep.",
+        "With -p, and in the cloud agent, it turns an ask into a deny.",
+    ),
+    ignored=frozenset(
+        {"errorOccurred", "notification", "permissionRequest", "userPromptTransformed"}
+        | {"postCompact", "stopFailure"}  # Claude Code's settings name these.
+    ),
+    project_variable="COPILOT_PROJECT_DIR",
+)
+
+
+def event_name(payload: Mapping[str, Any], given: str | None) -> str | None:
+    name = protocol.event_name(payload, given) or text(payload, "hookName") or _guess_name(payload)
+    camel = {pascal: camel for camel, pascal in _PASCAL_NAMES.items()}
+    return name and camel.get(name, name[0].lower() + name[1:])
+
+
+def deny(reason: str) -> Reply:
+    return Reply.of(_body("preToolUse", Outcome("deny", reason)))
+
+
+def answer(call: Call, run: Run) -> Reply:
+    event = _read(call)
+    if event is None:
+        return Reply()
+    stamp = _stamp(call.payload)
+    outcome = run(event, stamp=stamp, last_wins=event.kind is Kind.PROMPT)
+    if event.kind is Kind.COMPACTING:
+        after = run(replace(event, kind=Kind.COMPACTED), stamp=f"{stamp}:after")
+        outcome = replace(outcome, notices=[*outcome.notices, *after.notices])
+    body = _body(call.name, outcome)
+    if event.tool and event.kind is Kind.BEFORE_TOOL:
+        _rewrite_arguments(body, call, outcome)
+    elif call.name == "postToolUse" and (output := protocol.rewritten_output(outcome)) is not None:
+        body["modifiedResult"] = {"resultType": "success", "textResultForLlm": output}
+    # VS Code shows systemMessage and the CLI does not.
+    return replace(Reply.of(body), stderr=protocol.notices_only(outcome))
+
+
+def _guess_name(payload: Mapping[str, Any]) -> str | None:
+    """camelCase payloads name no event. A hand-written config may not either, and the guard must hold."""
+    telling_fields = {
+        "toolResult": "postToolUse",
+        "errorContext": "errorOccurred",
+        "error": "postToolUseFailure",
+        "toolName": "preToolUse",
+        "transformedPrompt": "userPromptTransformed",
+        "prompt": "userPromptSubmitted",
+        "source": "sessionStart",
+        "trigger": "preCompact",
+        "response": "subagentStop",
+        "stopReason": "agentStop",
+        "agentName": "subagentStart",
+        "reason": "sessionEnd",
+    }
+    return next((name for field, name in telling_fields.items() if field in payload), None)
+
+
+def _stamp(payload: Mapping[str, Any]) -> str:
+    """Milliseconds, since one event comes as a number in one dialect and as a date in the other."""
+    stamp = payload.get("timestamp", "")
+    try:
+        return str(round(datetime.fromisoformat(stamp).timestamp() * 1000))
+    except (TypeError, ValueError, OverflowError):
+        return str(stamp)
+
+
+def _read(call: Call) -> Event | None:
+    payload = call.payload
+    event = protocol.read_event(call, CAPABILITIES.name)
+    if agent_id := text(payload, "agentId", "agent_id"):
+        # A subagent's own events have its id as the session's, and its start and stop have the parent's.
+        parent = text(payload, "parentAgentId", "parent_agent_id") or event.parent_id
+        event = replace(event, session_id=agent_id, parent_id=parent)
+    elif event.kind in (Kind.SUBAGENT_START, Kind.SUBAGENT_STOP):
+        event = replace(event, session_id=f"{event.session_id}:{event.agent}", parent_id=event.session_id)
+    match event.kind:
+        case Kind.RUN_END if event.parent_id:
+            return None  # subagentStop follows.
+        case Kind.SESSION_END:
+            return replace(event, failed=payload.get("reason") == "error")
+        case Kind.PROMPT if "hookEventName" in payload or "transcript_path" in payload:
+            return replace(event, channel=SILENT)  # VS Code drops context on a prompt.
+        case Kind.AFTER_TOOL:
+            return _with_session_log(_with_result(event, call))
+        case Kind.SESSION_START | Kind.PROMPT:
+            # A resume is a new start: the host drops our earlier session-start context.
+            return _with_session_log(event)
+    return event
+
+
+def _with_result(event: Event, call: Call) -> Event:
+    if call.name == "postToolUseFailure":
+        return replace(event, failed=True, text=text(call.payload, "error"))
+    result = section(call.payload, "toolResult") or section(call.payload, "tool_result")
+    output = text(result, "textResultForLlm", "text_result_for_llm")
+    output = output or output_text(call.payload.get("tool_response"))
+    exited = event.tool and event.tool.command and _FAILED_COMMAND.search(output[-200:])
+    failed = bool(exited) or text(result, "resultType", "result_type") not in ("", "success")
+    return replace(event, text=output, failed=failed)
+
+
+def _with_session_log(event: Event) -> Event:
+    """No payload has the model, the token use or the main agent's name."""
+    home = event.env.get("COPILOT_HOME") or os.path.join(event.env.get("HOME") or "~", ".copilot")
+    folder = os.path.join(os.path.expanduser(home), "session-state", event.parent_id or event.session_id)
+    tail = Tail(os.path.join(folder, "events.jsonl"))
+
+    def latest(word: str, since: str | None = None) -> Mapping[str, Any]:
+        whose = event.session_id if event.parent_id else None
+        return next(
+            (section(r, "data") for r in tail.records(word, since=since) if r.get("agentId") == whose), {}
+        )
+
+    usage = section(latest("session.usage_record", since="session.compaction_complete"), "usage")
+    # Compaction runs in the background, and until it ends the requests still have the old size.
+    compacting = tail.position("session.compaction_start") > tail.position("session.compaction_complete")
+    event = replace(
+        event,
+        model=text(usage, "model") or None,
+        context_used=None if compacting else count(usage, "inputTokens", "outputTokens"),
+        context_limit=count(usage, "maxPromptTokens"),
+    )
+    if event.kind is Kind.AFTER_TOOL or event.parent_id:
+        return event
+    model = event.model or text(latest("selectedModel"), "selectedModel") or None
+    return replace(event, model=model, agent=text(latest("subagent.selected"), "agentName") or None)
+
+
+def _body(name: str, outcome: Outcome) -> dict[str, Any]:
+    """The CLI reads the top level and VS Code reads hookSpecificOutput, so both say the same."""
+    body = protocol.reply_body(_pascal(name), CAPABILITIES.events[name].kind, outcome)
+    specific = section(body, "hookSpecificOutput")
+    return {key: value for key, value in specific.items() if key != "hookEventName"} | body
+
+
+def _pascal(name: str) -> str:
+    return _PASCAL_NAMES.get(name, name[0].upper() + name[1:])
+
+
+def _rewrite_arguments(body: dict[str, Any], call: Call, outcome: Outcome) -> None:
+    arguments = protocol.rewritten(outcome, "tool_input")
+    if arguments is None:
+        return
+    was_text = isinstance(first(call.payload, "toolArgs", "tool_input"), str)
+    if was_text and isinstance(arguments, Mapping) and set(arguments) == {RAW_INPUT}:
+        arguments = arguments[RAW_INPUT]
+    body["modifiedArgs"] = arguments
+    protocol.add_specific(body, _pascal(call.name), updatedInput=arguments)

@@ -1,0 +1,155 @@
+"""From a host's payload to its reply. Whatever goes wrong, the reply is one the host accepts."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+from swarmhooks import pipeline
+from swarmhooks.analysis.tool_names import family_of
+from swarmhooks.context import prompts
+from swarmhooks.errors import SwarmError
+from swarmhooks.events import Event, Kind, Outcome
+from swarmhooks.hosts import calls, payload
+from swarmhooks.hosts.adapter import Adapter, Call, Capabilities, Reply, load_adapter
+from swarmhooks.hosts.once import run_once
+from swarmhooks.project.workspace import Project, open_project
+from swarmhooks.text import one_line
+
+__all__ = ["Reply", "respond"]
+
+_MAX_PROBLEM_CHARS = 300
+_MAX_NAME_CHARS = 80
+
+
+def respond(
+    host: str,
+    event_name: str | None,
+    stdin: bytes,
+    env: Mapping[str, str],
+    cwd: str,
+    *,
+    request_id: str | None = None,
+    defer: pipeline.Defer | None = None,
+) -> Reply:
+    """`request_id` marks the retries of one call. `defer` takes work to do after the reply."""
+    if pipeline.is_off(env):
+        return Reply()
+    exchange = _Exchange(host, event_name, stdin, env, cwd, request_id, defer)
+    with pipeline.contained(f"the {host} hook", exchange.problems.append):
+        return exchange.with_problems(exchange.answer())
+    reply = Reply()
+    with pipeline.contained(f"the {host} hook", exchange.problems.append):
+        reply = exchange.fallback()
+    return exchange.with_problems(reply)
+
+
+@dataclass
+class _Exchange:
+    """One call of the hook, and as much as has been learnt about it."""
+
+    host: str
+    name: str | None
+    stdin: bytes
+    env: Mapping[str, str]
+    cwd: str
+    request_id: str | None
+    defer: pipeline.Defer | None
+    adapter: Adapter | None = None
+    project: Project | None = None
+    decided: Outcome = field(default_factory=Outcome)
+    problems: list[str] = field(default_factory=list)
+
+    def answer(self) -> Reply:
+        try:
+            fields = payload.parse(self.stdin)
+        except SwarmError:
+            if self._identify(payload.salvage(self.stdin)) is None:
+                return Reply()
+            raise
+        if (found := self._identify(fields)) is None:
+            return Reply()
+        adapter, project = found
+        if calls.PROBE_VARIABLE not in self.env:
+            calls.note_call(project, adapter.CAPABILITIES.name)
+        if self.name in adapter.CAPABILITIES.ignored:
+            return Reply()
+        if self.name is None:
+            raise SwarmError("the payload names no event; pass it after the host's name")
+        if self.name not in adapter.CAPABILITIES.events:
+            raise SwarmError(f"unknown event {self.name[:_MAX_NAME_CHARS]!r}")
+        route = adapter.CAPABILITIES.events[self.name]
+        call = Call(self.name, route, fields, self.env, self._agent_directory(fields), project)
+        return adapter.answer(call, partial(self._run, project))
+
+    def fallback(self) -> Reply:
+        """Silence, unless a tool call would run that was, or should have been, stopped."""
+        if self.adapter is None or self.project is None:
+            return Reply()
+        route = self.adapter.CAPABILITIES.events.get(self.name or "")
+        if self.name and not (route and route.kind is Kind.BEFORE_TOOL):
+            return Reply()
+        if self.decided.decision != "none":
+            return self.adapter.deny(self.decided.reason)
+        too_large = route is not None and len(self.stdin) > payload.MAX_PAYLOAD_BYTES
+        if not (too_large or self.project.config(self.env).guard.on_error == "deny"):
+            return Reply()
+        reason = "guard-error"
+        with pipeline.contained("the reason for a deny", self.problems.append):
+            macro = "hosts.too_large" if too_large else "delivery.guard_error"
+            reason = prompts.render(macro, {}, self.project, self.problems.append)
+        return self.adapter.deny(reason)
+
+    def with_problems(self, reply: Reply) -> Reply:
+        if not self.problems:
+            return reply
+        if self.project is not None:
+            for problem in self.problems:
+                self.project.log_error(f"{self.host}: {problem}")
+        summary = one_line(self.problems[0].partition("\n")[0])[:_MAX_PROBLEM_CHARS]
+        return replace(reply, stderr=f"{reply.stderr}swarmhooks: {summary}\n")
+
+    def _identify(self, fields: Mapping[str, Any]) -> tuple[Adapter, Project] | None:
+        """Works out the host, the project and the event. None when there is no project."""
+        adapter = load_adapter(self.host)
+        if (guest := adapter.CAPABILITIES.guest) and guest[0] in fields:
+            adapter = load_adapter(guest[1])
+        self.adapter = adapter
+        self.project = self._find_project(adapter.CAPABILITIES, fields)
+        if self.project is None:
+            return None
+        self.project.database.refresh()
+        self.name = adapter.event_name(fields, self.name)
+        return adapter, self.project
+
+    def _agent_directory(self, fields: Mapping[str, Any]) -> str:
+        return os.path.join(self.cwd, payload.text(fields, "cwd").replace("\0", "") or self.cwd)
+
+    def _find_project(self, host: Capabilities, fields: Mapping[str, Any]) -> Project | None:
+        """A session keeps its project, and its rules, wherever the agent goes, except into a worktree."""
+        here = self._agent_directory(fields)
+        start = self.env.get(host.project_variable or "") or self.cwd
+        project = open_project(here)
+        if here == start or (project and (not host.cwd_wanders or _is_linked_worktree(project))):
+            return project
+        return open_project(start) or project
+
+    def _run(self, project: Project, event: Event, *, stamp: str = "", last_wins: bool = False) -> Outcome:
+        if event.tool:
+            self._note_unknown_tool(project, event.tool.name)
+        run = partial(pipeline.run, event, project, defer=self.defer)
+        outcome = run_once(event, project, run, stamp=stamp, last_wins=last_wins, request_id=self.request_id)
+        if event.kind is Kind.BEFORE_TOOL:
+            self.decided = outcome
+        return outcome
+
+    def _note_unknown_tool(self, project: Project, name: str) -> None:
+        """Once a project. MCP tools are expected to be strangers."""
+        name = name[:_MAX_NAME_CHARS]
+        if not (family_of(name) or name.startswith("mcp_")) and project.shared.claim(f"unknown-tool:{name}"):
+            self.problems.append(f"unknown tool {name!r}; only its path arguments are checked")
+
+
+def _is_linked_worktree(project: Project) -> bool:
+    return project.worktree != project.root or os.path.isfile(os.path.join(project.root, ".git"))

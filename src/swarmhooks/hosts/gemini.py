@@ -1,0 +1,155 @@
+"""Gemini CLI. The brief rides on each model request: session-start context would break resuming."""
+
+import re
+import zlib
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from swarmhooks.events import Channel, Delegation, Event, Kind, Outcome
+from swarmhooks.hosts import command_hooks as protocol
+from swarmhooks.hosts.adapter import Call, Capabilities, Reply, Route, Run
+from swarmhooks.hosts.payload import count, output_text, section, text
+from swarmhooks.hosts.transcript import Tail
+
+CONTEXT_WINDOW = 1_048_576
+REMEMBERED = 32
+"""How many subagents and summaries a project recognises again."""
+
+# A long result keeps its last 32,000 characters, and escaping lengthens ours.
+_CONTEXT = Channel(max_chars=24_000, can_ask=False, brief_in="request_end")
+_SILENT = replace(_CONTEXT, carries_context=False)
+_FAILED_COMMAND = re.compile(r"^Exit Code: -?[1-9]\d*$", re.MULTILINE)
+_SEAM_CHARS = 200
+
+CAPABILITIES = Capabilities(
+    name="gemini",
+    title="Gemini CLI",
+    tested="0.72.0",
+    events={
+        "SessionStart": Route(Kind.SESSION_START, _SILENT),
+        "BeforeAgent": Route(Kind.PROMPT, _CONTEXT),
+        "BeforeModel": Route(Kind.SYSTEM_TRANSFORM, _CONTEXT),
+        "BeforeTool": Route(Kind.BEFORE_TOOL, _SILENT),
+        "AfterTool": Route(Kind.AFTER_TOOL, _CONTEXT),
+        "AfterAgent": Route(Kind.RUN_END, _SILENT),
+        "SessionEnd": Route(Kind.SESSION_END, _SILENT),
+    },
+    compaction="A new summary shows in the request. Every request ends with the brief.",
+    cannot=(
+        "An ask hangs it when headless, so such calls are denied until you run `swarmhooks approve`.",
+        "Its subagents' tool calls carry no identity, so they share state with the main agent.",
+        "Its summariser cannot be told what to keep.",
+        "Started in a subfolder, it skips the project's .gemini/settings.json; `init --user` covers that.",
+    ),
+    ignored=frozenset({"AfterModel", "BeforeToolSelection", "Notification", "PreCompress"}),
+    project_variable="GEMINI_PROJECT_DIR",
+)
+
+event_name = protocol.event_name
+
+
+def deny(reason: str) -> Reply:
+    return Reply.of({"decision": "deny", "reason": reason})
+
+
+def answer(call: Call, run: Run) -> Reply:
+    event, stamp = _read(call), text(call.payload, "timestamp")
+    if event.kind is Kind.SYSTEM_TRANSFORM:
+        return _before_model(call, event, run)
+    outcome = run(event, stamp=stamp)
+    if event.kind is Kind.AFTER_TOOL and (output := protocol.rewritten_output(outcome)) is not None:
+        # A block's reason replaces the result, and the context with it.
+        outcome = replace(outcome, decision="deny", reason=f"{output}\n\n{outcome.context}", context="")
+    body = _body(call, outcome)
+    if event.tool and event.kind is Kind.BEFORE_TOOL and outcome.decision == "none":
+        arguments = protocol.rewritten(outcome, "tool_input")
+        current = event.tool.arguments if arguments is None else arguments
+        if event.tool.delegation and (prompt := _brief_subagent(call, event, current, run)):
+            arguments = {**current, "prompt": prompt}
+        if arguments is not None:
+            protocol.add_specific(body, call.name, tool_input=arguments)
+    return Reply.of(body)
+
+
+def _read(call: Call) -> Event:
+    event = protocol.read_event(call, CAPABILITIES.name)
+    if event.kind is Kind.SESSION_START:
+        return protocol.with_start_source(event)
+    if event.kind is Kind.RUN_END:
+        return replace(event, text=text(call.payload, "prompt_response"))
+    if event.kind is not Kind.AFTER_TOOL or event.tool is None:
+        return event
+    response = section(call.payload, "tool_response")
+    output = output_text(response.get("llmContent"))
+    if response.get("error"):
+        return replace(event, text=output, failed=True, channel=_SILENT)  # Context on an error is dropped.
+    latest = next(Tail(text(call.payload, "transcript_path")).records("tokens"), {})
+    used = count(section(latest, "tokens"), "total")
+    failed = bool(event.tool.command and _FAILED_COMMAND.search(output[-300:]))
+    return replace(event, text=output, failed=failed, context_used=used, context_limit=CONTEXT_WINDOW)
+
+
+def _body(call: Call, outcome: Outcome) -> dict[str, Any]:
+    body = protocol.reply_body(call.name, call.route.kind, replace(outcome, decision="none"))
+    may_block = call.route.kind in (Kind.PROMPT, Kind.SYSTEM_TRANSFORM, Kind.BEFORE_TOOL, Kind.AFTER_TOOL)
+    if outcome.decision != "none" and may_block:
+        body.update(decision="deny", reason=protocol.reason_for(outcome))
+    return body
+
+
+def _brief_subagent(call: Call, event: Event, arguments: Mapping[str, Any], run: Run) -> str | None:
+    """The delegation's prompt behind a brief. The seam between them identifies the subagent's requests."""
+    stamp, task = text(call.payload, "timestamp"), text(arguments, "prompt")
+    agent = (event.tool and event.tool.delegation) or Delegation("", "")
+    child = _as_subagent(event, f"{event.session_id}:{stamp}:{zlib.crc32(task.encode()):x}", agent.agent)
+    channel = replace(_CONTEXT, brief_in="history")
+    start = replace(child, kind=Kind.SUBAGENT_START, channel=channel, tool=None, text=task)
+    brief = run(start, stamp=stamp, last_wins=True).context
+    if not brief:
+        return None
+    seam = f"{brief[-_SEAM_CHARS:]}\n\n{task[:_SEAM_CHARS]}"
+    _remember(call, "gemini-subagents", [event.session_id, seam, child.session_id, agent.agent])
+    return f"{brief}\n\n{task}"
+
+
+def _as_subagent(event: Event, session_id: str, agent: str) -> Event:
+    return replace(event, session_id=session_id, parent_id=event.session_id, agent=agent or None)
+
+
+def _before_model(call: Call, event: Event, run: Run) -> Reply:
+    request, stamp = section(call.payload, "llm_request"), text(call.payload, "timestamp")
+    messages = [message for message in request.get("messages") or () if isinstance(message, dict)]
+    texts = [text(message, "content") for message in messages]
+    event = _whose_request(call, event, "".join(texts[:1]))
+    event = replace(event, model=text(request, "model") or None, messages=messages)
+    summary = next((each for each in texts[:3] if "<state_snapshot>" in each), None)
+    if summary and _remember(call, "gemini-summaries", [event.session_id, zlib.crc32(summary.encode())]):
+        run(replace(event, kind=Kind.COMPACTED, channel=_SILENT, text=summary), stamp=f"{stamp}:compacted")
+    outcome = run(event, stamp=stamp, last_wins=True)
+    # Only what changes goes back: with `config` in the reply, the request would lose its tools.
+    patch = section(outcome.rewrite, "model_request")
+    changes = {key: patch[key] for key in ("model", "messages") if key in patch}
+    if outcome.context and messages and not (event.parent_id and outcome.context in texts[0]):
+        changes["messages"] = [
+            *changes.get("messages", messages),
+            {"role": "user", "content": outcome.context},
+        ]
+    body = _body(call, replace(outcome, context=""))
+    return Reply.of(protocol.add_specific(body, call.name, llm_request=changes) if changes else body)
+
+
+def _whose_request(call: Call, event: Event, opening: str) -> Event:
+    for parent, seam, session_id, agent in reversed(call.project.shared.get("gemini-subagents", [])):
+        if parent == event.session_id and seam in opening:
+            return _as_subagent(event, session_id, agent)
+    return event
+
+
+def _remember(call: Call, key: str, entry: list[Any]) -> bool:
+    """Whether the entry is new."""
+    with call.project.database.transaction():
+        known = call.project.shared.get(key, [])
+        if entry not in known:
+            call.project.shared.set(key, [*known, entry][-REMEMBERED:])
+        return entry not in known
