@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Literal
@@ -75,6 +75,8 @@ class Channel:
     max_chars: int | None = None
     """The host's cap on that text, held against its UTF-8 size, which is never smaller."""
     can_ask: bool = True
+    exposes: frozenset[Kind] = frozenset(Kind)
+    """The kinds of event that this host raises at all."""
     brief_in: Literal["history", "system", "request_end"] = "history"
     """Where the brief goes: with the first event that carries context, or into every request
     through a system transform, either ahead of the conversation or after it."""
@@ -129,6 +131,10 @@ class Candidate:
     """An item already told is told again when this changes."""
     rule: str | None = None
     """Makes it a warning, which waits for a later event when this one cannot carry it."""
+    heading: str = ""
+    """Items with the same heading stand together under it."""
+    on_sent: Callable[[], None] | None = field(default=None, compare=False, repr=False)
+    """Called once the item is really in a reply."""
 
     @classmethod
     def warning(

@@ -22,7 +22,8 @@ _decode = json.JSONDecoder().decode
 class Database:
     """Never raises: a corrupt file is replaced, and memory stands in for one that cannot be used."""
 
-    def __init__(self, locate: Callable[[], Path]) -> None:
+    def __init__(self, locate: Callable[[], Path] | None) -> None:
+        """`locate` gives the file's folder; without it, the database is in memory from the start."""
         self._locate = locate
         self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
@@ -73,6 +74,8 @@ class Database:
                         self._recover(error)
 
     def _open(self) -> sqlite3.Connection:
+        if self._locate is None:
+            return self._open_in_memory()
         self._path = os.fspath(self._locate() / "state.db")
         if not os.path.exists(self._path):
             self._remove("-wal", "-shm")
@@ -100,6 +103,9 @@ class Database:
         self.problem = (
             f"state.db cannot be used ({error}); the guard still works, but session state is not kept"
         )
+        return self._open_in_memory()
+
+    def _open_in_memory(self) -> sqlite3.Connection:
         self._inode = None
         self._connection = _connect(":memory:")
         self._connection.execute(_SCHEMA)

@@ -1,0 +1,146 @@
+"""The Python API: the same pipeline, for people who run their own agents."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from types import TracebackType
+from typing import Any
+
+from swarmhooks import pipeline
+from swarmhooks.analysis.tools import normalise
+from swarmhooks.analysis.worker import keep_isolated
+from swarmhooks.context.fence import without_brief
+from swarmhooks.errors import SwarmError
+from swarmhooks.events import Channel, Event, Kind, Outcome
+from swarmhooks.project.workspace import open_project
+
+_CARRYING = Channel(brief_in="system")
+_SILENT = Channel(carries_context=False, brief_in="system")
+
+
+class Swarm:
+    """One project. Any number of sessions and threads can share it."""
+
+    def __init__(self, path: str | os.PathLike[str] = ".") -> None:
+        project = open_project(Path(path)) if Path(path).is_dir() else None
+        if project is None:
+            raise SwarmError(
+                f"no .swarm/ folder in or above {os.path.abspath(path)}; run `swarmhooks init` there"
+            )
+        keep_isolated()
+        self._project = project
+        self._lock = threading.Lock()
+        self._sessions: dict[str, Session] = {}
+
+    def session(
+        self,
+        session_id: str,
+        *,
+        role: str | None = None,
+        model: str | None = None,
+        parent: Session | str | None = None,
+        task: str | None = None,
+    ) -> Session:
+        """One agent's conversation. An id that is still open gives the same session again.
+
+        `task` is a plan task's id or free text. `parent` is the session that delegated to this one.
+        """
+        with self._lock:
+            session = self._sessions.setdefault(session_id, Session(self, session_id))
+        session._describe(role, model, parent.id if isinstance(parent, Session) else parent, task)
+        return session
+
+
+class Session:
+    """Append each outcome's `context`, where it is not empty, to the prompt or tool result it came with."""
+
+    def __init__(self, swarm: Swarm, session_id: str) -> None:
+        self.id = session_id
+        self._swarm = swarm
+        self._identity: dict[str, Any] = {}
+        self._start_lock = threading.Lock()
+        self._started = False
+        self._notices: list[str] = []
+
+    def system_transform(self, system: str = "") -> str:
+        """The system prompt with the brief. Call it for every model request."""
+        brief = self._send(Kind.SYSTEM_TRANSFORM, keep_notices=True, text=system).context
+        return "\n\n".join(part for part in (without_brief(system), brief) if part) if brief else system
+
+    def prompt(self, text: str) -> Outcome:
+        return self._send(Kind.PROMPT, text=text)
+
+    def before_tool(
+        self, name: str, arguments: Mapping[str, Any] | str, *, call_id: str | None = None
+    ) -> Outcome:
+        """On "deny", give the model `reason` in place of a result. On "ask", put `reason` to a person."""
+        return self._send(Kind.BEFORE_TOOL, tool=normalise(name, arguments, self._cwd, call_id))
+
+    def after_tool(
+        self,
+        name: str,
+        arguments: Mapping[str, Any] | str,
+        output: object = "",
+        *,
+        failed: bool = False,
+        call_id: str | None = None,
+    ) -> Outcome:
+        tool = normalise(name, arguments, self._cwd, call_id)
+        return self._send(
+            Kind.AFTER_TOOL, tool=tool, text="" if output is None else str(output), failed=failed
+        )
+
+    def compacting(self) -> str:
+        """What the summariser should keep."""
+        return self._send(Kind.COMPACTING, keep_notices=True).context
+
+    def compacted(self, summary: str = "") -> Outcome:
+        """The history was summarised. The next `system_transform` holds a fresh brief."""
+        return self._send(Kind.COMPACTED, _SILENT, text=summary)
+
+    def close(self) -> None:
+        with self._swarm._lock:
+            was_open = self._swarm._sessions.pop(self.id, None) is not None
+        if was_open and self._started:
+            self._send(Kind.SUBAGENT_STOP if self._identity.get("parent_id") else Kind.SESSION_END, _SILENT)
+
+    def __enter__(self) -> Session:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
+        self.close()
+
+    @property
+    def _cwd(self) -> str:
+        return os.fspath(self._swarm._project.worktree)
+
+    def _describe(self, role: str | None, model: str | None, parent_id: str | None, task: str | None) -> None:
+        given = {"agent": role, "model": model, "parent_id": parent_id, "task": task}
+        self._identity = self._identity | {name: value for name, value in given.items() if value}
+
+    def _send(
+        self, kind: Kind, channel: Channel = _CARRYING, *, keep_notices: bool = False, **fields: Any
+    ) -> Outcome:
+        with self._start_lock:
+            if not self._started:
+                self._started = True
+                start = Kind.SUBAGENT_START if self._identity.get("parent_id") else Kind.SESSION_START
+                self._notices += self._run(start, _SILENT).notices
+        outcome = self._run(kind, channel, **fields)
+        # Calls that return text have nowhere to put a notice, so the next outcome brings it.
+        self._notices += outcome.notices
+        if keep_notices or not self._notices:
+            return outcome
+        notices, self._notices = self._notices, []
+        return replace(outcome, notices=tuple(notices))
+
+    def _run(self, kind: Kind, channel: Channel, **fields: Any) -> Outcome:
+        env: Mapping[str, str] = os.environ
+        if "agent" in self._identity and "SWARMHOOKS_ROLE" in env:
+            env = {**env, "SWARMHOOKS_ROLE": ""}
+        event = Event(kind, self.id, channel=channel, cwd=self._cwd, env=env, **self._identity, **fields)
+        return pipeline.run(event, self._swarm._project)

@@ -1,0 +1,112 @@
+"""Gives an agent the task that its caller, its prompt or the delegation that started it names."""
+
+from __future__ import annotations
+
+import re
+import time
+from typing import TYPE_CHECKING, Any
+
+from swarmhooks.context.position import is_unfinished
+from swarmhooks.context.roles import role_of
+from swarmhooks.context.scope import Scope
+from swarmhooks.events import Delegation, Event, Kind
+
+if TYPE_CHECKING:
+    from swarmhooks.project.plan import Plan, Task
+
+MAX_SCANNED_CHARS = 20_000
+MAX_FREE_TEXT_CHARS = 2000
+_MAX_WAITING_DELEGATIONS = 32
+_DELEGATION_SECONDS = 120
+_ID = r"(?<![A-Za-z0-9_./-])([A-Za-z]{0,5}-?\d{1,5}(?:\.\d{1,4}){0,4}[a-z]?)(?![A-Za-z0-9_%/-]|\.\w)"
+_NAMED = r"(?:\btasks?|\bitem|\btarea|\btâche|\baufgabe|\bзадач\w|任务|任務|タスク)[\s:：#*`\"']{0,6}"
+_INTRODUCED = (
+    r"(?:^|\b(?:do|implement|start|begin|finish|complete|continue|resume|take|handle|tackle|review|test|verify|fix"
+    r"|step|(?:work(?:ing)?|focus) on|pick up|(?:start|continue|proceed|on) with|(?:move|go) (?:on )?to))"
+    r"[\s:#*`\"'(-]{0,6}"
+)
+_UNIT = re.compile(
+    r"\s?(?:x|s|ms|sec|seconds?|minutes?|hours?|times|percent|[kmg]i?b|px|million)\b", re.IGNORECASE
+)
+
+
+def take_assignment(event: Event, scope: Scope) -> None:
+    session = scope.session
+    if event.task and session.state.get("given") != event.task:
+        session.state.set("given", event.task)
+        plan = scope.plan
+        task = plan and (plan.find(event.task.strip()) or task_named_in(event.task, plan))
+        scope.assign({"key": task.key} if task else {"text": event.task[:MAX_FREE_TEXT_CHARS]})
+    elif event.kind is Kind.PROMPT:
+        _assign_named(event.text, scope)
+    elif event.kind is Kind.BEFORE_TOOL and event.tool and event.tool.delegation:
+        _leave_for_subagent(event.tool.delegation, scope)
+    if session.is_new and session.parent_id and not event.task:
+        _collect_from_parent(event, scope)
+
+
+def task_named_in(text: str, plan: Plan) -> Task | None:
+    """The first unfinished task that the text names. "Python 3.1" and "1.5 s" name none."""
+    text = text[:MAX_SCANNED_CHARS]
+    for lead in (_NAMED, _INTRODUCED, ""):
+        for match in re.finditer(lead + _ID, text, re.IGNORECASE | re.MULTILINE):
+            name = match[1]
+            plausible = (
+                lead == _NAMED
+                or (lead == _INTRODUCED and not name.isdigit() and not _UNIT.match(text, match.end()))
+                or re.fullmatch(r"[A-Z]+-?\d{2,}", name)
+            )
+            task = (plan.find(name) or plan.find(name.upper())) if plausible else None
+            if task and is_unfinished(task):
+                return task
+    return None
+
+
+def _assign_named(text: str, scope: Scope) -> None:
+    if (
+        any(map(str.isdigit, text[:MAX_SCANNED_CHARS]))
+        and scope.plan
+        and (task := task_named_in(text, scope.plan))
+    ):
+        scope.assign({"key": task.key})
+
+
+def _leave_for_subagent(delegation: Delegation, scope: Scope) -> None:
+    """Most hosts start a subagent without showing us its prompt, so it is kept from the delegation."""
+    entry = {
+        "role": role_of(delegation.agent or "coder", scope.config.roles),
+        "prompt": delegation.prompt[:MAX_SCANNED_CHARS],
+        "at": time.time(),
+    }
+    scope.session.state.update(
+        "delegations", lambda waiting: [*waiting, entry][-_MAX_WAITING_DELEGATIONS:], []
+    )
+
+
+def forget_delegation(delegation: Delegation, scope: Scope) -> None:
+    """For a delegation that was denied or failed, which no subagent will collect."""
+    prompt = delegation.prompt[:MAX_SCANNED_CHARS]
+    scope.session.state.update(
+        "delegations", lambda waiting: [one for one in waiting if one["prompt"] != prompt], []
+    )
+
+
+def _collect_from_parent(event: Event, scope: Scope) -> None:
+    session = scope.session
+    parent = session.find(session.parent_id)
+    if parent is None:
+        return
+    with scope.project.database.transaction():
+        oldest = time.time() - _DELEGATION_SECONDS
+        waiting: list[dict[str, Any]] = [
+            one for one in parent.state.get("delegations", []) if one["at"] > oldest
+        ]
+        same_prompt = [one for one in waiting if event.text and one["prompt"] in event.text]
+        mine = same_prompt or [one for one in waiting if one["role"] == session.role]
+        if not mine:
+            return
+        waiting.remove(mine[0])
+        parent.state.set("delegations", waiting)
+    if not session.last_prompt:
+        session.state.set("prompt", mine[0]["prompt"][:MAX_FREE_TEXT_CHARS])
+        _assign_named(mine[0]["prompt"], scope)

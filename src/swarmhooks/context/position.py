@@ -1,0 +1,63 @@
+"""Where one agent stands in the plan."""
+
+from __future__ import annotations
+
+import hashlib
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from swarmhooks.project.plan import Plan, Task
+
+NO_PLAN = "no plan"
+_MAX_CACHED = 256
+_positions: dict[tuple[str, str, str | None, int], Position] = {}
+
+
+@dataclass(frozen=True)
+class Position:
+    plan: Plan
+    task: Task | None
+    upcoming: tuple[Task, ...]
+    version: str
+    """Changes exactly when a statement of this position would stop being true."""
+
+
+def position_in(plan: Plan, assigned: str | None, lookahead: int) -> Position:
+    """`assigned` is the key of the agent's own task, which holds until that task is finished."""
+    cache_key = (plan.path, plan.digest, assigned, lookahead)
+    position = _positions.get(cache_key)
+    if position is None or position.plan is not plan:
+        if len(_positions) >= _MAX_CACHED or position is None:
+            _drop_older_readings(plan)
+        position = _positions[cache_key] = _work_out(plan, assigned, lookahead)
+    return position
+
+
+def is_unfinished(task: Task) -> bool:
+    from swarmhooks.project.plan import Status
+
+    return task.status not in (Status.DONE, Status.SKIPPED)
+
+
+def _drop_older_readings(plan: Plan) -> None:
+    crowded = len(_positions) >= _MAX_CACHED
+    for key in list(_positions):
+        if crowded or (key[0] == plan.path and key[1] != plan.digest):
+            _positions.pop(key, None)
+
+
+def _work_out(plan: Plan, assigned: str | None, lookahead: int) -> Position:
+    own = (task for task in plan.tasks if assigned and task.key == assigned and is_unfinished(task))
+    task = next(own, plan.current)
+    upcoming = tuple(plan.upcoming(task, lookahead)) if task and lookahead else ()
+    facts = (
+        plan.path,
+        plan.done,
+        plan.total,
+        task and (task.id, task.text, task.phase, task.details, task.files, task.acceptance),
+        [(other.id, other.text) for other in upcoming],
+        [(other.key, other.blocked_reason) for other in plan.blocked],
+        None if plan.tasks else plan.outline,
+    )
+    return Position(plan, task, upcoming, hashlib.sha256(ascii(facts).encode()).hexdigest()[:16])

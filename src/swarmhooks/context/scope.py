@@ -1,0 +1,132 @@
+"""Everything a hook may consult or leave for later hooks during one event."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from swarmhooks.config.schema import Config
+from swarmhooks.context import prompts
+from swarmhooks.context.position import NO_PLAN, Position, position_in
+from swarmhooks.context.session import Session
+from swarmhooks.errors import SwarmError
+from swarmhooks.events import Event, Outcome
+from swarmhooks.project.state import Database
+from swarmhooks.project.workspace import Project
+
+if TYPE_CHECKING:
+    from swarmhooks.context.budget import Delivery
+    from swarmhooks.project.plan import Plan, Task
+
+_QUERY_PROMPT_CHARS = 2000
+
+
+@dataclass(frozen=True)
+class FileEdit:
+    """A project-relative file before and after; None where it did not exist."""
+
+    path: str
+    before: str | None
+    after: str | None
+
+
+class Scope:
+    def __init__(self, event: Event, project: Project, config: Config, *, preview: bool = False) -> None:
+        self.project = project
+        self.config = config
+        self.preview = preview
+        """The text is only being shown to a person, so nothing may be consumed or changed."""
+        self.briefing = False
+        """A whole brief is being put together: offer everything, not only news."""
+        self.ticked: tuple[Task, ...] = ()
+        """Tasks finished since this session's last prompt or tool result."""
+        self.edits: list[FileEdit] = []
+        self.outcome = Outcome()
+        """What the hooks so far have come to."""
+        self.delivery: Delivery | None = None
+        self.notes: dict[str, Any] = {}
+        """What one hook leaves for a later one during this event."""
+        self.problems: list[str] = []
+        self.deferred: list[Callable[[], None]] = []
+        self._event = event
+        self._session: Session | None = None
+        self._plan: Plan | None = None
+        self._plan_read = False
+        self._plan_unreadable = False
+        self._position: Position | None = None
+
+    @property
+    def session(self) -> Session:
+        if self._session is None:
+            enter = self._preview_session if self.preview else Session.enter
+            self._session = enter(self.project.database, self._event, self.config)
+        return self._session
+
+    @property
+    def plan(self) -> Plan | None:
+        """None where there is no plan, or it cannot be read, which is reported."""
+        if not self._plan_read:
+            from swarmhooks.project.plan import load_plan
+
+            self._plan_read = True
+            try:
+                self._plan = load_plan(self.project, self.config.plan.path)
+            except SwarmError as error:
+                self._plan_unreadable = True
+                self.report(str(error))
+        return self._plan
+
+    @property
+    def position(self) -> Position | None:
+        if self._position is None and self.plan is not None:
+            assigned = self.session.assignment.get("key")
+            self._position = position_in(self.plan, assigned, self.config.plan.lookahead_tasks)
+        return self._position
+
+    @property
+    def position_version(self) -> str | None:
+        """None while the plan cannot be read: nothing is known to have changed."""
+        position = self.position
+        return position.version if position else None if self._plan_unreadable else NO_PLAN
+
+    @property
+    def task(self) -> Task | None:
+        """This agent's own task, else the plan's current one."""
+        return self.position.task if self.position else None
+
+    @property
+    def query(self) -> str:
+        """What the agent is working on, as text to rank other things against."""
+        task = self.task
+        about_task = (task.text, *task.details, *task.files) if task else ()
+        given = self.session.assignment.get("text", "")
+        return "\n".join((*about_task, given, self.session.last_prompt[:_QUERY_PROMPT_CHARS])).strip()
+
+    def assign(self, assignment: dict[str, str]) -> None:
+        self.session.state.set("assignment", assignment)
+        self._position = None
+
+    def say(self, name: str, /, **values: Any) -> str:
+        """Renders the macro `topic.macro` of prompts/topic.j2, or the project's own version of it."""
+        return prompts.render(name, values, self.project, self.report)
+
+    def enabled(self, name: str) -> bool:
+        """Whether a hook or rule is switched on."""
+        return name not in self.config.disable
+
+    def report(self, problem: str) -> None:
+        """Tells the user, once a session, and logs it."""
+        if problem not in self.problems:
+            self.problems.append(problem)
+
+    def defer(self, work: Callable[[], None]) -> None:
+        """Work that the reply need not wait for."""
+        self.deferred.append(work)
+
+    @staticmethod
+    def _preview_session(database: Database, event: Event, config: Config) -> Session:
+        """Sees the real sessions as its peers, and leaves no trace among them."""
+        session = Session.enter(Database(None), event, config)
+        session.look_at(database)
+        return session

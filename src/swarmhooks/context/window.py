@@ -1,0 +1,94 @@
+"""When a context window needs a brief, and the brief that its system prompt keeps."""
+
+import os
+
+from swarmhooks.context.scope import Scope
+from swarmhooks.events import Event, Kind
+from swarmhooks.files import signature
+
+POSITION = "position"
+"""The kind of the candidate that states the current task, in a brief or an update."""
+CARRIERS = frozenset(
+    {
+        Kind.SESSION_START,
+        Kind.SUBAGENT_START,
+        Kind.COMPACTED,
+        Kind.PROMPT,
+        Kind.AFTER_TOOL,
+        Kind.MESSAGES_TRANSFORM,
+    }
+)
+_OPENERS = frozenset({Kind.SESSION_START, Kind.SUBAGENT_START, Kind.COMPACTED})
+_SOURCES = ("context.md", "knowledge.jsonl", "knowledge-retractions.jsonl", "handoff.md")
+
+
+def carries_updates(event: Event) -> bool:
+    return event.kind in CARRIERS and event.channel.carries_context
+
+
+def begin(event: Event, scope: Scope) -> None:
+    """Forgets a window that the host has dropped, and decides whether this event briefs."""
+    window = scope.session.window
+    if event.kind in _OPENERS and not event.resumed:
+        window.clear()
+    if event.kind is Kind.SYSTEM_TRANSFORM:
+        scope.briefing = not _kept_brief_holds(event, scope)
+    elif carries_updates(event) and event.channel.brief_in == "history" and not window.get("briefed"):
+        # Without stored state every event looks like a first, and would repeat the brief.
+        forgetful = scope.project.database.in_memory and event.kind not in _OPENERS
+        scope.briefing = not forgetful and window.claim("briefed")
+
+
+def is_briefed(scope: Scope) -> bool:
+    return bool(scope.session.window.get("briefed"))
+
+
+def kept_brief(scope: Scope) -> str:
+    return str(scope.session.window.get("brief", {}).get("text", ""))
+
+
+def keep_brief(scope: Scope, text: str) -> None:
+    sources = _sources(scope)
+    scope.session.window.set("brief", {"text": text, "position": scope.position_version, "sources": sources})
+    scope.session.window.set("sources", sources)
+    scope.session.window.set("briefed", True)
+
+
+def note_caught_up(scope: Scope) -> None:
+    """The hooks have had their chance to send whatever changed as an update."""
+    if scope.session.window.get("sources") not in (None, sources := _sources(scope)):
+        scope.session.window.set("sources", sources)
+
+
+def note_position_stated(event: Event, scope: Scope) -> None:
+    session = scope.session
+    session.window.set("stated", {"version": scope.position_version, "at_call": session.tool_calls})
+    if event.kind is not Kind.SYSTEM_TRANSFORM:
+        session.state.set("position_in_history", scope.position_version)
+
+
+def history_is_behind(event: Event, scope: Scope) -> bool:
+    """The conversation holds an update that is older than the brief now going ahead of it."""
+    in_history = scope.session.state.get("position_in_history")
+    return event.channel.brief_in == "system" and in_history not in (None, scope.position_version)
+
+
+def _kept_brief_holds(event: Event, scope: Scope) -> bool:
+    window = scope.session.window
+    brief = window.get("brief")
+    if brief is None:
+        return False
+    position, sources = brief["position"], brief["sources"]
+    if event.channel.brief_in == "system":
+        # Updates come later in the request, so they may carry what the brief does not.
+        position, sources = window.get("stated", {}).get("version", position), window.get("sources")
+    return (event.position_elsewhere or scope.position_version in (None, position)) and sources == _sources(
+        scope
+    )
+
+
+def _sources(scope: Scope) -> str:
+    """Changes with anything but the plan that a brief is made from."""
+    swarm = os.fspath(scope.project.swarm)
+    files = [signature(os.path.join(swarm, name)) for name in _SOURCES]
+    return f"{scope.session.role} {scope.config.context.max_injection_tokens} {files}"

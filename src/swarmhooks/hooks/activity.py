@@ -1,0 +1,48 @@
+"""Keeps count of a session's tool calls and of the commands that are failing."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from swarmhooks.context.assignment import forget_delegation
+from swarmhooks.context.scope import Scope
+from swarmhooks.events import Event, Outcome
+
+MAX_FAILING_COMMANDS = 10
+_MAX_COMMAND_CHARS = 500
+_MAX_OUTPUT_CHARS = 400
+# These exit non-zero to answer a question, which is no failure worth remembering.
+_QUERIES = frozenset(
+    {"grep", "rg", "egrep", "diff", "cmp", "test", "[", "which", "command", "type", "ls", "cat"}
+)
+
+
+def run(event: Event, scope: Scope) -> Outcome | None:
+    state = scope.session.state
+    state.update("tool_calls", lambda count: count + 1, 0)
+    if event.tool is None:
+        return None
+    if event.tool.delegation and event.failed:
+        forget_delegation(event.tool.delegation, scope)
+    command = (event.tool.command or "").strip()[:_MAX_COMMAND_CHARS]
+    if not command or command.split()[0] in _QUERIES:
+        return None
+    if event.failed:
+        state.update("failing", lambda failing: _with_failure(failing, command, event.text), [])
+    elif any(entry["command"] == command for entry in state.get("failing", ())):
+        state.update(
+            "failing", lambda failing: [entry for entry in failing if entry["command"] != command], []
+        )
+    return None
+
+
+def _with_failure(failing: list[dict[str, Any]], command: str, output: str) -> list[dict[str, Any]]:
+    """What is kept here is replayed to other agents, so it must hold no secret."""
+    from swarmhooks.analysis.secrets import redact
+
+    failures = sum(entry["failures"] for entry in failing if entry["command"] == command) + 1
+    lines = redact(output[-4 * _MAX_OUTPUT_CHARS :]).strip().splitlines()
+    while len(lines) > 1 and sum(map(len, lines)) > _MAX_OUTPUT_CHARS:
+        del lines[0]
+    entry = {"command": command, "output": "\n".join(lines)[-_MAX_OUTPUT_CHARS:], "failures": failures}
+    return [*(other for other in failing if other["command"] != command), entry][-MAX_FAILING_COMMANDS:]

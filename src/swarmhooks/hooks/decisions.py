@@ -1,0 +1,83 @@
+"""Offers the decisions and patterns of context.md: whole, most relevant first, and new ones as they come."""
+
+from __future__ import annotations
+
+import zlib
+from typing import TYPE_CHECKING
+
+from swarmhooks.context import window
+from swarmhooks.context.scope import Scope
+from swarmhooks.events import Candidate, Event, Outcome
+from swarmhooks.files import is_settled, signature
+
+if TYPE_CHECKING:
+    from swarmhooks.project.notes import Notes
+
+_NOTES = ".swarm/context.md"
+_MAX_IN_UPDATE = 5
+_MAX_RANKED = 2000
+
+
+def run(event: Event, scope: Scope) -> Outcome | None:
+    if not (scope.briefing or window.carries_updates(event)):
+        return None
+    session = scope.session
+    found = signature(scope.project.root / _NOTES)
+    version = str(found) if found is None or is_settled(found) else None
+    if not scope.briefing and version and session.window.get("notes_version") == version:
+        return None
+    from swarmhooks.project.notes import load_notes
+
+    notes = load_notes(scope.project)
+    known = session.window.get("notes")
+    session.window.set("notes", [_mark(text) for text in (*notes.decisions, *notes.patterns)])
+    session.window.set("notes_version", version)
+    if scope.briefing:
+        return Outcome(candidates=ranked_notes(scope, notes))
+    if known is None or _wrote_notes(event, scope):
+        return None
+    return Outcome(candidates=_changes(scope, notes, set(known)))
+
+
+def ranked_notes(scope: Scope, notes: Notes) -> list[Candidate]:
+    return [*_ranked(scope, "decision", notes.decisions, 50), *_ranked(scope, "pattern", notes.patterns, 35)]
+
+
+def _ranked(scope: Scope, kind: str, texts: tuple[str, ...], priority: float) -> list[Candidate]:
+    from swarmhooks.context.relevance import relevance
+
+    if not texts:
+        return []
+    heading = scope.say(f"notes.{kind}s", count=len(texts), path=_NOTES)
+    newest = texts[-_MAX_RANKED:]
+    # Among equals the newer wins, as it may overturn an older one.
+    return [
+        Candidate(kind, f"- {text}", (), priority + index / len(newest), score, _mark(text), heading=heading)
+        for index, (text, score) in enumerate(zip(newest, relevance(scope.query, newest), strict=True))
+    ]
+
+
+def _changes(scope: Scope, notes: Notes, known: set[str]) -> list[Candidate]:
+    news = []
+    for kind, texts in (("decision", notes.decisions), ("pattern", notes.patterns)):
+        if added := [text for text in texts if _mark(text) not in known]:
+            heading = scope.say(f"notes.new_{kind}s", count=len(added), path=_NOTES)
+            news += [
+                Candidate(kind, f"- {text}", key=_mark(text), heading=heading)
+                for text in added[-_MAX_IN_UPDATE:]
+            ]
+    standing = set(map(_mark, notes.decisions))
+    if removed := sorted(set(scope.session.told("decision")) & known - standing):
+        text = scope.say("notes.removed", count=len(removed), path=_NOTES)
+        news.append(Candidate("decisions_removed", text, key=" ".join(removed)))
+    return news
+
+
+def _wrote_notes(event: Event, scope: Scope) -> bool:
+    """An agent need not hear back what it has just written."""
+    writes = event.tool.writes if event.tool else ()
+    return any(scope.project.relative(write.path) == _NOTES for write in writes)
+
+
+def _mark(text: str) -> str:
+    return f"{zlib.crc32(text.encode(errors='replace')):08x}{len(text):x}"

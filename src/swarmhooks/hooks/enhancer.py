@@ -1,0 +1,82 @@
+"""States the position in the plan: whole in a brief, and in a few lines whenever it changes."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from swarmhooks.context import statements, window
+from swarmhooks.context.position import NO_PLAN
+from swarmhooks.context.scope import Scope
+from swarmhooks.events import Candidate, Event, Kind, Outcome
+
+if TYPE_CHECKING:
+    from swarmhooks.events import ToolCall
+
+REMINDER_AFTER_CALLS = 25
+
+
+def run(event: Event, scope: Scope) -> Outcome | None:
+    if event.position_elsewhere:
+        return None
+    if scope.plan and scope.plan.problem:
+        scope.report(scope.plan.problem)
+    if scope.briefing:
+        return Outcome(candidates=_brief(scope))
+    if not window.carries_updates(event):
+        return None
+    news = _update(event, scope) or _reminder(event, scope)
+    return Outcome(candidates=[news]) if news else None
+
+
+def _brief(scope: Scope) -> list[Candidate]:
+    candidates = statements.whole_position(scope, scope.position) if scope.position else []
+    if given := scope.session.assignment.get("text"):
+        candidates.append(Candidate("assignment", scope.say("position.given", text=given), priority=90))
+    if scope.enabled("upkeep"):
+        has_tasks = bool(scope.plan and scope.plan.tasks)
+        path = scope.plan.path if scope.plan and has_tasks else None
+        full, short = (scope.say("position.upkeep", plan=path, short=short) for short in (False, True))
+        candidates.append(Candidate("upkeep", full, (short,), priority=68, key=""))
+    return candidates
+
+
+def _update(event: Event, scope: Scope) -> Candidate | None:
+    session = scope.session
+    version = scope.position_version
+    told = session.told(window.POSITION).get("")
+    if version is None or version == told:
+        return None
+    if told is None and not session.window.get("stated"):
+        # Nothing was said yet, and a brief is on its way. Only a change since we first looked is news.
+        first_seen = session.window.update("first_position", lambda seen: seen or version)
+        if version == NO_PLAN or (not window.is_briefed(scope) and first_seen == version):
+            return None
+    if scope.position is None:
+        return Candidate(window.POSITION, scope.say("position.gone"), priority=100, key="", version=version)
+    return statements.changed_position(scope, scope.position)
+
+
+def _reminder(event: Event, scope: Scope) -> Candidate | None:
+    """One line after a long silence, for a session that works on the plan."""
+    if event.kind is not Kind.AFTER_TOOL or event.tool is None or scope.plan is None or scope.task is None:
+        return None
+    session = scope.session
+    if _touches(event.tool, scope.plan.path, scope):
+        session.state.set("touched_plan", True)
+    stated = session.window.get("stated", {"version": scope.position_version, "at_call": 0})
+    calls = session.tool_calls
+    if calls - stated["at_call"] < REMINDER_AFTER_CALLS or event.channel.brief_in == "request_end":
+        return None
+    if not (scope.enabled("reminder") and (session.state.get("touched_plan") or session.assignment)):
+        return None
+    reminder = statements.reminder(scope, scope.task)
+    return replace(reminder, version=str(calls), on_sent=lambda: window.note_position_stated(event, scope))
+
+
+def _touches(tool: ToolCall, plan_path: str, scope: Scope) -> bool:
+    name = plan_path.rpartition("/")[2]
+    paths = (*tool.reads, *(write.path for write in tool.writes))
+    return plan_path in (tool.command or "") or any(
+        path.endswith(name) and scope.project.relative(path) == plan_path for path in paths
+    )

@@ -1,0 +1,54 @@
+"""Tells the user about each problem once, however many events run into it."""
+
+from __future__ import annotations
+
+import hashlib
+import time
+from contextlib import suppress
+from dataclasses import replace
+
+from swarmhooks.config.folders import project_state_dir
+from swarmhooks.context.scope import Scope
+from swarmhooks.events import Event, Outcome
+from swarmhooks.project.state import Store
+from swarmhooks.text import one_line, printable
+
+_QUIET_SECONDS = 3600
+_reported_here: dict[str, float] = {}
+
+
+def run(event: Event, scope: Scope) -> Outcome | None:
+    database = scope.project.database
+    if database.problem:
+        scope.report(database.problem)
+        database.problem = None
+    if not (scope.problems or scope.outcome.notices):
+        return None
+    fresh = [problem for problem in scope.problems if _is_first_report(problem, event, scope)]
+    for problem in fresh:
+        scope.project.log_error(problem)
+    # A problem's first line says it all; a traceback may follow for the log.
+    lines = [one_line(problem.partition("\n")[0]) for problem in fresh]
+    scope.outcome = replace(scope.outcome, notices=(*map(printable, scope.outcome.notices), *lines))
+    return None
+
+
+def _is_first_report(problem: str, event: Event, scope: Scope) -> bool:
+    key = hashlib.sha256(ascii(problem.partition("\n")[0]).encode()).hexdigest()[:16]
+    database = scope.project.database
+    if not database.in_memory:
+        return Store(database, f"session:{scope.session.parent_id or event.session_id}").claim(
+            f"reported:{key}"
+        )
+    # With no state to remember it in, a marker among the user's files keeps the peace for a while.
+    marker = project_state_dir(event.env, scope.project.root) / f"reported-{key}"
+    last = _reported_here.get(str(marker), 0.0)
+    with suppress(OSError):
+        last = max(last, marker.stat().st_mtime)
+    if time.time() - last < _QUIET_SECONDS:
+        return False
+    _reported_here[str(marker)] = time.time()
+    with suppress(OSError):
+        marker.parent.mkdir(parents=True, exist_ok=True)
+        marker.touch()
+    return True

@@ -1,0 +1,59 @@
+"""The commands that `init` writes into a host's config.
+
+They name no path of this machine when committed, and always exit 0: some hosts deny every tool when a
+hook's command is missing.
+"""
+
+import re
+import shlex
+import sysconfig
+from typing import Literal
+
+Reach = Literal["project", "user", "plugin"]
+"""Only a project's own config looks in its .venv. From anywhere else, that would run a clone's code."""
+
+_WARNING = "swarmhooks is not installed or did not run; the call goes through unchecked"
+_OURS = re.compile(r"\bswarmhooks(?:\.exe)?[\"']?[ -]hook\b")
+_PROJECT_VARIABLE = {"claude-code": "CLAUDE_PROJECT_DIR", "copilot": "COPILOT_PROJECT_DIR"}
+
+
+def bash_command(host: str, event: str | None = None, *, reach: Reach = "project") -> str:
+    words = shlex.join([host, event] if event else [host])
+    # swarmhooks-hook is `swarmhooks hook` without the start-up cost of an installer's wrapper.
+    command = (
+        f"{_search_path(host, reach)}if command -v swarmhooks-hook >/dev/null; then swarmhooks-hook {words}; "
+        f'else swarmhooks hook {words}; fi || echo "{_WARNING}" >&2'
+    )
+    # Codex runs it in the user's own shell, which need not be a POSIX one.
+    return f"sh -c {shlex.quote(command)}" if host == "codex" else command
+
+
+def powershell_command(host: str, event: str | None = None, *, reach: Reach = "project") -> str:
+    words = f"{host} {event}" if event else host
+    places = {
+        "project": [".venv/Scripts/swarmhooks.exe", ".venv/bin/swarmhooks"],
+        "user": [sysconfig.get_path("scripts") + "/swarmhooks"],
+        "plugin": [],
+    }[reach]
+    names = ",".join("'" + name.replace("'", "''") + "'" for name in ["swarmhooks", *places])
+    return (
+        f"$swarmhooks = Get-Command {names} -CommandType Application -ErrorAction Ignore | Select-Object -First 1; "
+        f"if ($swarmhooks) {{ & $swarmhooks hook {words} }} else {{ [Console]::Error.WriteLine('{_WARNING}') }}; exit 0"
+    )
+
+
+def is_ours(command: str) -> bool:
+    return bool(_OURS.search(command))
+
+
+def _search_path(host: str, reach: Reach) -> str:
+    if reach == "plugin":
+        return ""
+    if reach == "user":
+        return f'PATH="$PATH":{shlex.quote(sysconfig.get_path("scripts"))}; '
+    if host == "codex":
+        # Its hooks run where the session started, which may be below the project.
+        climb = 'until [ -z "$d" ] || [ -e "$d/.swarm" ] || [ -e "$d/.git" ]; do d=${d%/*}; done'
+        return f'd=$PWD; {climb}; PATH="$PATH:$d/.venv/bin"; '
+    variable = _PROJECT_VARIABLE.get(host)
+    return f'PATH="$PATH:${{{variable}:-.}}/.venv/bin"; ' if variable else 'PATH="$PATH:./.venv/bin"; '

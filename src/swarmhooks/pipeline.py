@@ -1,0 +1,125 @@
+"""One ordered list, one loop, and the only catch-all."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache, partial
+from importlib import import_module
+from importlib.util import find_spec
+from typing import cast
+
+from swarmhooks.config.schema import Config
+from swarmhooks.context.scope import Scope
+from swarmhooks.errors import SwarmError
+from swarmhooks.events import STRICTNESS, Candidate, Event, Kind, Outcome
+from swarmhooks.hooks import CLOSING, OPENING, Hook, Step
+from swarmhooks.project.workspace import Project
+
+Defer = Callable[[Callable[[], None]], None]
+
+
+def is_off(env: Mapping[str, str]) -> bool:
+    return env.get("SWARMHOOKS_OFF", "") not in ("", "0")
+
+
+def run(event: Event, project: Project, *, extra: Sequence[Step] = (), defer: Defer | None = None) -> Outcome:
+    """`extra` are the user's own hooks. `defer` takes work to do after the reply; else it is done here."""
+    if is_off(event.env):
+        return Outcome()
+    project.database.refresh()
+    settings = project.settings(event.env)
+    scope = Scope(event, project, settings.config)
+    scope.problems += settings.problems
+    _run_steps(event, scope, (*OPENING, *extra, *CLOSING))
+    if scope.deferred:
+        finish = partial(_finish, scope)
+        defer(finish) if defer else finish()
+    return scope.outcome
+
+
+def preview(event: Event, project: Project, config: Config) -> Scope:
+    """What the event would tell a model, with nothing consumed or recorded."""
+    scope = Scope(event, project, config, preview=True)
+    _run_steps(event, scope, [step for step in OPENING + CLOSING if step.previewed])
+    return scope
+
+
+@contextmanager
+def contained(name: str, report: Callable[[str], None]) -> Iterator[None]:
+    """Whatever goes wrong inside is reported, and the agent carries on."""
+    try:
+        yield
+    except SwarmError as error:
+        report(str(error))
+    except Exception as error:  # noqa: BLE001
+        import traceback
+
+        report(f"{name} failed: {type(error).__name__}: {error}\n{traceback.format_exc()}")
+
+
+def _run_steps(event: Event, scope: Scope, steps: Sequence[Step]) -> None:
+    for step in steps:
+        if event.kind not in step.kinds or not (step.required or scope.enabled(step.name)):
+            continue
+        with contained(f"hook {step.name}", partial(_failed, step, event, scope)):
+            if (outcome := _hook_of(step)(event, scope)) is not None:
+                scope.outcome = _merge(scope.outcome, outcome, step.name)
+                event = _rewritten(event, outcome)
+
+
+def _failed(step: Step, event: Event, scope: Scope, problem: str) -> None:
+    scope.report(problem)
+    if not (step.guarding and event.kind is Kind.BEFORE_TOOL):
+        return
+    # Where the host cannot ask, an ask that consent failed to convert would let the call run.
+    unasked = step.required and scope.outcome.decision == "ask" and not event.channel.can_ask
+    if unasked or scope.config.guard.on_error == "deny":
+        reason = "guard-error"
+        with contained("the reason for a deny", scope.report):
+            reason = scope.say("delivery.guard_error")
+        scope.outcome = _merge(scope.outcome, Outcome("deny", reason, "guard-error"), step.name)
+
+
+def _merge(so_far: Outcome, new: Outcome, name: str) -> Outcome:
+    """The strictest decision wins, and among equals the first."""
+    decider = new if STRICTNESS[new.decision] > STRICTNESS[so_far.decision] else so_far
+    own_text = [Candidate(name, new.context)] if new.context else []
+    return Outcome(
+        decider.decision,
+        decider.reason,
+        decider.rule or (name if decider is new else None),
+        (*so_far.candidates, *new.candidates, *own_text),
+        (*so_far.notices, *new.notices),
+        {**so_far.rewrite, **new.rewrite},
+        so_far.context,
+    )
+
+
+def _rewritten(event: Event, outcome: Outcome) -> Event:
+    """Later hooks, the guard among them, see the call as it will run."""
+    if event.kind is not Kind.BEFORE_TOOL or event.tool is None or "tool_input" not in outcome.rewrite:
+        return event
+    from swarmhooks.analysis.tools import normalise
+
+    call = event.tool
+    return replace(event, tool=normalise(call.name, outcome.rewrite["tool_input"], event.cwd, call.id))
+
+
+def _finish(scope: Scope) -> None:
+    for work in scope.deferred:
+        with contained("deferred work", scope.project.log_error):
+            work()
+
+
+def _hook_of(step: Step) -> Hook:
+    return step.hook if callable(step.hook) else _import_hook(step.hook or f"{step.name}:run")
+
+
+@cache
+def _import_hook(reference: str) -> Hook:
+    module, function = reference.split(":")
+    if not find_spec(f"swarmhooks.hooks.{module}"):
+        return lambda event, scope: None
+    return cast(Hook, getattr(import_module(f"swarmhooks.hooks.{module}"), function))
