@@ -39,12 +39,20 @@ class Capabilities:
     """Sentences for `doctor`."""
     ignored: frozenset[str] = frozenset()
     """Events the host has and we do not need. Any other name is reported as unknown."""
+    inferred: frozenset[Kind] = frozenset()
+    """Kinds that the host has no event for, and the adapter works out."""
+    blocks: frozenset[Kind] = frozenset({Kind.BEFORE_TOOL})
+    """Kinds on which the host honours a deny."""
     project_variable: str | None = None
     """The environment variable that holds the folder the session started in."""
     cwd_wanders: bool = False
     """The payload's `cwd` follows the agent, so it may leave the session's project."""
     guest: tuple[str, str] | None = None
     """(payload field, host): another host runs this one's config too, and that field gives it away."""
+
+    @property
+    def kinds(self) -> frozenset[Kind]:
+        return self.inferred | {route.kind for route in self.events.values()}
 
     @property
     def can_ask(self) -> bool:

@@ -42,6 +42,7 @@ CAPABILITIES = Capabilities(
     ),
     project_variable="CLAUDE_PROJECT_DIR",
     cwd_wanders=True,
+    blocks=protocol.BLOCKABLE,
     guest=("timestamp", "copilot"),
 )
 
@@ -56,11 +57,11 @@ def answer(call: Call, run: Run) -> Reply:
     outcome = run(event, stamp=text(call.payload, "prompt_id") if event.kind is Kind.PROMPT else "")
     if call.name in ("PreCompact", "PostCompact", "SessionEnd"):
         # These reject JSON, and the error lands in the history. Plain text reaches the summariser.
-        return Reply(outcome.context, protocol.notices_only(outcome))
+        return replace(protocol.reply({}, outcome), stdout=outcome.context)
     body = protocol.reply_body(call.name, event.kind, outcome)
     if changes := _rewrites(call, outcome):
         protocol.add_specific(body, call.name, **changes)
-    return Reply.of(body)
+    return protocol.reply(body, outcome)
 
 
 def _read(call: Call) -> Event | None:

@@ -41,6 +41,7 @@ CAPABILITIES = Capabilities(
     ),
     ignored=frozenset({"Interrupt", "PermissionRequest"}),
     cwd_wanders=True,
+    blocks=protocol.BLOCKABLE,
 )
 
 event_name = protocol.event_name
@@ -53,12 +54,12 @@ def answer(call: Call, run: Run) -> Reply:
         return Reply()
     outcome = run(event)
     if event.kind is Kind.SESSION_END:
-        return Reply(stderr=protocol.notices_only(outcome))
+        return protocol.reply({}, outcome)
     if event.kind is Kind.BEFORE_TOOL and protocol.rewritten(outcome, "tool_input") is not None:
-        outcome = replace(outcome, notices=[*outcome.notices, f"swarmhooks: {_NO_REWRITE}"])
+        outcome = replace(outcome, notices=[*outcome.notices, _NO_REWRITE])
     if event.kind is Kind.AFTER_TOOL and (output := protocol.rewritten_output(outcome)) is not None:
         outcome = replace(outcome, decision="deny", reason=output)  # A block's reason replaces the result.
-    return Reply.of(protocol.reply_body(call.name, event.kind, outcome))
+    return protocol.reply(protocol.reply_body(call.name, event.kind, outcome), outcome)
 
 
 def _read(call: Call) -> Event | None:

@@ -13,7 +13,7 @@ from swarmhooks.hosts.payload import first, text
 
 SILENT = Channel(carries_context=False, can_ask=False)
 _TEXT_FIELDS = ("prompt", "last_assistant_message", "response", "compact_summary")
-_BLOCKABLE = (Kind.PROMPT, Kind.AFTER_TOOL)
+BLOCKABLE = frozenset({Kind.PROMPT, Kind.BEFORE_TOOL, Kind.AFTER_TOOL})
 
 
 def event_name(payload: Mapping[str, Any], given: str | None) -> str | None:
@@ -59,12 +59,12 @@ def reply_body(name: str, kind: Kind, outcome: Outcome) -> dict[str, Any]:
     specific: dict[str, Any] = {}
     if outcome.decision != "none" and kind is Kind.BEFORE_TOOL:
         specific.update(permissionDecision=outcome.decision, permissionDecisionReason=reason_for(outcome))
-    elif outcome.decision == "deny" and kind in _BLOCKABLE:
+    elif outcome.decision == "deny" and kind in BLOCKABLE:
         body.update(decision="block", reason=reason_for(outcome))
     if outcome.context:
         specific["additionalContext"] = outcome.context
     if outcome.notices:
-        body["systemMessage"] = "\n".join(outcome.notices)
+        body["systemMessage"] = "\n".join(_notices(outcome))
     return add_specific(body, name, **specific) if specific else body
 
 
@@ -88,9 +88,13 @@ def rewritten_output(outcome: Outcome) -> str | None:
     return output if output is None or isinstance(output, str) else json.dumps(output, ensure_ascii=False)
 
 
-def notices_only(outcome: Outcome) -> str:
-    """For stderr, where a reply cannot hold them."""
-    return "".join(f"{notice}\n" for notice in outcome.notices)
+def reply(body: Mapping[str, Any], outcome: Outcome) -> Reply:
+    """Notices go to stderr as well, since not every host shows systemMessage, nor on every event."""
+    return replace(Reply.of(body), stderr="".join(f"{line}\n" for line in _notices(outcome)))
+
+
+def _notices(outcome: Outcome) -> list[str]:
+    return [line if line.startswith("swarmhooks") else f"swarmhooks: {line}" for line in outcome.notices]
 
 
 def _read_tool(call: Call) -> ToolCall:

@@ -45,6 +45,8 @@ CAPABILITIES = Capabilities(
         {"errorOccurred", "notification", "permissionRequest", "userPromptTransformed"}
         | {"postCompact", "stopFailure"}  # Claude Code's settings name these.
     ),
+    inferred=frozenset({Kind.COMPACTED}),
+    blocks=frozenset({Kind.BEFORE_TOOL, Kind.AFTER_TOOL}),
     project_variable="COPILOT_PROJECT_DIR",
 )
 
@@ -73,8 +75,7 @@ def answer(call: Call, run: Run) -> Reply:
         _rewrite_arguments(body, call, outcome)
     elif call.name == "postToolUse" and (output := protocol.rewritten_output(outcome)) is not None:
         body["modifiedResult"] = {"resultType": "success", "textResultForLlm": output}
-    # VS Code shows systemMessage and the CLI does not.
-    return replace(Reply.of(body), stderr=protocol.notices_only(outcome))
+    return protocol.reply(body, outcome)
 
 
 def _guess_name(payload: Mapping[str, Any]) -> str | None:

@@ -140,8 +140,11 @@ class _Exchange:
             self._note_unknown_tool(project, event.tool.name)
         run = partial(pipeline.run, event, project, defer=self.defer)
         outcome = run_once(event, project, run, stamp=stamp, last_wins=last_wins, request_id=self.request_id)
-        if event.kind is Kind.BEFORE_TOOL:
-            self.decided = outcome
+        if event.kind is not Kind.BEFORE_TOOL:
+            return outcome
+        if outcome.decision == "ask" and not event.channel.can_ask:
+            outcome = replace(outcome, decision="deny")  # Such a host would run the tool, or hang.
+        self.decided = outcome
         return outcome
 
     def _note_unknown_tool(self, project: Project, name: str) -> None:

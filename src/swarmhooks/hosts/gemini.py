@@ -43,6 +43,8 @@ CAPABILITIES = Capabilities(
         "Started in a subfolder, it skips the project's .gemini/settings.json; `init --user` covers that.",
     ),
     ignored=frozenset({"AfterModel", "BeforeToolSelection", "Notification", "PreCompress"}),
+    inferred=frozenset({Kind.COMPACTED, Kind.SUBAGENT_START}),
+    blocks=protocol.BLOCKABLE | {Kind.SYSTEM_TRANSFORM},
     project_variable="GEMINI_PROJECT_DIR",
 )
 
@@ -69,7 +71,7 @@ def answer(call: Call, run: Run) -> Reply:
             arguments = {**current, "prompt": prompt}
         if arguments is not None:
             protocol.add_specific(body, call.name, tool_input=arguments)
-    return Reply.of(body)
+    return protocol.reply(body, outcome)
 
 
 def _read(call: Call) -> Event:
@@ -92,8 +94,7 @@ def _read(call: Call) -> Event:
 
 def _body(call: Call, outcome: Outcome) -> dict[str, Any]:
     body = protocol.reply_body(call.name, call.route.kind, replace(outcome, decision="none"))
-    may_block = call.route.kind in (Kind.PROMPT, Kind.SYSTEM_TRANSFORM, Kind.BEFORE_TOOL, Kind.AFTER_TOOL)
-    if outcome.decision != "none" and may_block:
+    if outcome.decision == "deny" and call.route.kind in CAPABILITIES.blocks:
         body.update(decision="deny", reason=protocol.reason_for(outcome))
     return body
 
@@ -136,7 +137,9 @@ def _before_model(call: Call, event: Event, run: Run) -> Reply:
             {"role": "user", "content": outcome.context},
         ]
     body = _body(call, replace(outcome, context=""))
-    return Reply.of(protocol.add_specific(body, call.name, llm_request=changes) if changes else body)
+    if changes:
+        protocol.add_specific(body, call.name, llm_request=changes)
+    return protocol.reply(body, outcome)
 
 
 def _whose_request(call: Call, event: Event, opening: str) -> Event:

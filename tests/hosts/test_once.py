@@ -1,0 +1,127 @@
+"""An event takes effect once, however many hooks pass it on, and a repeated call is a new event."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
+
+import pytest
+from hosts.player import FORCE_PUSH, Player, records, tick
+
+
+def test_a_duplicate_is_still_denied_and_is_recorded_once(player, project):
+    payload = player.tool_payload("before", "shell", {"command": FORCE_PUSH})
+
+    first, second = player.send("before", payload), player.send("before", payload)
+
+    assert first.decision == "deny"
+    assert second.out == first.out
+    assert len(records(project, "PreToolUse")) == 1
+
+
+def test_duplicates_in_racing_processes(player, project, cli):
+    def race(what, payload):
+        with ThreadPoolExecutor(3) as pool:
+            hooks = [
+                pool.submit(cli, "hook", player.host, player.name(what), stdin=payload) for _ in range(3)
+            ]
+        return [hook.result().out for hook in hooks]
+
+    denied = race("before", player.tool_payload("before", "shell", {"command": FORCE_PUSH}))
+
+    assert ['"deny"' in out for out in denied] == [True] * 3
+    assert len(records(project, "PreToolUse")) == 1
+
+
+@pytest.mark.parametrize("host", ["claude-code", "codex", "copilot"])
+def test_a_doubled_session_start_briefs_once(host, project, plan):
+    player = Player(host, project)
+    payload = player.payload("start", source="startup")
+
+    assert "Parse invoices" in player.send("start", payload).context
+    assert player.send("start", payload).out == ""
+
+
+@pytest.mark.parametrize("host", ["claude-code", "codex"])
+def test_a_second_compaction_is_no_duplicate(host, project, plan):
+    player = Player(host, project)
+    player.event("start", source="compact")
+    player.shell()
+    assert "Parse invoices" in player.event("start", source="compact").context
+
+    tick(plan)
+    assert "Email receipts" in player.event("start", source="compact").context
+
+
+def test_interleaved_duplicates_of_parallel_calls(player, project):
+    calls = [player.tool_payload("after", "shell", {"command": command}) for command in ("ls", "pwd")]
+
+    for payload in calls * 2:
+        player.send("after", payload)
+
+    assert len(records(project, "PostToolUse")) == 2
+
+
+def test_the_same_call_made_again_is_a_new_event(player, project):
+    for _ in range(3):
+        player.before_shell("ls")
+
+    assert len(records(project, "PreToolUse")) == 3
+
+
+def test_so_it_is_without_a_call_id(project, plan):
+    for _ in range(3):
+        Player("claude-code", project).before_shell("ls", tool_use_id=None)
+
+    assert len(records(project, "PreToolUse")) == 3
+
+
+def test_a_retry_gets_the_whole_lost_reply_and_takes_no_effect(player, project, plan):
+    player.open()
+    tick(plan)
+    payload = player.tool_payload("after", "shell", {"command": "ls"})
+
+    lost, retried = (player.send("after", payload, request_id="r1") for _ in range(2))
+
+    assert "Email receipts" in lost.context
+    assert retried.out == lost.out
+    assert len(records(project, "PostToolUse")) == 1
+
+
+def in_claude_settings(project, name, payload, **fields):
+    """The same event as Copilot hands it to the command in .claude/settings.json."""
+    date = datetime.fromtimestamp(payload["timestamp"] / 1000, UTC).isoformat(timespec="milliseconds")
+    common = {
+        "session_id": payload["sessionId"],
+        "timestamp": date.replace("+00:00", "Z"),
+        "cwd": payload["cwd"],
+    }
+    return Player("claude-code", project).send(name, {"hook_event_name": name, **common, **fields}).body
+
+
+def test_copilot_also_running_claudes_settings(project, plan):
+    copilot, arguments = Player("copilot", project), {"command": FORCE_PUSH}
+    start, call = copilot.payload("start", source="new"), copilot.tool_payload("before", "shell", arguments)
+
+    assert "Parse invoices" in copilot.send("start", start).context
+    assert in_claude_settings(project, "SessionStart", start, source="new") == {}
+    assert copilot.send("before", call).decision == "deny"
+    second = in_claude_settings(project, "PreToolUse", call, tool_name="Bash", tool_input=arguments)
+    assert second["hookSpecificOutput"]["permissionDecision"] == "deny"
+    assert [record["source"] for record in records(project, "PreToolUse")] == ["copilot"]
+
+
+def test_copilot_is_briefed_through_claudes_settings_alone(project, plan):
+    start = Player("copilot", project).payload("start")
+
+    assert "Parse invoices" in in_claude_settings(project, "SessionStart", start)["additionalContext"]
+
+
+def test_copilot_keeps_only_the_last_hooks_text_on_a_prompt(project, plan):
+    copilot = Player("copilot", project)
+    payload = copilot.payload("prompt", prompt="Go.")
+
+    first = copilot.send("prompt", payload)
+
+    assert "Parse invoices" in first.context
+    assert in_claude_settings(project, "UserPromptSubmit", payload, prompt="Go.") == json.loads(first.out)
+    assert len(records(project, "UserPromptSubmit")) == 1
