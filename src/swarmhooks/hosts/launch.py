@@ -37,8 +37,9 @@ def powershell_command(host: str, event: str | None = None, *, reach: Reach = "p
     }[reach]
     names = ",".join("'" + name.replace("'", "''") + "'" for name in ["swarmhooks", *places])
     return (
-        f"$swarmhooks = Get-Command {names} -CommandType Application -ErrorAction Ignore | Select-Object -First 1; "
-        f"if ($swarmhooks) {{ & $swarmhooks hook {words} }} else {{ [Console]::Error.WriteLine('{_WARNING}') }}; exit 0"
+        f"$swarmhooks = Get-Command {names} -CommandType Application -ErrorAction Ignore "
+        f"| Select-Object -First 1; if ($swarmhooks) {{ & $swarmhooks hook {words} }} "
+        f"else {{ [Console]::Error.WriteLine('{_WARNING}') }}; exit 0"
     )
 
 

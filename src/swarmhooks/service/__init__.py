@@ -1,0 +1,1 @@
+"""The thin client and the resident process, which is only an accelerator."""

@@ -1,0 +1,150 @@
+"""`swarmhooks hook`: hands the payload to the resident process, or runs it here when there is none.
+
+This runs twice for every tool call. Until it has to run the event itself, it imports only `os`, `_socket`
+and two small modules of ours.
+"""
+
+import os
+import sys
+
+from swarmhooks.locate import find_project
+from swarmhooks.service import wire
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+MAX_STDIN_BYTES = 64 * 1024 * 1024
+"""Above the payload limit, so that whoever refuses a payload can tell that it is too large."""
+PATIENCE_SECONDS = 28
+"""For a process that is alive but busy. It leaves time to run the event here within a host's 60 s."""
+_PROJECT_VARIABLES = ("CLAUDE_PROJECT_DIR", "COPILOT_PROJECT_DIR", "GEMINI_PROJECT_DIR")
+_MAX_FOLDERS = 4
+
+
+def main(arguments: list[str]) -> "NoReturn":
+    """HOST [EVENT] [--root DIR] [--stream]"""
+    words = [part for word in arguments for part in (word.split("=", 1) if word[:7] == "--root=" else [word])]
+    root = words.pop(words.index("--root") + 1) if "--root" in words[:-1] else None
+    host, event, *_ = [word for word in words if word not in ("--root", "--stream")] + ["", ""]
+    if "--stream" in words:
+        _use_site()
+        from swarmhooks.service.stream import serve
+
+        serve(host, root)
+        os._exit(0)
+    payload = sys.stdin.buffer.read(MAX_STDIN_BYTES) if sys.stdin else b""
+    stdout, stderr, status = exchange(host, event or None, payload, os.urandom(8).hex(), root)
+    try:
+        for stream, text in ((sys.stdout, stdout), (sys.stderr, stderr)):
+            if text and stream:
+                stream.buffer.write(text.encode(errors="replace"))
+                stream.buffer.flush()
+    except OSError:
+        pass  # The host has stopped listening.
+    if "swarmhooks.pipeline" in sys.modules:
+        import atexit
+
+        atexit._run_exitfuncs()
+    os._exit(status)  # Tearing the interpreter down would cost a tenth of the whole call.
+
+
+def exchange(
+    host: str, event: str | None, payload: bytes, request_id: str, root: str | None
+) -> tuple[str, str, int]:
+    """The reply's stdout, stderr and exit status."""
+    env = dict(os.environ)
+    if root:
+        env |= dict.fromkeys(_PROJECT_VARIABLES, os.path.abspath(root))
+    cwd = os.path.abspath(root) if root else _current_folder()
+    project = None if _is_set(env, "SWARMHOOKS_OFF") else _find_root(payload, env, cwd)
+    if project is None:
+        return "", "", 0
+    request = (host, event, payload, env, cwd, request_id)
+    if (
+        wire.SUPPORTED
+        and not _is_set(env, "SWARMHOOKS_NO_SERVICE")
+        and (reply := _ask_service(project, request))
+    ):
+        return reply
+    _use_site()
+    from swarmhooks.hosts.dispatch import respond
+
+    own = respond(host, event, payload, env, cwd, request_id=request_id)
+    return own.stdout, own.stderr, own.exit_code
+
+
+def _ask_service(root: str, request: tuple[object, ...]) -> tuple[str, str, int] | None:
+    """None where the process is absent, outdated, dead or hung. The next event will find a new one."""
+    path = wire.socket_path(root)
+    try:
+        connection = wire.connect(path)
+    except (FileNotFoundError, ConnectionRefusedError):
+        from swarmhooks.service.launcher import start
+
+        start(root, path)
+        return None
+    except OSError:
+        return None
+    try:
+        wire.send(connection, ("hook", *request))
+        reply: tuple[str, str, int] | None = wire.receive(
+            connection, int(PATIENCE_SECONDS / wire.HEARTBEAT_SECONDS)
+        )
+        return reply
+    except TimeoutError:
+        from swarmhooks.service.launcher import abandon
+
+        abandon(path)
+    except OSError:
+        pass
+    finally:
+        connection.close()
+    return None
+
+
+def _find_root(payload: bytes, env: dict[str, str], cwd: str) -> str | None:
+    """Any project that this call may be about. The dispatcher has the last word on which."""
+    folders = [*_folders_in(payload), *(env[name] for name in _PROJECT_VARIABLES if env.get(name)), cwd]
+    for folder in dict.fromkeys(folders):
+        if found := find_project(os.path.join(cwd, folder)):
+            return found[0]
+    return None
+
+
+def _folders_in(payload: bytes) -> list[str]:
+    """The values of "cwd" keys. Importing json to find them would double our start-up."""
+    folders = []
+    for part in payload.split(b'"cwd"', _MAX_FOLDERS)[1:]:
+        value = part[:8192].lstrip(b": \t\r\n").decode(errors="replace")
+        if not value.startswith('"'):
+            continue
+        folder = value[1:].partition('"')[0]
+        if "\\" in folder:
+            from _json import scanstring
+
+            try:
+                folder = scanstring(value, 1)[0]
+            except (ValueError, ImportError):
+                continue
+        folders.append(folder.replace("\0", "").encode(errors="replace").decode())
+    return folders
+
+
+def _current_folder() -> str:
+    try:
+        return os.getcwd()
+    except OSError:
+        return os.sep  # The agent has deleted the folder it stands in.
+
+
+def _is_set(env: dict[str, str], name: str) -> bool:
+    return env.get(name, "") not in ("", "0")
+
+
+def _use_site() -> None:
+    """The launcher starts Python without `site`, which only the full program needs."""
+    if sys.flags.no_site and "site" not in sys.modules:
+        import site
+
+        site.main()

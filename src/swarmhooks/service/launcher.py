@@ -1,0 +1,72 @@
+"""Starts a project's resident process, one however many hooks race."""
+
+import _socket
+import os
+import sys
+from contextlib import ExitStack, suppress
+
+from swarmhooks.service import wire
+
+LISTENER_FD = 3
+LOCK_FD = 4
+_BACKLOG = 512
+# What one agent's shell exported must not reach the process that serves them all.
+_INHERITED = ("PATH", "HOME", "LANG", "LC_", "TMPDIR", "XDG_", "SSL_CERT_", "PYTHONUTF8", "LD_LIBRARY_PATH")
+_BOOT = "import sys; sys.path.append(sys.argv.pop(1)); from swarmhooks.service.server import main; main()"
+
+
+def start(root: str, path: str, idle_seconds: float = 600) -> bool:
+    """Returns at once. The socket is listening by then, so later hooks queue up while the process loads."""
+    import fcntl
+
+    with suppress(OSError, NotImplementedError), ExitStack() as cleanup:
+        os.makedirs(wire.runtime_dir(), mode=0o700, exist_ok=True)
+        if not wire.is_private(wire.runtime_dir()):
+            return False
+        lock = os.open(lock_path(path), os.O_RDWR | os.O_CREAT, 0o600)
+        cleanup.callback(os.close, lock)
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        # A process that was leaving may have unlinked the file that we have just locked.
+        if os.fstat(lock).st_ino != os.stat(lock_path(path)).st_ino:
+            return False
+        with suppress(FileNotFoundError):
+            os.unlink(path)
+        listener = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
+        cleanup.callback(listener.close)
+        listener.bind(path)
+        listener.listen(_BACKLOG)
+        # Copies well above the numbers they will have, which the originals may occupy.
+        handles = [fcntl.fcntl(fd, fcntl.F_DUPFD_CLOEXEC, 10) for fd in (listener.fileno(), lock)]
+        for handle in handles:
+            cleanup.callback(os.close, handle)
+        _spawn([root, path, str(idle_seconds)], *handles)
+        return True
+    return False
+
+
+def abandon(path: str) -> None:
+    """Frees the name for a successor. The old process sees that, or its own watchdog ends it."""
+    for name in (path, lock_path(path)):
+        with suppress(OSError):
+            os.unlink(name)
+
+
+def lock_path(path: str) -> str:
+    return path.removesuffix(".sock") + ".lock"
+
+
+def _spawn(arguments: list[str], listener: int, lock: int) -> None:
+    env = {name: value for name, value in os.environ.items() if name.startswith(_INHERITED)}
+    # glibc would keep a heap for each thread that has ever served a request.
+    env["MALLOC_ARENA_MAX"] = "1"
+    os.posix_spawn(
+        sys.executable,
+        [sys.executable, "-P", "-c", _BOOT, os.path.dirname(os.path.abspath(wire.PACKAGE)), *arguments],
+        env,
+        file_actions=[
+            *((os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 1, 2)),
+            (os.POSIX_SPAWN_DUP2, listener, LISTENER_FD),
+            (os.POSIX_SPAWN_DUP2, lock, LOCK_FD),
+        ],
+        setsid=True,
+    )

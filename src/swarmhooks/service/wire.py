@@ -1,0 +1,74 @@
+"""Where a project's resident process listens, and how to talk to it. Imports nothing that costs time."""
+
+import _socket
+import marshal
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+SUPPORTED = sys.platform != "win32" and hasattr(_socket, "AF_UNIX")
+HEARTBEAT = b"."
+HEARTBEAT_SECONDS = 0.5
+SILENCE_SECONDS = 4.0
+"""A process that sends no heartbeat for this long is taken to hang."""
+PACKAGE = os.path.dirname(os.path.dirname(__file__))
+_FRAME = b"="
+_PRIME = 2**89 - 1
+
+
+def runtime_dir() -> str:
+    """Fixed, because hosts pass their hooks different variables, and short, because socket paths must be."""
+    return f"/tmp/swarmhooks-{os.getuid()}"
+
+
+def is_private(folder: str) -> bool:
+    """Ours, closed to everyone else, and no link. The socket has no other protection, nor needs one."""
+    status = os.lstat(folder)
+    return status.st_uid == os.getuid() and status.st_mode & 0o170077 == 0o040000
+
+
+def project_prefix(root: str) -> str:
+    return f"{int.from_bytes(os.fsencode(root)) % _PRIME:x}-"
+
+
+def socket_path(root: str) -> str:
+    """Two installs each get their own process, so that neither runs the other's code."""
+    return f"{runtime_dir()}/{project_prefix(root)}{os.stat(PACKAGE).st_ino:x}.sock"
+
+
+def connect(path: str) -> _socket.socket:
+    if not is_private(os.path.dirname(path)):
+        raise PermissionError(f"{os.path.dirname(path)} is not private")
+    connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
+    connection.settimeout(SILENCE_SECONDS)
+    try:
+        connection.connect(path)
+    except OSError:
+        connection.close()
+        raise
+    return connection
+
+
+def send(connection: _socket.socket, message: "Any") -> None:
+    body = marshal.dumps(message)
+    connection.sendall(_FRAME + len(body).to_bytes(4) + body)
+
+
+def receive(connection: _socket.socket, patience: int = 0) -> "Any":
+    """One message, after at most `patience` heartbeats."""
+    data = bytearray()
+    while len(data) < 5 or len(data) < 5 + int.from_bytes(data[1:5]):
+        chunk = connection.recv(65536)
+        if not chunk:
+            raise ConnectionResetError("the connection closed early")
+        if not data:
+            patience -= len(chunk)
+            chunk = chunk.lstrip(HEARTBEAT)
+            patience += len(chunk)
+            if patience < 0 and not chunk:
+                raise ConnectionAbortedError("the request is taking too long")
+        data += chunk
+    return marshal.loads(data[5:])
