@@ -1,0 +1,59 @@
+"""Finding the plan that a project already has."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from swarmhooks.config.schema import DEFAULT_PLAN
+from swarmhooks.errors import SwarmError
+from swarmhooks.files import FileCache
+from swarmhooks.project.plan.load import PlanSource, is_unfinished
+
+# Tools that keep a plan for each feature are recorded as globs, so that the next feature is followed too.
+_TOOL_PLANS = (
+    "specs/*/tasks.md",
+    ".specify/specs/*/tasks.md",
+    ".kiro/specs/*/tasks.md",
+    "openspec/changes/*/tasks.md",
+    "task_plan.md",
+    ".planning/*/task_plan.md",
+)
+_PLAN_NAMES = ("plan.md", "tasks.md", "task_plan.md", "implementation_plan.md", "implementation-plan.md")
+_LIST_NAMES = ("todo.md", "todos.md", "roadmap.md")
+_FOLDERS = ("", "docs", "tasks", ".planning", ".claude")
+_OTHER_PLANS = (
+    "docs/plans/*.md",
+    "plans/*.md",
+    "*/specs/*/tasks.md",
+    "*/.kiro/specs/*/tasks.md",
+    "*/task_plan.md",
+)
+
+
+def discover_plan(root: Path) -> str | None:
+    """A value for plan.path. Unfinished plans come first, and a tool's before a loose checklist."""
+    root = Path(root).resolve()
+    if (root / DEFAULT_PLAN).exists() or (root / DEFAULT_PLAN).with_suffix(".json").exists():
+        return DEFAULT_PLAN
+    files = FileCache(root)
+    named = _existing(root, _PLAN_NAMES)
+    tiers = (_TOOL_PLANS, named, _OTHER_PLANS, _existing(root, _LIST_NAMES))
+    ranked = []
+    for tier, patterns in enumerate(tiers):
+        for pattern in patterns:
+            with suppress(SwarmError):
+                plan = PlanSource([root], pattern, files).load(files)
+                if plan and (plan.tasks or (plan.outline and pattern in (*_TOOL_PLANS, *named))):
+                    age = -(root / plan.path).stat().st_mtime_ns
+                    ranked.append((not is_unfinished(plan), not plan.tasks, tier, age, pattern))
+    return min(ranked)[-1] if ranked else None
+
+
+def _existing(root: Path, names: tuple[str, ...]) -> list[str]:
+    found = []
+    for folder in _FOLDERS:
+        with suppress(OSError):
+            found += [
+                Path(folder, name).as_posix() for name in os.listdir(root / folder) if name.lower() in names
+            ]
+    return found

@@ -1,0 +1,148 @@
+"""A plan's headings: which are phases, which are tasks, and which hold lists that are not the work."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from swarmhooks.project.markdown import Block, plain
+from swarmhooks.project.plan.marks import find_remark, read_box, read_symbol, symbol_status
+from swarmhooks.project.plan.model import Status
+from swarmhooks.project.plan.task_text import Draft, split_id, status_field
+
+_PHASE_WORD = (
+    r"(?:phase|wave|sprint|stage|milestone|iteration|batch|week|part|fase|etapa|étape|фаза|этап"
+    r"|阶段|階段|フェーズ|단계)"
+)
+_NUMBER = r"\d{1,6}(?:\.\d+)*[a-z]?|[A-Z]\d*|[IVX]+|[一二三四五六七八九十]+"
+PHASE_NAME = re.compile(
+    rf"{_PHASE_WORD} ?((?-i:{_NUMBER}|\d+[A-Z]))(?![a-z\d])|第 ?({_NUMBER}) ?[阶階]段", re.IGNORECASE
+)
+_LEADING_DECORATION = re.compile(r"^[\W_]+")
+_LEADING_NUMBER = re.compile(r"(\d{1,6})[.)、:]? ")
+_TRAILING_SYMBOLS = " \ufe0f✅✔✓🔄🚧🟡🟢⏳⬜-–—*"
+_CRITERIA = re.compile(
+    r"(?:success|acceptance|exit|completion|done|quality) (?:criteria|metrics|gates?)|definition of done|done when"
+    r"|\bdod\b|(?:验收|成功|完成)(?:标准|条件|准则)|criterios de (?:éxito|aceptación)|critérios de (?:sucesso|aceit)",
+    re.IGNORECASE,
+)
+_ASIDE = re.compile(
+    r"(?:\d+\.? )?(?:(?:task |status |progress )?(?:legend|format|key)|(?:key|open) questions|lessons learned|notes"
+    r"|risks|non-goals|out of scope|decisions(?: made)?|errors encountered|(?:table of )?contents|图例|关键问题)"
+    r"\W*(?:$|[:(（].*)",
+    re.IGNORECASE,
+)
+_LATER = re.compile(
+    r"\((?:optional|future|deferred|post-mvp|stretch)\b|\[optional\]|[(（]可选"
+    r"|^(?:\d+\.? |phase \w+: )?(?:optional|future|backlog|icebox|someday|nice[ -]to[ -]have|stretch|post-mvp)\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(eq=False)
+class Section:
+    title: str = ""
+    line: int = 0
+    level: int = 0
+    parent: "Section | None" = None
+    name: str | None = None
+    """What a phase is called for short: "2" in "Phase 2: Search"."""
+    status: Status | None = None
+    status_is_field: bool = False
+    """The state comes from a box or a Status line, which is firmer than a word in the title."""
+    body: list[Block] = field(default_factory=list)
+    tasks: list[Draft] = field(default_factory=list)
+
+    def lineage(self) -> Iterator["Section"]:
+        """This section and those around it, innermost first."""
+        section: Section | None = self
+        while section:
+            yield section
+            section = section.parent
+
+    @property
+    def phase(self) -> "Section | None":
+        """The outermost phase around this section: a sprint inside a phase belongs to that phase."""
+        phases = [section for section in self.lineage() if section.name]
+        below_title = [section for section in phases if section.level > 1]
+        return (below_title or phases)[-1] if phases else None
+
+    @property
+    def number(self) -> int | None:
+        digits = re.match(r"\d{1,6}", self.name) if self.name else _LEADING_NUMBER.match(self.title)
+        return int(digits[0].rstrip(".)、: ")) if digits else None
+
+    @property
+    def is_aside(self) -> bool:
+        return any(is_aside(section.title) for section in self._below_title() if not section._is_work)
+
+    @property
+    def is_optional(self) -> bool:
+        return any(_LATER.search(section.title) for section in self._below_title())
+
+    @property
+    def _is_work(self) -> bool:
+        return bool(self.name or split_id(self.title)[0]) and not _CRITERIA.fullmatch(split_id(self.title)[1])
+
+    def _below_title(self) -> Iterator["Section"]:
+        return (section for section in self.lineage() if section.level > 1 or section is self)
+
+
+def is_aside(title: str) -> bool:
+    title = _LEADING_DECORATION.sub("", title)
+    return bool(_CRITERIA.search(title) or _ASIDE.fullmatch(title))
+
+
+def read_sections(blocks: list[Block]) -> list[Section]:
+    """Every section in order. The first is the untitled one that holds all the others."""
+    sections = [Section()]
+    for block in blocks:
+        if block.kind == "heading":
+            parent = next(outer for outer in sections[-1].lineage() if outer.level < block.level)
+            sections.append(_read_heading(block, parent))
+        else:
+            sections[-1].body.append(block)
+    for section in sections[1:]:
+        _read_status_line(section)
+    return sections
+
+
+def _read_heading(block: Block, parent: Section) -> Section:
+    title = plain(block.text)
+    section = Section(title, block.line, block.level, parent)
+    if box := read_box(title) or read_symbol(title):
+        section.title, section.status = box.rest, box.status
+        section.status_is_field = title.startswith("[")
+    _read_title_tag(section)
+    bare = _LEADING_DECORATION.sub("", section.title)
+    numbered = _LEADING_NUMBER.match(bare)
+    if phase := PHASE_NAME.match(bare, numbered.end() if numbered else 0):
+        section.name = (phase[1] or phase[2]).lower()
+        repeated = f"{phase[0]}: {phase[0]}:"
+        section.title = section.title.replace(repeated, f"{phase[0]}:", 1)
+    return section
+
+
+def _read_title_tag(section: Section) -> None:
+    title = section.title
+    if title.endswith(("[x]", "[X]", "[ ]")):
+        section.status = Status.PENDING if title.endswith("[ ]") else Status.DONE
+        section.title, section.status_is_field = title[:-3].rstrip(), True
+    elif (remark := find_remark(title)) and remark.start:
+        section.status = remark.status
+        if not title[remark.end :].strip(")]）】" + _TRAILING_SYMBOLS):
+            section.title = title[: remark.start].rstrip(_TRAILING_SYMBOLS) or title
+    elif status := symbol_status(title):
+        section.status, section.title = status, title.rstrip(_TRAILING_SYMBOLS) or title
+
+
+def _read_status_line(section: Section) -> None:
+    for block in section.body:
+        if block.kind == "paragraph" or (block.kind == "item" and not block.level):
+            lines = block.text.split("\n")
+        elif block.kind == "item":
+            continue
+        else:
+            lines = []
+        if status := next(filter(None, map(status_field, lines)), None):
+            section.status, section.status_is_field = status, True
+            return
