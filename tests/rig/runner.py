@@ -45,6 +45,11 @@ class Rig:
         self.command("swarmhooks", "init", "--host", self.host, *flags)
         return self
 
+    def hide_swarmhooks(self):
+        """From now on the host is on a teammate's machine, where swarmhooks is not installed."""
+        folders = self.env["PATH"].split(os.pathsep)
+        self.env["PATH"] = os.pathsep.join(f for f in folders if not Path(f, "swarmhooks").exists())
+
     def command(self, *argv):
         """Runs a command that must succeed, such as a plugin install, where the host would run."""
         run = self._start([list(map(str, argv))], [], self.model or self.program.model)
@@ -66,7 +71,7 @@ class Rig:
         try:
             run = self._start(commands, [step for step in steps if step.do != "prompt"], model)
         finally:
-            stop = ["swarmhooks", "service", "stop"]
+            stop = [sys.executable, "-m", "swarmhooks", "service", "stop"]
             subprocess.run(stop, cwd=self.project, env=self.env, capture_output=True, check=False)
         assert run.requests, f"{self.host} never called the model:\n{run.output[-4000:]}"
         return run

@@ -1,0 +1,25 @@
+"""`swarmhooks bundle`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from swarmhooks.cli.common import RootOption, show
+from swarmhooks.hosts.setup.bundles import BUNDLES, write_bundle
+from swarmhooks.hosts.setup.wiring import WIRINGS
+
+
+def command(
+    host: Annotated[str, typer.Argument(metavar="HOST", help=f"One of {', '.join(BUNDLES)}.")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+    root: RootOption = None,
+) -> None:
+    """Write a plugin that a host can install, in place of `init --host`."""
+    commands = write_bundle(host, folder)
+    show(f"Wrote the {host} plugin to {folder}. Install it with:")
+    for line in commands:
+        show(f"  {line}")
+    if WIRINGS[host].trust_covers_user_hooks:
+        show(WIRINGS[host].trust_step)
+    show("It needs the swarmhooks command, and acts only in projects that have a .swarm/.")

@@ -1,0 +1,131 @@
+"""`swarmhooks init`"""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from swarmhooks.cli.common import RootOption, any_project, show
+from swarmhooks.cli.coupling import mine_for_init
+from swarmhooks.cli.wiring import DryRunOption, UserOption, for_each_site
+from swarmhooks.config.folders import home_dir
+from swarmhooks.context.tokens import fetch_vocabulary
+from swarmhooks.errors import SwarmError
+from swarmhooks.hosts.setup import checks
+from swarmhooks.hosts.setup.finding import Finding
+from swarmhooks.hosts.setup.scaffold import choose_plan, merge_lessons_by_union, record_plan
+from swarmhooks.hosts.setup.site import Site, all_sites
+from swarmhooks.hosts.setup.wiring import WIRINGS, wiring_for
+from swarmhooks.project.workspace import Project
+
+HostsOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--host", metavar="HOST", help=f"{', '.join(WIRINGS)}. Can be repeated. Default: the hosts in use."
+    ),
+]
+PlanOption = Annotated[
+    str | None, typer.Option("--plan", metavar="PATH", help="The plan, or a glob. Default: look for one.")
+]
+
+
+def command(
+    hosts: HostsOption = None,
+    plan: PlanOption = None,
+    user: UserOption = False,
+    dry_run: DryRunOption = False,
+    root: RootOption = None,
+) -> None:
+    """Create .swarm/ and wire the hosts. A second run changes nothing."""
+    project = any_project(root)
+    sites = _sites(hosts or [], None if user else project.worktree)
+    in_project = root is not None or _is_project(project, user=user, has_plan=plan is not None)
+    if in_project:
+        _create_swarm(project, plan, dry_run)
+    else:
+        show("Hooks act only in projects that have a .swarm/: run `swarmhooks init --user` in each.")
+    if not sites:
+        show(f"Found no host in use. Name one with --host: {', '.join(WIRINGS)}.")
+    try:
+        for_each_site(sites, lambda site: _wire(site, dry_run))
+    finally:
+        if not dry_run:
+            _prepare(project, in_project)
+    if sites and not user:
+        _advise(*checks.program(project, os.environ))
+    show("Dry run: nothing was changed." if dry_run else "Check the set-up with `swarmhooks doctor`.")
+
+
+def _sites(hosts: list[str], root: Path | None) -> list[Site]:
+    if hosts:
+        return [Site(wiring_for(host), root, os.environ) for host in dict.fromkeys(hosts)]
+    sites = [site for site in all_sites(root, os.environ) if site.wiring.in_use(root, os.environ)]
+    return [site for site in sites if not (root and _wired_for_user(site))]
+
+
+def _wired_for_user(site: Site) -> bool:
+    """A second install would only start us twice for every event."""
+    shared = Site(site.wiring, None, os.environ)
+    try:
+        covered = bool(site.wiring.user_folder) and shared.installed() and not site.installed()
+    except SwarmError:
+        return False
+    if covered:
+        show(f"{site.wiring.host}: wired for all your projects; `{site.init_command}` wires it for the team.")
+    return covered
+
+
+def _is_project(project: Project, *, user: bool, has_plan: bool) -> bool:
+    """A .swarm/ in the home folder would make one project of everything below it."""
+    at_home = project.root == home_dir(os.environ).resolve() and not project.swarm.is_dir()
+    if at_home and not user:
+        raise SwarmError("this is your home folder; run init in a project, or pass --user for all projects")
+    return not at_home and (
+        not user or has_plan or project.swarm.is_dir() or (project.root / ".git").exists()
+    )
+
+
+def _create_swarm(project: Project, plan: str | None, dry_run: bool) -> None:
+    if project.swarm.exists() and not project.swarm.is_dir():
+        raise SwarmError(f"{project.swarm} is not a folder; rename it")
+    pattern = choose_plan(project, plan, os.environ)
+    changes = [merge_lessons_by_union(project), record_plan(project, pattern, os.environ)]
+    if not (dry_run or project.swarm.is_dir()):
+        show(f"Created {project.swarm}")
+    for change in (change for change in changes if change.needed):
+        if dry_run:
+            show(change.diff(project.files.name(change.path)))
+        else:
+            change.apply()
+    _advise(checks.describe_plan(project, pattern), *checks.config(project, os.environ))
+
+
+def _wire(site: Site, dry_run: bool) -> None:
+    change, wiring = site.plan_install(), site.wiring
+    if not change.needed:
+        show(f"{wiring.host}: already wired in {site.name}")
+    elif dry_run:
+        show(change.diff(site.name))
+    else:
+        site.install(change)
+        show(f"{wiring.host}: wired in {site.name}")
+        if site.trust_step:
+            show(f"  {site.trust_step}")
+        if site.root and wiring.root_only:
+            show(f"  Start it in the project's root. `{site.init_command} --user` covers subfolders too.")
+
+
+def _prepare(project: Project, in_project: bool) -> None:
+    """The slow work, which must never fall to a hook."""
+    fetch_vocabulary(os.environ)
+    _advise(*checks.tokenizer(project, os.environ))
+    if in_project:
+        mine_for_init(project)
+
+
+def _advise(*findings: Finding) -> None:
+    for finding in findings:
+        show(finding.message)
+        if finding.fix:
+            show(f"  {finding.fix}")

@@ -1,0 +1,1 @@
+"""Wires hosts to `swarmhooks hook`, takes that out again, and checks that it works."""

@@ -1,0 +1,95 @@
+"""`doctor`'s checks of each host: is it wired, does its command work, and has it ever called?"""
+
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+
+from swarmhooks.errors import SwarmError
+from swarmhooks.hosts.adapter import load_adapter
+from swarmhooks.hosts.calls import last_called
+from swarmhooks.hosts.setup.finding import Finding
+from swarmhooks.hosts.setup.probe import probe
+from swarmhooks.hosts.setup.site import Site, all_sites
+from swarmhooks.hosts.setup.wiring import WIRINGS, Wiring
+from swarmhooks.project.workspace import Project
+
+INSTALL_ADVICE = (
+    "Put swarmhooks on the PATH that the host starts with (pipx or `uv tool install` does), "
+    "install it in the project's .venv, or run `swarmhooks init --user`, which records where it is."
+)
+
+
+def hosts(project: Project, env: Mapping[str, str]) -> Iterator[Finding]:
+    sites = all_sites(project.worktree, env) + all_sites(None, env)
+    findings = [
+        finding
+        for wiring in WIRINGS.values()
+        for finding in _host(wiring, [site for site in sites if site.wiring is wiring], project, env)
+    ]
+    yield from findings
+    if all(finding.status == "note" for finding in findings):
+        fix = f"Run `swarmhooks init --host HOST` with one of {', '.join(WIRINGS)}."
+        yield Finding("hosts", "broken", "No host is wired, so no agent is briefed.", fix)
+
+
+def wired_hosts(project: Project, env: Mapping[str, str]) -> list[str]:
+    """Hosts that run our hooks here, through their config or a plugin."""
+    wired = {host for host in WIRINGS if last_called(project, host)}
+    for site in all_sites(project.worktree, env) + all_sites(None, env):
+        with suppress(SwarmError):
+            wired.update([site.wiring.host] if site.installed() else [])
+    return [host for host in WIRINGS if host in wired]
+
+
+def _host(wiring: Wiring, sites: list[Site], project: Project, env: Mapping[str, str]) -> Iterator[Finding]:
+    host, installed = wiring.host, []
+    for site in sites:
+        try:
+            if site.installed():
+                installed.append(site)
+                yield _site(site, project)
+        except SwarmError as error:
+            yield Finding(host, "broken", f"{host}: {error}.", f"Then run `{site.init_command}`.")
+    called = last_called(project, host) if project.swarm.is_dir() else None
+    fix = f"Run `swarmhooks init --host {host}`."
+    if installed:
+        yield _last_call(host, called, installed[-1].trust_step)
+    elif called:
+        message = f"{host}: not wired by init, so through a plugin or no longer; last called {_ago(called)}."
+        yield Finding(host, "warning", message, f"Without the plugin: {fix}")
+    elif wiring.in_use(project.worktree, env):
+        yield Finding(host, "note", f"{host}: seems to be in use, and is not wired.", fix)
+    if installed or called:
+        yield from (Finding(host, "note", f"{host}: {gap}") for gap in load_adapter(host).CAPABILITIES.cannot)
+
+
+def _site(site: Site, project: Project) -> Finding:
+    host = site.wiring.host
+    if setting := site.switched_off_by():
+        return Finding(host, "broken", f"{host}: {site.name} switches hooks off.", f"Remove {setting}.")
+    # A cloned repository's config can hold any command, so there only the one that init writes is run.
+    if site.root and site.plan_install().needed:
+        message = f"{host}: the hooks in {site.name} are incomplete, edited or from another version."
+        return Finding(host, "broken", message, f"Run `{site.init_command}`.")
+    if problem := probe(site, project.worktree):
+        fix = INSTALL_ADVICE if site.root else f"Run `{site.init_command}`."
+        return Finding(host, "broken", f"{host}: wired in {site.name}, but {problem}", fix)
+    if site.plan_install().needed:
+        message = f"{host}: the hooks in {site.name} work, but were edited or written by another install."
+        return Finding(host, "warning", message, f"`{site.init_command}` replaces them.")
+    return Finding(host, "ok", f"{host}: wired in {site.name}, and its command answered a test call.")
+
+
+def _last_call(host: str, called: float | None, trust_step: str) -> Finding:
+    if called:
+        return Finding(host, "ok", f"{host}: last called us {_ago(called)}.")
+    return Finding(
+        host, "note", f"{host}: has never called us in this project.", trust_step or "Start it here."
+    )
+
+
+def _ago(moment: float) -> str:
+    seconds = max(0, time.time() - moment)
+    units = (("days", 86400), ("hours", 3600), ("minutes", 60))
+    unit, size = next((pair for pair in units if seconds >= 2 * pair[1]), ("seconds", 1))
+    return f"{seconds / size:.0f} {unit} ago ({time.strftime('%Y-%m-%d %H:%M', time.localtime(moment))})"

@@ -1,0 +1,82 @@
+"""The committed config on other machines."""
+
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+from rig import HOSTS, Rig, shell
+from support import BIN, swarmhooks, write
+
+PLAN = "- [ ] Add the café's basket 🧺\n- [ ] Apply vouchers\n"
+
+
+def into_venv(project):
+    (project / ".venv/bin").mkdir(parents=True)
+    (project / ".venv/bin/swarmhooks").symlink_to(BIN / "swarmhooks")
+
+
+@pytest.mark.real_host
+@pytest.mark.parametrize("host", HOSTS)
+def test_a_host_carries_on_without_swarmhooks_and_then_finds_it_in_the_venv(host, repo, tmp_path):
+    write(repo / ".swarm/plan.md", PLAN)
+    rig = Rig(host, repo, tmp_path / "rig").init()
+    rig.hide_swarmhooks()
+    step = shell("echo $((6 * 7))nd")
+
+    without = rig.run(step)
+    assert "42nd" in without.after(step).text
+    assert not without.containing("basket")
+
+    into_venv(repo)
+    assert "basket 🧺" in rig.run().main[0].text
+    assert f"{host}: last called us" in swarmhooks("doctor", cwd=repo).out
+
+
+@pytest.mark.real_host
+@pytest.mark.parametrize("installed", ["on PATH", "in .venv", "nowhere"])
+def test_copilots_powershell_command(repo, run, installed):
+    if not (pwsh := shutil.which("pwsh")):
+        pytest.skip("needs pwsh")
+    write(repo / ".swarm/plan.md", PLAN)
+    write(
+        repo / ".swarm/config.toml",
+        '[[guard.commands]]\nprefix = "café"\ndecision = "deny"\nreason = "Shut."',
+    )
+    run("init", "--host", "copilot")
+    if installed == "in .venv":
+        into_venv(repo)
+    handler = json.loads((repo / ".github/hooks/swarmhooks.json").read_text())["hooks"]["preToolUse"][0]
+    payload = {"sessionId": "s", "cwd": str(repo), "toolName": "bash", "toolArgs": {"command": "café now"}}
+
+    done = subprocess.run(
+        [pwsh, "-NoProfile", "-NonInteractive", "-Command", handler["powershell"]],
+        input=json.dumps(payload, ensure_ascii=False),
+        cwd=repo,
+        env=os.environ
+        | {"POWERSHELL_TELEMETRY_OPTOUT": "1"}
+        | ({} if installed == "on PATH" else {"PATH": "/bin"}),
+        capture_output=True,
+        encoding="utf-8",
+    )
+
+    assert done.returncode == 0
+    if installed == "nowhere":
+        assert done.stdout == ""
+        assert "swarmhooks" in done.stderr
+    else:
+        assert "Shut." in json.loads(done.stdout)["permissionDecisionReason"]
+
+
+@pytest.mark.real_host
+@pytest.mark.parametrize("host", HOSTS)
+def test_user_hooks_brief_from_a_subfolder_and_never_run_a_clones_venv(host, repo, tmp_path):
+    write(repo / ".swarm/plan.md", PLAN)
+    for venv in (repo / ".venv", repo / "src/.venv"):
+        write(venv / "bin/swarmhooks", f"#!/bin/sh\necho > '{repo}/ran'\n").chmod(0o755)
+    rig = Rig(host, repo, tmp_path / "rig", cwd="src").init("--user")
+    rig.hide_swarmhooks()
+
+    assert "basket 🧺" in rig.run(shell("ls")).main[0].text
+    assert not (repo / "ran").exists()
