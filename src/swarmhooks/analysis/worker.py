@@ -38,7 +38,11 @@ def isolated(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> 
             return function(*args, **kwargs)
         except RecursionError as error:
             raise ParseFailed("the input is nested too deeply") from error
+    return in_worker(function, *args, **kwargs)
 
+
+def in_worker(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    """The same, for a call that is never safe to make in this process."""
     from swarmhooks.analysis.worker_pool import pool_for
 
     # A forked child must not share its parent's pipes, hence the process id.

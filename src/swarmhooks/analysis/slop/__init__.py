@@ -1,0 +1,1 @@
+"""Judges what an edit changed. Pure functions of paths and text."""

@@ -1,0 +1,118 @@
+"""What a rule sees: both versions of a file, narrowed to the lines that changed."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+from tree_sitter import Node
+
+from swarmhooks.analysis.slop.comments import Comment, comments_of, lexed_comments
+from swarmhooks.analysis.slop.findings import Finding
+from swarmhooks.analysis.slop.hunks import Hunk
+from swarmhooks.analysis.slop.paths import is_test
+from swarmhooks.analysis.slop.source import Item, Items, Source
+
+T = TypeVar("T")
+MAX_QUOTE_CHARS = 80
+_TEST_ANNOTATION = re.compile(r"cfg\(test\)|\btest\]")
+
+
+class Side:
+    """One version. Both sides take in the same unchanged line around each hunk, so old faults cancel."""
+
+    def __init__(self, source: Source, changed: Sequence[range]) -> None:
+        self.source = source
+        self.changed = changed
+
+    @cached_property
+    def items(self) -> Items:
+        return self.source.items(self.source.span(lines.start, lines.stop + 1) for lines in self.changed)
+
+    @cached_property
+    def comments(self) -> list[Comment]:
+        if self.source.language.grammar:
+            return comments_of(self.source, self.items["comment"])
+        return lexed_comments(self.source)
+
+    def finding(self, rule: str, line: int, evidence: str, **values: str | int) -> Finding:
+        return Finding(rule, self.source.path, line, values, f"{rule}:{squeeze(evidence)}")
+
+
+@dataclass(frozen=True)
+class Change:
+    before: Side
+    after: Side
+    hunks: Sequence[Hunk]
+
+    @cached_property
+    def new_comments(self) -> list[Comment]:
+        return surplus(self.after.comments, self.before.comments, lambda comment: comment.text)
+
+
+def surplus(these: Iterable[T], those: Iterable[T], key: Callable[[T], Hashable]) -> list[T]:
+    """What is left of `these` when each of `those` has cancelled one with the same key."""
+    counts = Counter(map(key, those))
+    left = []
+    for item in these:
+        counts[key(item)] -= 1
+        if counts[key(item)] < 0:
+            left.append(item)
+    return left
+
+
+def squeeze(text: str) -> str:
+    return "".join(text.split())
+
+
+def quote(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= MAX_QUOTE_CHARS else line[: MAX_QUOTE_CHARS - 1] + "…"
+
+
+def ancestors(node: Node) -> Iterator[Node]:
+    while node.parent is not None:
+        node = node.parent
+        yield node
+
+
+def statements(body: Node) -> list[Node]:
+    """A body's statements without its comments. An expression is its own only statement."""
+    if not body.type.endswith(("block", "body", "statement_list")):
+        return [body]
+    children = [
+        child for child in body.named_children if not child.is_extra and child.type != "empty_statement"
+    ]
+    return (
+        statements(children[0]) if len(children) == 1 and children[0].type == "statement_list" else children
+    )
+
+
+def annotations(source: Source, node: Node) -> str:
+    """The decorators, attributes and modifiers of a declaration."""
+    found = [
+        child for child in node.children if child.type.startswith(("modifier", "attribute_l", "decorator"))
+    ]
+    sibling = node.prev_named_sibling
+    while sibling is not None and (sibling.type in ("decorator", "attribute_item") or sibling.is_extra):
+        found += [] if sibling.is_extra else [sibling]
+        sibling = sibling.prev_named_sibling
+    return " ".join(map(source.text_of, found))
+
+
+def name_of(source: Source, item: Item) -> str:
+    return source.text_of(item.parts.get("name"))
+
+
+def in_test_code(source: Source, node: Node) -> bool:
+    if is_test(source.path):
+        return True
+    return b"test" in source.data and any(
+        _TEST_ANNOTATION.search(annotations(source, holder))
+        for holder in (node, *ancestors(node))
+        if holder.type.endswith("_item")
+    )

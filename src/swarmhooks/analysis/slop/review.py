@@ -1,0 +1,133 @@
+"""Runs the rules that need only one file. Parses natively, so call it through `isolated`."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import lru_cache
+
+from swarmhooks.analysis.slop.change import Change, Side, annotations, in_test_code, name_of, surplus
+from swarmhooks.analysis.slop.exemptions import is_waived
+from swarmhooks.analysis.slop.findings import Finding, Function, Review
+from swarmhooks.analysis.slop.hunks import hunks_between
+from swarmhooks.analysis.slop.languages import language_of
+from swarmhooks.analysis.slop.rules import (
+    elided_code,
+    narrating_comment,
+    placeholder,
+    silenced_check,
+    swallowed_error,
+    syntax_error,
+    unused_import,
+    weakened_test,
+)
+from swarmhooks.analysis.slop.shapes import functions_in
+from swarmhooks.analysis.slop.source import Items, Source
+
+_REGISTERED = re.compile(r"@|no_mangle|bindgen|pyfunction|proc_macro|command")
+# Faults that one version shows. They are the edit's only if the version before had fewer.
+_FAULTS: tuple[Callable[[Side], Iterable[Finding]], ...] = (
+    placeholder.find,
+    swallowed_error.find,
+    silenced_check.find,
+    weakened_test.find_in,
+)
+_COMPARISONS: tuple[Callable[[Change], Iterable[Finding]], ...] = (
+    narrating_comment.find,
+    unused_import.find,
+    weakened_test.find,
+)
+
+
+def review_edit(path: str, before: str, after: str) -> Review:
+    change = _change(path, before, after)
+    if not change.hunks:
+        return Review()
+    broken = list(syntax_error.find(change))
+    findings = [*elided_code.find(change), *broken]
+    if broken:  # The tree of a broken file would mislead every other rule.
+        return Review(_standing(findings, after))
+    old, new = ([fault for find in _FAULTS for fault in find(side)] for side in (change.before, change.after))
+    added, removed = surplus(new, old, _evidence), surplus(old, new, _evidence)
+    # A fault whose surroundings were edited is still the old fault.
+    findings += surplus(added, removed, _kind)
+    findings += [finding for find in _COMPARISONS for finding in find(change)]
+    exported, exports = (
+        _exports(change.before.source, change.before.items),
+        _exports(change.after.source, change.after.items),
+    )
+    gone = (
+        *(_digest(finding.evidence) for finding in removed),
+        *(function.shape for function in _functions_only_in(change.before, change.after)),
+        *(f"export:{name}" for name in exported if name not in exports),
+    )
+    new_exports = tuple(name for name in exports if name not in exported)
+    return Review(
+        _standing(findings, after), gone, _functions_only_in(change.after, change.before), new_exports
+    )
+
+
+@lru_cache(maxsize=32)
+def all_functions(path: str, text: str) -> list[Function]:
+    source = _new_source(path, text)
+    return list(functions_in(source, source.all_items()["function"]))
+
+
+def all_exports(path: str, text: str) -> dict[str, int]:
+    source = _source(path, text)
+    return _exports(source, source.all_items())
+
+
+def _exports(source: Source, items: Items) -> dict[str, int]:
+    """The line of each name. What a framework or a linker finds by its annotation is left out."""
+    return {
+        source.text_of(node): source.line_of(node)
+        for node, _ in items["export"]
+        if not in_test_code(source, node) and not _REGISTERED.search(annotations(source, node.parent or node))
+    }
+
+
+def _new_source(path: str, text: str) -> Source:
+    language = language_of(path)
+    if language is None:
+        raise ValueError(f"{path} is in no language that the rules know")
+    return Source(path, text, language)
+
+
+# One edit's result is the next one's starting point, so its tree is kept.
+_source = lru_cache(maxsize=8)(_new_source)
+
+
+def _change(path: str, before: str, after: str) -> Change:
+    old, new = _source(path, before), _source(path, after)
+    hunks = hunks_between(*(source.lines if source.lines[-1] else source.lines[:-1] for source in (old, new)))
+    if new.language.grammar:
+        new.parse_from(old, hunks)
+    return Change(Side(old, [hunk.old for hunk in hunks]), Side(new, [hunk.new for hunk in hunks]), hunks)
+
+
+def _functions_only_in(side: Side, other: Side) -> tuple[Function, ...]:
+    shared = {name_of(other.source, item) for item in other.items["function"]}
+    own = (item for item in side.items["function"] if name_of(side.source, item) not in shared)
+    return tuple(functions_in(side.source, own))
+
+
+def _evidence(finding: Finding) -> str:
+    return finding.evidence
+
+
+def _kind(finding: Finding) -> tuple[object, ...]:
+    return finding.rule, finding.values.get("directive"), finding.values.get("how")
+
+
+def _digest(evidence: str) -> str:
+    return hashlib.blake2b(evidence.encode(), digest_size=8).hexdigest()
+
+
+def _standing(findings: Iterable[Finding], text: str) -> tuple[Finding, ...]:
+    kept = (
+        replace(found, evidence=_digest(found.evidence)) for found in findings if not is_waived(found, text)
+    )
+    return tuple(sorted(kept, key=lambda finding: finding.line))

@@ -1,0 +1,151 @@
+"""A concrete function that is only a to-do, a not-implemented error or an admitted dummy."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from swarmhooks.analysis.slop.change import Side, ancestors, annotations, in_test_code, name_of, statements
+from swarmhooks.analysis.slop.comments import comments_above, comments_on, prose
+from swarmhooks.analysis.slop.findings import Finding
+from swarmhooks.analysis.slop.lexer import STRING, split
+from swarmhooks.analysis.slop.source import Item, Source
+
+MAX_STATEMENTS = 3
+
+_FAILS = re.compile(
+    r"(?:=>\s*)?(?:raise|throw|panic|todo!|unimplemented!|(?:return\b.*)?(?:Err|errors\.New|Errorf|reject)\()",
+    re.DOTALL,
+)
+_NOT_IMPLEMENTED = re.compile(r"not[ _]?(?:yet )?impl|unimplemented|\btodo\b|implement (?:me|this)", re.I)
+_TO_DO = re.compile(
+    r"\b(?:TODO|FIXME|XXX|TBD|WIP)\b|(?i:^todo\b|\btodo[:!]|\bnot (?:yet )?implemented|\bnot yet\b|implemented yet"
+    r"|\bimplement (?:me|this|later)|\bto be (?:implemented|written|done)|\bcoming soon|\bfill (?:this )?in later"
+    r"|\b(?:implementation|logic|code) (?:goes |will go )?here|\bwill be (?:implemented|added))"
+)
+_DUMMY = re.compile(
+    r"\b(?:placeholder|stub(?:bed)?|dummy|fake|mock(?:ed)?|hard-?coded?|for now|temporary|simulated?|pretend"
+    r"|in (?:a|the) real|real implementation|in production,? (?:this|we|you) would)\b",
+    re.IGNORECASE,
+)
+_FOR_SUBCLASSES = re.compile(
+    r"sub-?class|overrid|abstract|base class|derived|child class|must (?:be )?implement|\binterface\b", re.I
+)
+_DELIBERATE = re.compile(
+    r"support|cannot|can't|read-?only|immutable|instead|never|\bonly\b|does not|\bno\b", re.I
+)
+_ABSTRACT = re.compile(r"abstract|overload|singledispatch|virtual", re.IGNORECASE)
+_ABSTRACT_OWNER = re.compile(r"Base|Abstract|ABC|Protocol\b|Mixin|Interface|\b(?:abstract|trait|interface)\b")
+_DOUBLE = re.compile(r"(?i:fake|mock|stub|dummy|no_?op|unimplemented)|Null[A-Z]")
+_LOGS = re.compile(
+    r"(?:console\.|print|e?println!|log(?:ger|ging)?\.|fmt\.Print|System\.(?:out|err)|Console\.|_ =|let _ )"
+)
+_CONSTANT_WORDS = re.compile(
+    r"return|pass|new|await|[A-Z]\w*|true|false|null|nil|undefined|default|void|\d\w*|vec|string|int|byte|map"
+    r"|float64|any|interface|dict|list|set|tuple|of|empty\w*|resolve|to_string|to_owned|into|from|completedFuture"
+)
+_NOT_A_VALUE = re.compile(rf"{STRING}|\b\w++\s*(?::(?!:)|=(?![=>]))|</?\w[^<>{{}}]*>[^<>{{}}]*", re.DOTALL)
+
+
+def find(side: Side) -> Iterator[Finding]:
+    source = side.source
+    for function in side.items["function"] if not source.path.endswith((".pyi", ".d.ts")) else ():
+        if _is_placeholder(source, function) and not in_test_code(source, function.node):
+            name = name_of(source, function)
+            evidence = name or source.text_of(function.node)
+            yield side.finding("placeholder", source.line_of(function.node), evidence, name=name)
+
+
+def _is_placeholder(source: Source, function: Item) -> bool:
+    nodes = [node for node in statements(function.parts["body"]) if node != function.parts.get("doc")]
+    if len(nodes) > MAX_STATEMENTS or any(node.end_byte - node.start_byte > 600 for node in nodes):
+        return False
+    body = [split(source.text_of(node), source.language).code.strip() for node in nodes]
+    work = [statement for statement in body if not _LOGS.match(statement)]
+    if len(work) > 1:
+        return False
+    statement = "".join(work)
+    fails = bool(_FAILS.match(statement) and _NOT_IMPLEMENTED.search(statement))
+    passes_through = bool(re.fullmatch(r"(?:return )?(?:Ok\()?[a-z]\w*\)?(?:, nil)?;?", statement))
+    if not (fails or passes_through or _is_constant(statement)):
+        return False
+    first, last = source.line_of(function.node), source.last_line_of(function.node)
+    inner = f"{prose(comments_on(source, first, last))} {source.text_of(function.parts.get('doc'))}".strip()
+    remarks = f"{inner} {prose(comments_above(source, first))}"
+    owner = _owner(source, function)
+    if _is_meant(source, function, owner):
+        return False
+    if fails:
+        return _is_unfinished(source, statement, remarks, owner)
+    logged = " ".join(body) if len(body) > len(work) else ""
+    if _FOR_SUBCLASSES.search(remarks):
+        return False
+    if not _is_constant(statement):
+        return bool(re.search(r"(?i)implement|for now|\bstub\b", inner)) and _admits(inner, "")
+    subject = name_of(source, function) + source.text_of(owner.parts["name"] if owner else None)
+    if not function.parts.get("name") and not statement:
+        return bool(re.search(r"(?i)implement", inner))
+    return _admits(remarks, subject) or bool(_TO_DO.search(logged) or re.search(r"[\"']TODO\b", statement))
+
+
+def _is_constant(statement: str) -> bool:
+    if "${" in statement or re.search(r"\bf[\"']", statement):
+        return False
+    return all(
+        _CONSTANT_WORDS.fullmatch(word) for word in re.findall(r"\w+", _NOT_A_VALUE.sub("", statement))
+    )
+
+
+def _admits(remarks: str, subject: str) -> bool:
+    # A function about placeholders may say "placeholder".
+    dummy = any(word[:4].lower() not in subject.lower() for word in _DUMMY.findall(remarks))
+    return dummy or bool(_TO_DO.search(remarks))
+
+
+def _owner(source: Source, function: Item) -> Item | None:
+    holders = list(ancestors(function.node))[:3]
+    classes = source.items([(function.node.start_byte, function.node.start_byte + 1)])["class"]
+    return next((item for item in reversed(classes) if item.node in holders), None)
+
+
+def _header(source: Source, node: Node) -> str:
+    body = node.child_by_field_name("body") or node
+    return source.data[node.start_byte : body.start_byte].decode(errors="replace")
+
+
+def _is_meant(source: Source, function: Item, owner: Item | None) -> bool:
+    """Declared abstract, or part of something whose job is to do nothing."""
+    names = name_of(source, function), name_of(source, owner) if owner else ""
+    return bool(
+        _ABSTRACT.search(annotations(source, function.node))
+        or _DOUBLE.search(" ".join((*names, source.text_of(function.parts.get("owner")))))
+        or (owner and re.search(r"\(.*\bProtocol\b", _header(source, owner.node)))
+    )
+
+
+def _is_unfinished(source: Source, statement: str, remarks: str, owner: Item | None) -> bool:
+    """Whether a not-implemented error is a gap, and neither a refusal nor an informal abstract method."""
+    message = " ".join(re.findall(STRING, statement))
+    if _FOR_SUBCLASSES.search(f"{message} {remarks}"):
+        return False
+    if "todo!" in statement or re.search(r"\b(?:TODO|FIXME|yet)\b", f"{message} {remarks}"):
+        return True
+    return not _DELIBERATE.search(f"{message} {remarks}") and not (owner and _is_base_class(source, owner))
+
+
+def _is_base_class(source: Source, owner: Item) -> bool:
+    name, header = name_of(source, owner), _header(source, owner.node)
+    # `class S3Store(BaseStore)` is concrete, whatever its parent is called.
+    if _ABSTRACT_OWNER.search(header.partition(name)[0] + name) or re.search(r"\bABC|\bGeneric\[", header):
+        return True
+    if re.search(rf"class \w+[^\n{{]{{0,80}}[(,: ]{re.escape(name)}\b", source.text):
+        return True
+    text = source.text_of(owner.node)
+    documented = " ".join(split(text, source.language).comment_lines)
+    if _FOR_SUBCLASSES.search(f"{documented} {prose(comments_above(source, source.line_of(owner.node)))}"):
+        return True
+    # Without a keyword for it, a parentless class whose methods all refuse is how Python spells an interface.
+    methods = len(re.findall(r"\bdef (?!__)", text))
+    return "(" not in header and 0 < methods <= text.count("NotImplementedError")

@@ -1,0 +1,47 @@
+"""A broad catch that does nothing and gives no reason. Each language's query says what is broad."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from swarmhooks.analysis.slop.change import Side, statements
+from swarmhooks.analysis.slop.comments import comments_above, comments_on, gives_reason, prose
+from swarmhooks.analysis.slop.findings import Finding
+from swarmhooks.analysis.slop.source import Item, Source
+
+_IDLE = re.compile(r"pass|\.\.\.|\(\)|;|undefined|void 0|(?:let )?_ = \w+;?")
+_EXCUSES = re.compile(
+    r"best.effort|ignor|fail|optional|may |might |can |error|exception|throw|rais|fine|harmless|not |n't|never",
+    re.IGNORECASE,
+)
+
+
+def find(side: Side) -> Iterator[Finding]:
+    source = side.source
+    for catch in side.items["catch"]:
+        if _does_nothing(source, catch) and not _is_explained(source, catch):
+            line = source.line_of(catch.parts.get("start", catch.node))
+            whole = catch.node.parent if _is_clause(catch) else catch.node
+            yield side.finding("swallowed-error", line, source.text_of(whole))
+
+
+def _is_clause(catch: Item) -> bool:
+    return catch.node.type.endswith("_clause")
+
+
+def _does_nothing(source: Source, catch: Item) -> bool:
+    body = [source.text_of(node) for node in statements(catch.parts["body"])] if "body" in catch.parts else []
+    # Where errors are values, skipping the item that failed is ordinary control flow.
+    return all(
+        _IDLE.fullmatch(text) or (_is_clause(catch) and text.rstrip(";") == "continue") for text in body
+    )
+
+
+def _is_explained(source: Source, catch: Item) -> bool:
+    first, last = source.line_of(catch.parts.get("start", catch.node)), source.last_line_of(catch.node)
+    if gives_reason(prose(comments_on(source, first, last))):
+        return True
+    start = source.line_of(catch.node.parent if _is_clause(catch) and catch.node.parent else catch.node)
+    nearby = prose([*comments_above(source, start), *comments_on(source, start, first)])
+    return bool(_EXCUSES.search(nearby)) and gives_reason(nearby)

@@ -1,0 +1,90 @@
+"""A file that parsed before the edit and no longer does."""
+
+from __future__ import annotations
+
+import re
+import warnings
+from collections.abc import Iterator
+
+from swarmhooks.analysis.slop.change import Change, quote
+from swarmhooks.analysis.slop.findings import Finding
+from swarmhooks.analysis.slop.source import Source
+
+# The project's Python may be newer than ours. On these lines only the grammar's word counts.
+_NEWER_PYTHON = re.compile(
+    r"^\s*(?:type \w+|(?:async )?def \w+\[|class \w+\[|except\*? (?:[\w.]*[A-Z]\w*, *)+[\w.]*[A-Z]\w*:|lazy )"
+    r"|\b(?i:r?[ft]r?)[\"'].*\{|\b[tT][\"']"
+)
+
+
+def find(change: Change) -> Iterator[Finding]:
+    before, after = change.before.source, change.after.source
+    if not before.text.strip() or not after.language.grammar or _is_plainly_sound(change):
+        return
+    error = first_error(after)
+    if error and not first_error(before):
+        line, detail = error
+        changed = change.after.changed
+        # The grammar often gives up at the top of whatever holds the mistake.
+        if not detail and line <= changed[0].start:
+            line = changed[0].start + 1
+        yield change.after.finding(
+            "syntax-error", min(line, len(after.lines)), after.path, detail=quote(detail)
+        )
+
+
+def first_error(source: Source) -> tuple[int, str] | None:
+    if source.language.name == "python":
+        error = _python_error(source.text)
+        if error is None:
+            return None
+        line = error.lineno or 1
+        if not _NEWER_PYTHON.search(source.line(line)) and not error.msg.startswith("f-string"):
+            return line, error.msg
+        if re.match(r"\s*(?:type|def|async def|class) \w+\[[^\]]*=|\s*lazy ", source.line(line)):
+            return None  # Newer than the grammar, too.
+    return _grammar_error(source)
+
+
+def _grammar_error(source: Source) -> tuple[int, str] | None:
+    node = source.tree.root_node
+    if not node.has_error:
+        return None
+    while inner := next((child for child in node.children if child.has_error), None):
+        node = inner
+    return source.line_of(node), f"missing {node.type}" if node.is_missing else ""
+
+
+def _python_error(text: str) -> SyntaxError | None:
+    """The grammar accepts some Python that Python rejects, such as a bad indent. Compiling runs nothing."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            compile(text, "<edit>", "exec", dont_inherit=True)
+    except SyntaxError as error:
+        return error
+    return None
+
+
+def _is_plainly_sound(change: Change) -> bool:
+    """Spares compiling a whole Python file when every change lies inside functions that compile."""
+    source = change.after.source
+    if source.tree.root_node.has_error or source.language.name != "python":
+        return not source.tree.root_node.has_error
+    spans = [
+        (source.line_of(item.node), source.last_line_of(item.node)) for item in change.after.items["function"]
+    ]
+    holders = {
+        next(((first, last) for first, last in spans if first <= lines.start and lines.stop <= last), None)
+        for lines in change.after.changed
+    }
+    return all(span is not None and _compiles(source, *span) for span in holders)
+
+
+def _compiles(source: Source, first: int, last: int) -> bool:
+    # The line after the function would show an indent that the edit left hanging.
+    following = next((line for line in source.lines[last : last + 20] if line.strip()), b"")
+    opening = source.lines[first - 1]
+    if len(following) - len(following.lstrip()) > len(opening) - len(opening.lstrip()):
+        return False
+    text = b"\n".join(source.lines[first - 1 : last]).decode()
+    return _python_error(f"class _:\n{text}" if text[0].isspace() else text) is None

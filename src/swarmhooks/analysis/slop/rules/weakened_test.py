@@ -1,0 +1,165 @@
+"""A test that is skipped without a reason, loses its assertions, or never had any."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import NamedTuple
+
+from swarmhooks.analysis.slop.change import (
+    Change,
+    Side,
+    ancestors,
+    annotations,
+    in_test_code,
+    name_of,
+    quote,
+    squeeze,
+    statements,
+)
+from swarmhooks.analysis.slop.comments import comments_above, comments_on, gives_reason, prose
+from swarmhooks.analysis.slop.findings import Finding
+from swarmhooks.analysis.slop.lexer import STRING, split
+from swarmhooks.analysis.slop.rules.assertions import Assertion, Worth, assertions_in
+from swarmhooks.analysis.slop.source import Item, Source
+
+_MARKS_A_TEST = re.compile(
+    r"[@\[:,] ?(?:[\w.]+\.)?(?:\w*Test|test|rstest|Fact|Theory|TestMethod|TestCase)\b(?!\))"
+)
+_NEEDS_NO_ASSERTION = re.compile(
+    r"should_panic|[eE]xpected|fixture|skip|xfail|[iI]gnore|Disabled|Skip|abstract|command"
+)
+_PASSES_BY_RUNNING = re.compile(
+    r"(?:not|n't|no|never|without)[\W_]*(?:\w+[\W_]+)?(?:rais|throw|panic|crash|fail|error|exception|hang|deadlock|block)"
+    r"|smoke|compiles|context_?loads|importable|\brace\b|_race|is_?(?:send|sync)",
+    re.IGNORECASE,
+)
+
+
+class Test(NamedTuple):
+    name: str
+    line: int
+    item: Item
+    assertions: list[Assertion]
+
+    @property
+    def worth(self) -> Worth:
+        return max((assertion.worth for assertion in self.assertions), default=Worth.NOTHING)
+
+    @property
+    def trivial(self) -> int:
+        return sum(assertion.worth == Worth.NOTHING for assertion in self.assertions)
+
+
+def find_in(side: Side) -> Iterator[Finding]:
+    """Faults that one version shows by itself."""
+    source = side.source
+    for skip in side.items["skip"]:
+        if not _is_justified(source, skip) and _may_hold_tests(source, skip):
+            line = source.line_of(skip.node)
+            evidence = source.line(line) + ("" if "title" in skip.parts else source.line(line + 1))
+            yield side.finding("weakened-test", line, evidence, how="skipped", name="")
+    for test in _tests(side):
+        if test.worth == Worth.NOTHING and (test.assertions or not _may_assert_nothing(source, test)):
+            yield side.finding("weakened-test", test.line, test.name, how="empty", name=quote(test.name))
+
+
+def find(change: Change) -> Iterator[Finding]:
+    """Tests that still check something, but less than they did."""
+    earlier, later = _tests(change.before), _tests(change.after)
+    known = {assertion.text for test in earlier for assertion in test.assertions}
+    gained = [new for test in later for new in test.assertions if new.text not in known]
+    for test in later:
+        namesakes = [old for old in earlier if old.name == test.name]
+        if len(namesakes) != 1 or sum(other.name == test.name for other in later) != 1:
+            continue
+        old = namesakes[0]
+        if test.worth == Worth.NOTHING or any(assertion.worth == Worth.VALUE for assertion in gained):
+            weaker = test.worth != Worth.NOTHING and test.trivial > old.trivial
+        else:
+            weaker = test.trivial > old.trivial or _lost_checks(change, old, test)
+        if weaker or (
+            _returns_at_once(change.after.source, test) and not _returns_at_once(change.before.source, old)
+        ):
+            yield change.after.finding(
+                "weakened-test", test.line, test.name, how="weaker", name=quote(test.name)
+            )
+
+
+def _tests(side: Side) -> list[Test]:
+    source = side.source
+    return [
+        Test(
+            name_of(source, item).strip("\"'`"),
+            source.line_of(item.parts["name"]),
+            item,
+            assertions_in(source, item.parts["body"]),
+        )
+        for item in side.items["test"]
+        if _is_test(source, item)
+    ]
+
+
+def _is_test(source: Source, item: Item) -> bool:
+    if "annotated" in item.parts:
+        return bool(_MARKS_A_TEST.search(annotations(source, item.node)))
+    nested = any(holder.type == item.node.type != "call_expression" for holder in ancestors(item.node))
+    return in_test_code(source, item.node) and not nested
+
+
+def _may_hold_tests(source: Source, skip: Item) -> bool:
+    return in_test_code(source, skip.node) or bool(source.all_items()["test"])
+
+
+def _is_justified(source: Source, skip: Item) -> bool:
+    line, text = source.line_of(skip.node), source.text_of(skip.node)
+    if "title" not in skip.parts:
+        named_reason = re.search(r"(?:\(|reason ?= ?)(?!True\b|true\b|strict)[A-Za-z_][\w.]*[,)(]", text)
+        if named_reason or gives_reason(" ".join(re.findall(STRING, text))):
+            return True
+    # A condition says when the test cannot run, which is its reason.
+    holders = takewhile(lambda node: not re.search("function|method", node.type), ancestors(skip.node))
+    if any(node.type.startswith(("if_", "except", "catch", "switch", "ternary")) for node in holders):
+        return True
+    beside = comments_on(source, line, line + ("title" in skip.parts))
+    above = [comment for comment in comments_above(source, line) if not comment.raw.startswith("/**")]
+    return gives_reason(prose([*above, *beside]))
+
+
+def _may_assert_nothing(source: Source, test: Test) -> bool:
+    node = test.item.node
+    remarks = " ".join(split(source.text_of(node), source.language).comment_lines)
+    waits_for_callback = re.search(r"\bdone\b[\s\S]*\bdone\b", source.text_of(node))
+    return bool(
+        _NEEDS_NO_ASSERTION.search(annotations(source, node))
+        or _PASSES_BY_RUNNING.search(f"{test.name} {remarks}")
+        or waits_for_callback
+        or source.inside(node)["skip"]
+    )
+
+
+def _lost_checks(change: Change, old: Test, new: Test) -> bool:
+    """Assertions went or were loosened while the code they check stayed."""
+    remaining = squeeze(split(change.after.source.text, change.after.source.language).code)
+    lost = [check for check in old.assertions if check.worth == Worth.VALUE and check.text not in remaining]
+    if not lost or new.worth < old.worth:
+        return bool(lost)
+    return _setup(change.before.source, old) == _setup(change.after.source, new)
+
+
+def _setup(source: Source, test: Test) -> list[str]:
+    """The statements of a test that hold no assertion."""
+    return [
+        squeeze(source.text_of(node))
+        for node in statements(test.item.parts["body"])
+        if not any(node.start_byte <= check.start < node.end_byte for check in test.assertions)
+    ]
+
+
+def _returns_at_once(source: Source, test: Test) -> bool:
+    return any(
+        source.text_of(node).rstrip(";") == "return" and node.start_byte < check.start
+        for node in statements(test.item.parts["body"])
+        for check in test.assertions[-1:]
+    )

@@ -1,0 +1,75 @@
+"""Reduces a function to a digest that its renamed copies share."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator
+
+from swarmhooks.analysis.slop.change import in_test_code, name_of
+from swarmhooks.analysis.slop.findings import Function
+from swarmhooks.analysis.slop.languages import family_of
+from swarmhooks.analysis.slop.lexer import STRING, split
+from swarmhooks.analysis.slop.source import Item, Source
+
+# Below these, two functions are alike by chance, or too small to be worth sharing.
+MIN_TOKENS = 24
+MIN_LINES = 2
+MAX_FUNCTION_BYTES = 20_000
+ANCHORS = 3
+
+_TOKEN = re.compile(rf"(?:{STRING})|[\w$]+|\.\.\.?|\n[ \t]*|[^\s;]", re.DOTALL)
+_RUST_TOKEN = re.compile(rf"'\w+\b(?!')|{_TOKEN.pattern}", re.DOTALL)
+_INTERPOLATED = re.compile(r"(?<=\{)[\w$]+")
+
+
+def functions_in(source: Source, items: Iterable[Item]) -> Iterator[Function]:
+    for item in items:
+        name, body = name_of(source, item), item.parts["body"]
+        if not name or not MIN_TOKENS <= body.end_byte - body.start_byte <= MAX_FUNCTION_BYTES:
+            continue
+        start = item.parts["doc"].end_byte if "doc" in item.parts else body.start_byte
+        code = split(source.data[start : body.end_byte].decode(), source.language).code.strip()
+        if sum(bool(line.strip(" \t{}")) for line in code.split("\n")) < MIN_LINES:
+            continue
+        tokens = _tokens(source, code, _locals(source, item) | {name})
+        if len(tokens) >= MIN_TOKENS and not in_test_code(source, item.node):
+            digest = hashlib.blake2b(" ".join([family_of(source.path), *tokens]).encode(), digest_size=10)
+            words = {token for token in tokens if token.isidentifier()}
+            anchors = tuple(sorted(words, key=lambda word: (-len(word), word))[:ANCHORS])
+            first, last = source.line_of(item.parts["name"]), source.last_line_of(item.node)
+            yield Function(source.path, first, name, digest.hexdigest(), anchors, last)
+
+
+def _locals(source: Source, function: Item) -> set[str]:
+    items = source.inside(function.node)
+    names = {source.text_of(item.node) for item in items["local"]}
+    for parameter in items["parameter"]:
+        names.update(re.findall(r"^\.*([\w$]+)", source.text_of(parameter.node)))
+    return names
+
+
+def _tokens(source: Source, code: str, local_names: set[str]) -> list[str]:
+    """Tokens with each local replaced by the order of its first appearance."""
+    numbers: dict[str, str] = {}
+
+    def renamed(word: str) -> str:
+        return numbers.setdefault(word, f"%{len(numbers)}") if word in local_names else word
+
+    tokens: list[str] = []
+    indents_matter = source.language.name == "python"
+    indent = depth = 0
+    for token in (_RUST_TOKEN if source.language.name == "rust" else _TOKEN).findall(code):
+        if token[0] == "\n":
+            if indents_matter and not depth and len(token) > 1:
+                tokens += ["<"] if len(token) < indent else []
+                indent = len(token)
+        elif token[0] in "\"'`":
+            tokens.append('"' + _INTERPOLATED.sub(lambda match: renamed(match[0]), token[1:-1]))
+        elif token in ")]}":
+            depth -= 1
+            tokens[-1:] = [token] if tokens[-1:] == [","] else [*tokens[-1:], token]
+        else:
+            depth += token in "([{"
+            tokens.append(token if tokens[-1:] == ["."] else renamed(token))
+    return tokens

@@ -1,0 +1,122 @@
+"""The three size rules. They add up the agent's own edits, so other changes to a file never count."""
+
+from __future__ import annotations
+
+import re
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from swarmhooks.analysis.slop.findings import Edit, Finding
+from swarmhooks.analysis.slop.languages import Language, language_of
+from swarmhooks.analysis.slop.lexer import split
+from swarmhooks.config.slop import SlopConfig
+
+MAX_CLASSES_NAMED = 6
+
+_CLASS = re.compile(
+    r"^[ \t]*(?:(?:[a-z]+(?:\([a-z]+\))?|@\w+) +){0,6}?(?:class|struct|record)(?: class| struct)? +(\w+)"
+    r"|^[ \t]*(?:type +)?(\w+)(?:\[[^\]\n]*\])? +struct *\{",
+    re.MULTILINE,
+)
+_MAY_DECLARE_CLASS = re.compile("class |struct|record ")
+_MAY_BE_CODE_OR_MARK = re.compile(r"[;{}]$|^\W*\w[\w.]*(?:\(.*\)| = .*)$|noqa|type: ignore|eslint-|@ts-")
+
+Net = dict[str, int]
+"""How many of each thing were added, less those removed. What was only moved comes to nothing."""
+
+
+@dataclass
+class Tally:
+    lines: Net = field(default_factory=dict)
+    lines_of_deleted_files: int = 0
+    classes: Net = field(default_factory=dict)
+    comments: Net = field(default_factory=dict)
+    stripped: Net = field(default_factory=dict)
+    """Comment lines removed by edits that did nothing else."""
+
+    def add(self, edit: Edit, config: SlopConfig) -> list[Finding]:
+        """Counts an edit. Returns a finding for each total that it leaves over its threshold."""
+        old, new = _lines(edit.before), _lines(edit.after)
+        added, removed = new - old, old - new
+        _shift(self.lines, _keyed(added), _keyed(removed))
+        if not edit.after:
+            self.lines_of_deleted_files += removed.total()
+        findings = (
+            list(self._add_code(edit, language, added, removed, config))
+            if (language := language_of(edit.path))
+            else []
+        )
+        gained = sum(count for count in self.lines.values() if count > 0)
+        changed = max(gained, gained - sum(self.lines.values()) - self.lines_of_deleted_files)
+        if changed > config.diff_line_threshold:
+            values = {"count": changed, "limit": config.diff_line_threshold}
+            findings.append(Finding("oversized-diff", edit.path, _first_difference(edit), values))
+        return findings
+
+    def _add_code(
+        self, edit: Edit, language: Language, added: Counter[str], removed: Counter[str], config: SlopConfig
+    ) -> Iterator[Finding]:
+        before, after = split(edit.before, language), split(edit.after, language)
+        if _MAY_DECLARE_CLASS.search("\n".join((*added, *removed))):
+            declared = _classes(after.bare)
+            _shift(
+                self.classes,
+                Counter(name for name, _ in declared),
+                Counter(n for n, _ in _classes(before.bare)),
+            )
+            names = [name for name, count in self.classes.items() for _ in range(count)]
+            own = [offset for name, offset in declared if name in names]
+            if own and len(names) > config.class_threshold:
+                listed = ", ".join(names[:MAX_CLASSES_NAMED]) + (", …" * (len(names) > MAX_CLASSES_NAMED))
+                values: dict[str, str | int] = {
+                    "count": len(names),
+                    "limit": config.class_threshold,
+                    "names": listed,
+                }
+                yield Finding("too-many-classes", edit.path, after.bare.count("\n", 0, own[0]) + 1, values)
+        old, new = Counter(before.comment_lines), Counter(after.comment_lines)
+        _shift(self.comments, _keyed(new - old), _keyed(old - new))
+        if old - new and not new - old and "".join(before.code.split()) == "".join(after.code.split()):
+            prose = Counter({line: count for line, count in (old - new).items() if not _is_dead_code(line)})
+            _shift(self.stripped, _keyed(prose), Counter())
+            # The agent may take its own comments out again.
+            count = sum(
+                min(count, max(-self.comments.get(key, 0), 0)) for key, count in self.stripped.items()
+            )
+            if count >= config.comment_strip_threshold:
+                yield Finding("comments-stripped", edit.path, _first_difference(edit), {"count": count})
+
+
+def _lines(text: str) -> Counter[str]:
+    return Counter(map(str.strip, text.removesuffix("\n").split("\n")) if text else ())
+
+
+def _keyed(lines: Counter[str]) -> Counter[str]:
+    return Counter({f"{zlib.crc32(line.encode()):x}": count for line, count in lines.items()})
+
+
+def _shift(net: Net, added: Counter[str], removed: Counter[str]) -> None:
+    for key in (*added, *(key for key in removed if key not in added)):
+        net[key] = net.get(key, 0) + added[key] - removed[key]
+        if not net[key]:
+            del net[key]
+
+
+def _classes(bare: str) -> list[tuple[str, int]]:
+    matches: Iterable[re.Match[str]] = _CLASS.finditer(bare)
+    return [(match[1] or match[2], match.start()) for match in matches]
+
+
+def _is_dead_code(comment_line: str) -> bool:
+    """Commented-out code and suppressions explain nothing, so removing them loses nothing."""
+    return _MAY_BE_CODE_OR_MARK.search(comment_line) is not None
+
+
+def _first_difference(edit: Edit) -> int:
+    old, new = edit.before.split("\n"), edit.after.split("\n")
+    return next(
+        (number for number, (a, b) in enumerate(zip(old, new, strict=False), 1) if a != b),
+        min(len(old), len(new)),
+    )

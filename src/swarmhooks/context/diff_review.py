@@ -1,0 +1,31 @@
+"""Every slop rule over a whole diff, taken as one piece of work."""
+
+from __future__ import annotations
+
+import re
+
+from swarmhooks.analysis.slop.dead_exports import dead_exports
+from swarmhooks.analysis.slop.findings import Edit
+from swarmhooks.analysis.slop.judge import Verdict, judge, judged, measure
+from swarmhooks.analysis.slop.size import Tally
+from swarmhooks.config.schema import Config
+from swarmhooks.project.diffs import Diff
+
+_TICKED_BOX = re.compile(r"^[ \t]*(?:[-*+]|\d+[.)]) ?\[[xX]\]", re.MULTILINE)
+
+
+def review_diff(diff: Diff, config: Config, *, finished: bool = False) -> Verdict:
+    """`finished` says that the work is done, as does a task ticked in the diff itself."""
+    edits = judged(diff.edits, config.slop)
+    verdict = judge(edits, None if "duplicate-function" in config.disable else diff.after)
+    findings = verdict.findings + measure(edits, Tally(), config.slop)
+    if finished or any(map(_ticks_a_task, diff.edits)):
+        findings += dead_exports(verdict.new_exports, diff.after)
+    enabled = (finding for finding in findings if finding.rule not in config.disable)
+    verdict.findings = sorted(enabled, key=lambda finding: (finding.path, finding.line, finding.rule))
+    return verdict
+
+
+def _ticks_a_task(edit: Edit) -> bool:
+    is_plan = edit.path.lower().endswith(".md") and bool(edit.before)
+    return is_plan and len(_TICKED_BOX.findall(edit.after)) > len(_TICKED_BOX.findall(edit.before))

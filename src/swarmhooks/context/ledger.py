@@ -1,0 +1,221 @@
+"""What each file held when this agent last knew it, from which its edits are told from everyone else's."""
+
+from __future__ import annotations
+
+import os
+import re
+import zlib
+from collections.abc import Iterable
+from contextlib import suppress
+
+from swarmhooks.analysis.slop.paths import is_generated
+from swarmhooks.context.scope import FileEdit
+from swarmhooks.context.session import Session
+from swarmhooks.events import Write
+from swarmhooks.project.checkout import Checkout, before_own_commits, differing, find_checkout, uncommitted
+from swarmhooks.project.revisions import Revision, WorkTree
+from swarmhooks.project.state import Store
+from swarmhooks.project.workspace import Project
+
+MAX_REMEMBERED_FILES = 300
+MAX_SURVEYED_FILES = 200
+MAX_SURVEYED_CHARS = 4_000_000
+MAX_SWEPT_FILES = 100
+MAX_WINDOWS = 200
+
+_SECRET = re.compile(
+    r"(?:^|/)(?:\.env[^/]*|\.netrc|\.npmrc|\.pypirc|id_[a-z0-9]+|credentials)$|\.(?:pem|key)$"
+)
+
+
+class Ledger:
+    """For one session in one work tree. Text is "" for an absent file, and None where it is not kept."""
+
+    def __init__(self, project: Project, session: Session) -> None:
+        self._project = project
+        self._tree = WorkTree(project.worktree)
+        self._state = session.state
+        self._session_id = session.id
+        self._prefix = f"edits:{zlib.crc32(os.fsencode(project.worktree)):x}:"
+        self._authors = Store(project.database, f"authors:{project.worktree}")
+
+    def now(self) -> int:
+        """The time by the file system's own clock, which lags behind the system's."""
+        marker = self._project.local / ".gitignore"
+        os.utime(marker)
+        return marker.stat().st_ctime_ns
+
+    def before_write(self, path: str) -> None:
+        text = self._read(path)
+        if self._changed_in_a_window(path):
+            self._hold([self._edit(path, self._last_known(path), text)])
+            self._remember(path, text)
+        self._state.set(f"{self._prefix}snapshot:{path}", [text])
+
+    def after_write(self, path: str, write: Write | None = None) -> FileEdit | None:
+        after = self._read(path)
+        if snapshot := self._state.get(f"{self._prefix}snapshot:{path}"):
+            self._state.delete(f"{self._prefix}snapshot:{path}")
+            before = snapshot[0]
+        else:
+            before = self._without_snapshot(path, after, write)
+        self._remember(path, after)
+        return self._edit(path, before, after)
+
+    def after_read(self, path: str) -> None:
+        if not self._changed_in_a_window(path) and (text := self._read(path)):
+            self._remember(path, text)
+
+    def add_window(self, start: int, end: int) -> int:
+        """A time in which the agent ran something that may have changed any file. Returns how many wait."""
+        key = self._prefix + "windows"
+        return len(self._state.update(key, lambda known: [*known, [start, end]][-MAX_WINDOWS:], []))
+
+    @property
+    def windows(self) -> list[list[int]]:
+        return list(self._state.get(self._prefix + "windows", []))
+
+    def sweep(self, until: int) -> None:
+        """Asks git what changed. Changes made in the agent's windows are held as its edits; others are noted."""
+        windows = self.windows
+        checkout = find_checkout(self._tree.root)
+        if checkout is not None:
+            base = self._follow(checkout)
+            changed = {
+                *uncommitted(self._tree.root, checkout),
+                *differing(self._tree.root, base, checkout.head),
+            }
+            changed.update(self._state.get(self._prefix + "remembered", []) if windows else ())
+            times = {path: self._changed_at(path) for path in sorted(changed) if not is_generated(path)}
+            own = [path for path, time in times.items() if _within(time, windows)]
+            self._hold(self._edits_since(base, own[:MAX_SWEPT_FILES]))
+            swept = set(own[:MAX_SWEPT_FILES])
+            self._survey([path for path, time in times.items() if time <= until and path not in swept])
+            self._state.set(self._prefix + "checkout", [*checkout, checkout.stamp])
+        self._state.update(self._prefix + "windows", lambda known: [w for w in known if w not in windows], [])
+
+    def take_held(self) -> list[FileEdit]:
+        if not self._state.get(self._prefix + "held"):
+            return []
+        with self._project.database.transaction():
+            held = self._state.get(self._prefix + "held", [])
+            self._state.delete(self._prefix + "held")
+        return [FileEdit(*fields) for fields in held]
+
+    def forget(self) -> None:
+        self._state.clear(self._prefix)
+
+    def _read(self, path: str) -> str | None:
+        return None if _SECRET.search(path) else self._tree.read(path)
+
+    def _edit(self, path: str, before: str | None, after: str | None) -> FileEdit | None:
+        if before is None or after is None:
+            return FileEdit(path, "", "")
+        if before == after:
+            return None
+        self._authors.set(path, [self._session_id, zlib.crc32(after.encode())])
+        return FileEdit(path, before or None, after if after or (self._tree.root / path).exists() else None)
+
+    def _hold(self, edits: Iterable[FileEdit | None]) -> None:
+        if found := [[edit.path, edit.before, edit.after] for edit in edits if edit]:
+            self._state.update(self._prefix + "held", lambda held: [*held, *found][-MAX_SWEPT_FILES:], [])
+
+    def _remember(self, path: str, text: str | None, *, surveyed: bool = False) -> None:
+        with self._project.database.transaction():
+            self._state.set(f"{self._prefix}seen:{path}", [text, surveyed])
+            known = self._state.get(self._prefix + "remembered", [])
+            if known[-1:] != [path]:
+                known = [*(other for other in known if other != path), path]
+                for oldest in known[:-MAX_REMEMBERED_FILES]:
+                    self._state.set(f"{self._prefix}seen:{oldest}", [None, False])
+                self._state.set(self._prefix + "remembered", known[-MAX_REMEMBERED_FILES:])
+
+    def _without_snapshot(self, path: str, after: str | None, write: Write | None) -> str | None:
+        known = self._state.get(self._prefix + "checkout")
+        if known and Checkout(*known[:3]).stamp != known[3] and (checkout := find_checkout(self._tree.root)):
+            self._state.set(
+                self._prefix + "checkout", [*checkout._replace(head=self._follow(checkout)), checkout.stamp]
+            )
+        seen = self._state.get(f"{self._prefix}seen:{path}")
+        # A session whose first event is this write was surveyed after it.
+        if seen and seen != [after, True]:
+            return _text(seen)
+        undone = _undo(after, write)
+        return self._committed(path) if undone is None else undone
+
+    def _last_known(self, path: str) -> str | None:
+        seen = self._state.get(f"{self._prefix}seen:{path}")
+        return _text(seen) if seen else self._committed(path)
+
+    def _committed(self, path: str) -> str | None:
+        checkout = find_checkout(self._tree.root)
+        return Revision(self._tree.root, checkout.head).read(path) if checkout else ""
+
+    def _follow(self, checkout: Checkout) -> str:
+        """Forgets the files that a branch switch replaced. Returns the commit that edits count from."""
+        known = self._state.get(self._prefix + "checkout")
+        if not known:
+            return checkout.head
+        base = before_own_commits(self._tree.root, known[2], checkout.head)
+        replaced = set(differing(self._tree.root, known[2], base))
+        for path in replaced.intersection(self._state.get(self._prefix + "remembered", [])):
+            self._state.delete(f"{self._prefix}seen:{path}")
+        return base
+
+    def _edits_since(self, base: str, paths: list[str]) -> Iterable[FileEdit | None]:
+        seen = {path: self._state.get(f"{self._prefix}seen:{path}") for path in paths}
+        committed = Revision(self._tree.root, base).read_all([path for path in paths if not seen[path]])
+        crowded = self._state.get(self._prefix + "unsurveyed", [])
+        for path in paths:
+            after = self._read(path)
+            author, digest = self._authors.get(path, (self._session_id, 0))
+            a_peers = (
+                author != self._session_id and after is not None and digest == zlib.crc32(after.encode())
+            )
+            if not a_peers and path not in crowded:
+                yield self._edit(path, _text(seen[path]) if seen[path] else committed[path], after)
+            self._remember(path, after)
+
+    def _survey(self, paths: list[str]) -> None:
+        """Notes what other people have changed, so that it is never laid at the agent's door."""
+        room = MAX_SURVEYED_CHARS
+        for path in paths[:MAX_SURVEYED_FILES]:
+            text = self._read(path) if room > 0 else None
+            room -= len(text or "")
+            if self._state.get(f"{self._prefix}seen:{path}", [0])[0] != text:
+                self._remember(path, text, surveyed=True)
+        self._state.set(self._prefix + "unsurveyed", paths[MAX_SURVEYED_FILES:])
+
+    def _changed_in_a_window(self, path: str) -> bool:
+        windows = self.windows
+        return (
+            bool(windows) and (self._tree.root / path).exists() and _within(self._changed_at(path), windows)
+        )
+
+    def _changed_at(self, path: str) -> int:
+        """For a deleted file, when its folder changed."""
+        full = self._tree.root / path
+        for place in (full, *full.parents):
+            with suppress(OSError):
+                status = place.stat()
+                return max(status.st_ctime_ns, status.st_mtime_ns)
+        return 0
+
+
+def _text(seen: list[str | None]) -> str | None:
+    return seen[0]
+
+
+def _within(time: int, windows: list[list[int]]) -> bool:
+    return any(start <= time <= end for start, end in windows)
+
+
+def _undo(text: str | None, write: Write | None) -> str | None:
+    """The text before a call's replacements, where each of them can be found in just one place."""
+    if text is None or write is None or not write.replacements:
+        return None
+    for old, new in reversed(write.replacements):
+        if not new or text.count(new) != 1:
+            return None
+        text = text.replace(new, old)
+    return text

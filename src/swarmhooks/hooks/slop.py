@@ -1,0 +1,117 @@
+"""Warns the agent about the edit it just made."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from swarmhooks.context.scope import Scope
+from swarmhooks.events import Candidate, Event, Kind, Outcome
+
+if TYPE_CHECKING:
+    from swarmhooks.analysis.slop.findings import Edit, Finding
+
+MAX_WARNINGS_A_RULE = 3
+MAX_REMEMBERED = 500
+
+
+def run(event: Event, scope: Scope) -> Outcome | None:
+    state = scope.session.state
+    task = scope.task.key if scope.task else None
+    # Totals run over the current task; with none, over the prompt.
+    begins = state.get("slop:task") != task or (task is None and event.kind is Kind.PROMPT)
+    if not (scope.edits or scope.ticked or begins):
+        return None
+    written = {scope.project.relative(write.path) for write in event.tool.writes} if event.tool else set()
+    edits = _edits(scope)
+    # What the shell changed comes to light late, and belongs to the work that has just ended.
+    late = [edit for edit in edits if begins and edit.path not in written]
+    findings = _review(edits, scope) + _measure(late, scope)
+    if scope.ticked:
+        findings += _dead_exports(scope)
+    if begins:
+        state.clear("slop:period:")
+        state.set("slop:task", task)
+    findings += _measure([edit for edit in edits if edit not in late], scope)
+    return Outcome(candidates=list(_warnings(findings, scope))) if findings else None
+
+
+def _edits(scope: Scope) -> list[Edit]:
+    if not scope.edits:
+        return []
+    from swarmhooks.analysis.slop.findings import Edit
+    from swarmhooks.analysis.slop.judge import judged
+
+    plan = scope.plan.path if scope.plan else None
+    edits = (
+        Edit(edit.path, edit.before or "", edit.after or "") for edit in scope.edits if edit.path != plan
+    )
+    return judged(edits, scope.config.slop)
+
+
+def _review(edits: list[Edit], scope: Scope) -> list[Finding]:
+    if not edits:
+        return []
+    from swarmhooks.analysis.slop.judge import judge
+    from swarmhooks.project.function_index import FunctionIndex
+
+    session = scope.session
+    index = FunctionIndex(scope.project) if scope.enabled("duplicate-function") else None
+    earlier = session.state.get("slop:period:removed", [])
+    verdict = judge(edits, index, earlier)
+    for problem in verdict.skipped:
+        scope.report(problem)
+    if index and any(review.new_functions for review in verdict.reviews.values()):
+        scope.defer(index.keep_fresh)
+    # A fault that the agent was warned of, took out and puts back is not someone else's moved code.
+    own = session.state.get("slop:own", [])
+    if moved := [evidence for evidence in verdict.removed if evidence not in own]:
+        session.state.set("slop:period:removed", [*earlier, *moved][-MAX_REMEMBERED:])
+    if verdict.findings:
+        session.state.set(
+            "slop:own", [*own, *(found.evidence for found in verdict.findings)][-MAX_REMEMBERED:]
+        )
+    if exports := [export for export in verdict.new_exports if f"export:{export[1]}" not in earlier]:
+        ticker = session.find(session.parent_id) or session
+        ticker.state.update("slop:exports", lambda known: [*known, *exports][-MAX_REMEMBERED:], [])
+    return verdict.findings
+
+
+def _measure(edits: list[Edit], scope: Scope) -> list[Finding]:
+    if not edits:
+        return []
+    from swarmhooks.analysis.slop.judge import measure
+    from swarmhooks.analysis.slop.size import Tally
+
+    state = scope.session.state
+    with scope.project.database.transaction():
+        tally = Tally(**state.get("slop:period:tally", {}))
+        findings = measure(edits, tally, scope.config.slop)
+        if any(finding.rule == "oversized-diff" for finding in findings):
+            tally.lines.clear()  # It is said once, so the lines are of no more use.
+        state.set("slop:period:tally", vars(tally))
+        return [finding for finding in findings if state.claim(f"slop:period:told:{finding.rule}")]
+
+
+def _dead_exports(scope: Scope) -> list[Finding]:
+    exports = [(path, name) for path, name in scope.session.state.get("slop:exports", [])]
+    if not exports or not scope.enabled("dead-export"):
+        return []
+    from swarmhooks.analysis.slop.dead_exports import dead_exports
+    from swarmhooks.project.revisions import WorkTree
+
+    scope.session.state.delete("slop:exports")
+    return dead_exports(exports, WorkTree(scope.project.worktree))
+
+
+def _warnings(findings: list[Finding], scope: Scope) -> Iterable[Candidate]:
+    for rule in filter(scope.enabled, dict.fromkeys(finding.rule for finding in findings)):
+        found = [finding for finding in findings if finding.rule == rule]
+        for finding in found[:MAX_WARNINGS_A_RULE]:
+            place = f"{finding.path}:{finding.line}"
+            message = scope.say(finding.macro, **finding.values)
+            more = len(found) - MAX_WARNINGS_A_RULE if finding is found[:MAX_WARNINGS_A_RULE][-1] else 0
+            text = scope.say("slop.warning", rule=rule, place=place, message=message, more=more)
+            short = scope.say("slop.warning_short", rule=rule, place=place)
+            key = f"{rule}:{finding.path}:{finding.evidence or (scope.session.state.get('slop:task'), text)}"
+            yield Candidate.warning(rule, text, key=key, shorter=(short,))

@@ -1,0 +1,117 @@
+"""Which files hold a function of a given shape, so that an edit need not search the repository."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from swarmhooks.analysis.slop.findings import Function
+from swarmhooks.analysis.slop.judge import functions_of
+from swarmhooks.analysis.slop.languages import has_grammar
+from swarmhooks.analysis.slop.paths import is_generated, is_test
+from swarmhooks.files import signature
+from swarmhooks.project.revisions import WorkTree
+from swarmhooks.project.state import Store
+from swarmhooks.project.workspace import Project
+
+MAX_INDEXED_FILES = 50_000
+MAX_FILES_WITHOUT_A_PROCESS = 60
+MAX_BUILD_SECONDS = 600
+REFRESH_SECONDS = 120
+SMALL_REFRESH_SECONDS = 2
+SEARCH_EVERY_SECONDS = 10
+
+
+class FunctionIndex(WorkTree):
+    """It only nominates files. They are read again before anything is said, so a stale entry is harmless."""
+
+    def __init__(self, project: Project) -> None:
+        super().__init__(project.worktree)
+        self._project = project
+        self._store = Store(project.database, f"functions:{project.worktree}")
+
+    def may_hold(self, functions: Sequence[Function]) -> Iterable[str]:
+        found = [path for function in functions for path in self._store.items(f"shape:{function.shape}:")]
+        for function in functions:
+            self._store.set(f"shape:{function.shape}:{function.path}", True)
+        # Until the first build ends, a search stands in, as often as its cost allows.
+        if not self._store.get("built") and self._take_turn("search", SEARCH_EVERY_SECONDS):
+            found += super().may_hold(functions)
+        return [*found, *(function.path for function in functions if not self._store.get("built"))]
+
+    def keep_fresh(self) -> None:
+        """Brings a small project's index up to date, and leaves a larger one's to a process of its own."""
+        small = self._store.get("small")
+        if not self._take_turn("refresh", SMALL_REFRESH_SECONDS if small else REFRESH_SECONDS):
+            return
+        if small is not False and len(paths := self._sources()) <= MAX_FILES_WITHOUT_A_PROCESS:
+            self.build(paths)
+        else:
+            _start_builder(self._project)
+
+    def build(self, paths: list[str] | None = None) -> None:
+        paths = self._sources() if paths is None else paths
+        deadline = time.monotonic() + MAX_BUILD_SECONDS
+        known = self._store.items("file:")
+        for path in paths:
+            stamp, shapes = known.pop(path, ("", []))
+            if stamp != (current := str(signature(self.root / path))):
+                if time.monotonic() > deadline or not self._project.swarm.is_dir():
+                    return
+                text = self.read(path)
+                functions = functions_of(path, text) if text and not is_generated(path, text) else []
+                self._record(path, shapes, current, [function.shape for function in functions])
+        for path, (_, shapes) in known.items():
+            self._record(path, shapes, "", [])
+            self._store.delete(f"file:{path}")
+        self._store.set("small", len(paths) <= MAX_FILES_WITHOUT_A_PROCESS)
+        self._store.set("built", True)
+
+    def _sources(self) -> list[str]:
+        paths = (
+            path
+            for path in self.files()
+            if has_grammar(path) and not is_test(path) and not is_generated(path)
+        )
+        return list(paths)[:MAX_INDEXED_FILES]
+
+    def _record(self, path: str, old_shapes: list[str], stamp: str, shapes: list[str]) -> None:
+        with self._project.database.transaction():
+            for shape in old_shapes:
+                self._store.delete(f"shape:{shape}:{path}")
+            for shape in shapes:
+                self._store.set(f"shape:{shape}:{path}", True)
+            self._store.set(f"file:{path}", [stamp, shapes])
+            self._store.set("turn:refresh", time.time())
+
+    def _take_turn(self, name: str, seconds: float) -> bool:
+        """True for one caller in each stretch of that many seconds."""
+        with self._project.database.transaction():
+            due = abs(time.time() - self._store.get(f"turn:{name}", 0)) >= seconds
+            if due:
+                self._store.set(f"turn:{name}", time.time())
+        return bool(due)
+
+
+def _start_builder(project: Project) -> None:
+    import subprocess
+    import threading
+
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__, project.root, project.worktree],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        cwd=os.path.abspath(os.sep),
+        start_new_session=True,
+    )
+    threading.Thread(target=process.wait, daemon=True).start()
+
+
+if __name__ == "__main__":
+    if sys.platform != "win32":
+        os.nice(19)
+    FunctionIndex(Project(Path(sys.argv[1]), Path(sys.argv[2]))).build()

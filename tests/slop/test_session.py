@@ -1,0 +1,284 @@
+"""The edit ledger and the slop hook, driven as an agent drives them."""
+
+import subprocess
+import sys
+
+import pytest
+from support import agent_writes, commit, git, write
+
+from swarmhooks import Swarm
+
+SWALLOWS = "def load(path):\n    try:\n        return read(path)\n    except Exception:\n        pass\n"
+CLEAN = "def load(path):\n    return read(path)\n"
+PLAN = "# Plan\n\n- [ ] Load the file\n- [ ] Save the file\n- [ ] Ship it\n"
+CHUNKS = """def {name}({items}, size):
+    chunk = []
+    for item in {items}:
+        chunk.append(item)
+        if len(chunk) == size:
+            yield chunk
+            chunk = []
+"""
+
+
+@pytest.fixture
+def root(project):
+    write(project / ".swarm/plan.md", PLAN)
+    write(project / "app.py", CLEAN)
+    commit(project)
+    return project
+
+
+@pytest.fixture
+def session(root):
+    return start(root)
+
+
+def start(root, name="one", **options):
+    session = Swarm(root).session(name, **options)
+    session.prompt("Go on")
+    return session
+
+
+def tick(session, root):
+    plan = root / ".swarm/plan.md"
+    return agent_writes(session, plan, plan.read_text().replace("[ ]", "[x]", 1)).context
+
+
+def shell(session, command, effect):
+    session.before_tool("bash", {"command": command})
+    effect()
+    return session.after_tool("bash", {"command": command}, "").context
+
+
+def lines(count, name="x"):
+    return "".join(f"{name}{number} = {number}\n" for number in range(count))
+
+
+def classes(*names):
+    return "".join(f"class {name}:\n    size = 1\n" for name in names)
+
+
+def commented(*kept):
+    return "".join(f"# Reason number {n} for it\n" * (n in kept) + f"x{n} = {n}\n" for n in range(6))
+
+
+def test_a_warning_names_rule_and_place_and_comes_once(session, root):
+    assert "swallowed-error at app.py:4" in agent_writes(session, root / "app.py", SWALLOWS).context
+    assert "swallowed-error" not in agent_writes(session, root / "app.py", SWALLOWS + "x = 1\n").context
+
+
+def test_a_write_that_changed_nothing_is_not_judged_by_its_arguments(session, root):
+    arguments = {"path": "app.py", "content": SWALLOWS}
+    session.before_tool("write", arguments)
+    assert "swallowed-error" not in session.after_tool("write", arguments, "denied", failed=True).context
+
+
+def test_without_a_snapshot_git_gives_the_before(root):
+    write(root / "app.py", "import os\n\nhome = os.getcwd()\n")
+    commit(root)
+    write(root / "app.py", "import os\n\nhome = '.'\n")
+    outcome = Swarm(root).session("late").after_tool("write", {"path": "app.py"}, "ok")
+    assert "unused-import at app.py:1" in outcome.context
+
+
+def test_without_a_snapshot_the_last_content_seen_outranks_git(root):
+    write(root / "app.py", SWALLOWS)
+    session = start(root)
+    write(root / "app.py", SWALLOWS + "y = 1  # noqa\n")
+    context = session.after_tool("write", {"path": "app.py"}, "ok").context
+    assert "silenced-check" in context and "swallowed-error" not in context
+
+
+def test_a_persons_uncommitted_changes_are_not_the_agents(root):
+    write(root / "app.py", SWALLOWS + lines(300))
+    session = start(root)
+    write(root / "later.py", SWALLOWS)
+    said = agent_writes(session, root / "notes.py", "a = 1\n").context
+    said += shell(session, "python gen.py", lambda: write(root / "app.py", SWALLOWS + lines(301)))
+    said += tick(session, root)
+    assert "swallowed-error" not in said and "oversized-diff" not in said
+
+
+def test_a_file_that_the_command_names_is_judged_at_once(session, root):
+    said = shell(session, "cat draft > app.py", lambda: write(root / "app.py", SWALLOWS))
+    assert "swallowed-error at app.py:4" in said
+
+
+@pytest.mark.parametrize("then_commit", [False, True])
+def test_other_shell_changes_are_judged_when_the_task_is_ticked(session, root, then_commit):
+    shell(session, "python gen.py", lambda: write(root / "pkg/new.py", SWALLOWS + lines(250)))
+    if then_commit:
+        shell(session, "git commit -am done", lambda: commit(root))
+    said = tick(session, root)
+    assert "swallowed-error at pkg/new.py:4" in said and "oversized-diff" in said
+
+
+def test_a_shell_change_is_not_lost_under_a_later_write(session, root):
+    shell(session, "python gen.py", lambda: write(root / "app.py", SWALLOWS))
+    assert "swallowed-error" in agent_writes(session, root / "app.py", SWALLOWS + "x = 1\n").context
+
+
+@pytest.mark.parametrize("command", ["git switch other", "./switch.sh"])
+def test_a_branch_switch_is_not_an_edit(root, command):
+    git(root, "switch", "-qc", "other")
+    write(root / "app.py", SWALLOWS + lines(300))
+    commit(root)
+    git(root, "switch", "-q", "main")
+    session = start(root)
+    agent_writes(session, root / "app.py", CLEAN + "a = 1\n")
+    git(root, "checkout", "app.py")
+    said = shell(session, command, lambda: git(root, "switch", "-q", "other")) + tick(session, root)
+    said += agent_writes(session, root / "app.py", SWALLOWS + lines(301)).context
+    assert "swallowed-error" not in said and "oversized-diff" not in said
+
+
+def test_a_peers_edit_during_a_command_is_the_peers(session, root):
+    peer = start(root, "two")
+    shell(session, "pytest", lambda: agent_writes(peer, root / "app.py", SWALLOWS))
+    assert "swallowed-error" not in tick(session, root)
+
+
+def test_a_linked_worktree_is_judged_by_its_own_files(root, tmp_path):
+    git(root, "worktree", "add", "-q", str(tmp_path / "linked"))
+    write(root / "app.py", SWALLOWS)
+    session = start(tmp_path / "linked")
+    assert "swallowed-error" in agent_writes(session, tmp_path / "linked/app.py", SWALLOWS).context
+
+
+def test_a_project_without_git_is_judged_too(tmp_path):
+    write(tmp_path / ".swarm/plan.md", PLAN)
+    write(tmp_path / "util.py", CHUNKS.format(name="chunked", items="items"))
+    said = agent_writes(start(tmp_path), tmp_path / "a.py", CHUNKS.format(name="batches", items="rows"))
+    assert "`chunked` at util.py:1" in said.context
+
+
+def test_size_adds_up_over_a_task_and_starts_again_after_it(session, root):
+    assert "oversized-diff" not in agent_writes(session, root / "a.py", lines(200, "a")).context
+    assert "201 lines" in agent_writes(session, root / "b.py", "b = 1\n").context
+    assert "oversized-diff" not in agent_writes(session, root / "c.py", lines(250, "c")).context
+    tick(session, root)
+    assert "oversized-diff" not in agent_writes(session, root / "d.py", lines(150, "d")).context
+    assert "oversized-diff" in agent_writes(session, root / "e.py", lines(150, "e")).context
+
+
+def test_without_a_plan_size_adds_up_over_the_prompt(project):
+    session = start(project)
+    agent_writes(session, project / "a.py", classes("A", "B"))
+    session.prompt("Something else")
+    assert "too-many-classes" not in agent_writes(session, project / "b.py", classes("C", "D", "E")).context
+    assert "4 classes (C, D, E, F)" in agent_writes(session, project / "c.py", classes("F")).context
+
+
+def test_comments_stripped_adds_up_and_needs_unchanged_logic(root):
+    write(root / "a.py", commented(*range(6)))
+    write(root / "b.py", commented(*range(6)))
+    session = start(root)
+    assert "comments-stripped" not in agent_writes(session, root / "b.py", commented() + "y = 1\n").context
+    tick(session, root)
+    assert "comments-stripped" not in agent_writes(session, root / "a.py", commented(0, 1)).context
+    assert "comments-stripped at a.py" in agent_writes(session, root / "a.py", commented(0)).context
+
+
+def test_the_agent_may_remove_its_own_comments(session, root):
+    agent_writes(session, root / "a.py", commented(*range(6)))
+    assert "comments-stripped" not in agent_writes(session, root / "a.py", commented()).context
+
+
+@pytest.mark.parametrize(
+    ("path", "header"),
+    [("tests/test_a.py", ""), ("api_pb2.py", ""), ("a.py", "# Code generated by x. DO NOT EDIT.\n")],
+)
+def test_tests_and_generated_files_have_no_size(session, root, path, header):
+    said = agent_writes(session, root / path, header + classes(*"ABCDE") + lines(300)).context
+    assert "oversized-diff" not in said and "too-many-classes" not in said
+
+
+@pytest.mark.parametrize(
+    ("setting", "text", "rule"),
+    [
+        ("class_threshold = 0", classes("A") + commented(*range(6)), "too-many-classes"),
+        ("comment_strip_threshold = 1", commented(*range(5)), "comments-stripped"),
+        ("diff_line_threshold = 2", lines(3, "y") + commented(*range(6)), "oversized-diff"),
+    ],
+)
+def test_thresholds_are_settings(root, setting, text, rule):
+    write(root / ".swarm/config.toml", f"slop.{setting}\n")
+    write(root / "a.py", commented(*range(6)))
+    assert rule in agent_writes(start(root), root / "a.py", text).context
+
+
+@pytest.mark.parametrize(
+    "setting", ['disable = ["slop"]', 'disable = ["swallowed-error"]', 'slop.exempt = ["a*.py"]']
+)
+def test_a_rule_or_a_path_can_be_switched_off(root, setting):
+    write(root / ".swarm/config.toml", setting + "\n")
+    assert "swallowed-error" not in agent_writes(start(root), root / "app.py", SWALLOWS).context
+
+
+def test_code_moved_in_two_steps_is_not_new(root):
+    write(root / "app.py", SWALLOWS + lines(150))
+    session = start(root)
+    said = agent_writes(session, root / "app.py", "x = 1\n").context
+    said += agent_writes(session, root / "moved.py", SWALLOWS + lines(150)).context
+    said += agent_writes(session, root / "more.py", lines(100, "m")).context + tick(session, root)
+    assert not any(rule in said for rule in ("swallowed-error", "oversized-diff", "dead-export"))
+
+
+def test_duplicates_are_found_by_search_and_then_by_the_index(root):
+    write(root / "lib/util.py", CHUNKS.format(name="chunked", items="items"))
+    session = start(root)
+    for name in ("batches", "groups"):
+        said = agent_writes(session, root / f"{name}.py", CHUNKS.format(name=name, items="rows")).context
+        assert f"duplicate-function at {name}.py:1" in said
+        (root / f"{name}.py").unlink()
+    (root / "lib/util.py").unlink()
+    said = agent_writes(session, root / "last.py", CHUNKS.format(name="last", items="rows")).context
+    assert "duplicate-function" not in said
+
+
+def test_a_large_project_is_indexed_by_a_process_of_its_own(root):
+    write(root / "lib/util.py", CHUNKS.format(name="chunked", items="items"))
+    subprocess.run([sys.executable, "-m", "swarmhooks.project.function_index", root, root], check=True)
+    write(root / ".gitignore", "lib/\n")  # Hides the original from any search.
+    said = agent_writes(start(root), root / "a.py", CHUNKS.format(name="batches", items="rows")).context
+    assert "`chunked` at lib/util.py:1" in said
+
+
+def test_an_export_is_dead_only_when_the_task_is_ticked(session, root):
+    text = "export function used() { return 1; }\nexport function spare() { return 2; }\n"
+    assert "dead-export" not in agent_writes(session, root / "src/util.ts", text).context
+    agent_writes(session, root / "src/main.ts", "import { used } from './util';\nused(); // not spare\n")
+    agent_writes(session, root / "src/index.ts", "export const version = 1;\n")
+    said = tick(session, root)
+    assert "dead-export at src/util.ts:2" in said and said.count("dead-export") == 1
+
+
+def test_a_subagents_exports_are_looked_at_when_its_parent_ticks(session, root):
+    child = start(root, "child", parent=session)
+    agent_writes(child, root / "extra.py", "def spare():\n    return work()\n")
+    child.close()
+    assert "dead-export at extra.py:1" in tick(session, root)
+
+
+def test_a_file_that_breaks_the_parser_is_only_skipped(session, root):
+    deep = "".join(" " * depth + "if x:\n" for depth in range(1100)) + " " * 1100 + "'a'\n"
+    agent_writes(session, root / "deep.py", deep)
+    assert "swallowed-error" in agent_writes(session, root / "app.py", SWALLOWS).context
+
+
+def test_line_ends_and_a_bom_are_no_change(root):
+    write(root / "app.py", SWALLOWS + lines(300))
+    session = start(root)
+    said = agent_writes(session, root / "app.py", "\ufeff" + (SWALLOWS + lines(301)).replace("\n", "\r\n"))
+    assert " at app.py" not in said.context
+
+
+def test_secrets_and_files_outside_the_project_are_not_kept(session, root, tmp_path):
+    write(tmp_path / "outside.py", "key = 'outside-value'\n")
+    (root / "link.py").symlink_to(tmp_path / "outside.py")
+    for name in (".env", "link.py"):
+        write(root / ".env", "KEY=inside-value\n")
+        session.before_tool("edit", {"path": name, "old_string": "a", "new_string": "b"})
+    kept = b"".join(path.read_bytes() for path in (root / ".swarm/local").glob("state.db*"))
+    assert b"snapshot:.env" in kept and b"side-value" not in kept
