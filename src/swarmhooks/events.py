@@ -75,6 +75,7 @@ class Channel:
     max_chars: int | None = None
     """The host's cap on that text, held against its UTF-8 size, which is never smaller."""
     can_ask: bool = True
+    can_deny: bool = True
     exposes: frozenset[Kind] = frozenset(Kind)
     """The kinds of event that this host raises at all."""
     brief_in: Literal["history", "system", "request_end"] = "history"

@@ -22,9 +22,33 @@ _WORDS = """
     this to up use was we were what when where which while will with without would you your
 """
 _ENGLISH_WORDS = frozenset(_WORDS.split())
-# Letters of these scripts are one token each at most; elsewhere a character can cost all its bytes.
-_ONE_TOKEN = re.compile("[а-яё\u03b1-\u03c9\u05d0-\u05ea\u0627-\u063a\u0641-\u064a‘’“”–—…、。，]")
-_TWO_TOKENS = re.compile("[\u0900-\u0e7f\u10d0-\u10ff\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7a3]")
+_ENGLISH_ENDINGS = (
+    "tion",
+    "tions",
+    "sion",
+    "sions",
+    "ment",
+    "ments",
+    "ing",
+    "ly",
+    "ed",
+    "ity",
+    "ance",
+    "ence",
+    "able",
+    "ous",
+    "ive",
+    "ure",
+    "ates",
+    "ness",
+)
+# Tokens for each character at worst. In any other script, a character can cost all its bytes.
+_SCRIPT_COSTS = (
+    (re.compile("[а-яё\u03b1-\u03c9\u05d0-\u05ea\u0627-\u063a\u0641-\u064a‘’“”–—…、。，]"), 1),
+    (re.compile("[\u0900-\u0e7f\u10d0-\u10ff\u3040-\u30ff]"), 2),
+    (re.compile("[\u4e00-\u9fff]"), 2.2),
+    (re.compile("[\uac00-\ud7a3]"), 2.5),
+)
 
 
 def estimate_tokens(text: str) -> int:
@@ -34,15 +58,18 @@ def estimate_tokens(text: str) -> int:
 @lru_cache(maxsize=8192)
 def _cost(piece: str) -> float:
     if not piece.isascii():
-        if _ONE_TOKEN.match(piece):
-            return 1
-        return 2 if _TWO_TOKENS.match(piece) else len(piece.encode(errors="surrogatepass"))
+        costs = (cost for script, cost in _SCRIPT_COSTS if script.match(piece))
+        return next(costs, len(piece.encode(errors="surrogatepass")))
     word = piece.lstrip(" ")
-    if not word.isalpha() or (word.lower() in _ENGLISH_WORDS and not word.isupper()):
+    lower = word.lower()
+    if not word.isalpha() or (lower in _ENGLISH_WORDS and not word.isupper()):
         return 1
     if word.isupper():
         return min(len(piece), 0.5 + 0.7 * len(word))
-    lower = word.lower()
+    # The vocabulary is mostly English: it splits a word about once for each pair that English lacks.
     strange = sum(lower[index : index + 2] not in _ENGLISH_PAIRS for index in range(len(word) - 1))
-    per_letter = 0.25 if len(word) <= 12 else 0.5
-    return min(len(piece), 0.6 + per_letter * len(word) + 0.7 * strange + 0.4 * (word != lower))
+    if word == piece or len(word) > 15:
+        per_letter = 0.35 if len(word) <= 8 else 0.55
+    else:
+        per_letter = 0.1 if strange < 2 and lower.endswith(_ENGLISH_ENDINGS) else 0.23
+    return min(len(piece), 0.5 + per_letter * len(word) + 0.7 * strange + 0.4 * (word != lower))

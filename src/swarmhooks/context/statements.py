@@ -117,7 +117,7 @@ def _outline(scope: Scope, position: Position) -> Candidate:
     return Candidate(POSITION, forms[0], tuple(forms[1:]), 100, key="", version=position.version)
 
 
-def _forms(scope: Scope, name: str, count: int, **values: Any) -> tuple[str, ...]:
+def _forms(scope: Scope, name: str, count: int, /, **values: Any) -> tuple[str, ...]:
     steps = ("full", "short", "count")[:count]
     return tuple(dict.fromkeys(scope.say(name, form=form, **values) for form in steps))
 
