@@ -37,7 +37,7 @@ def whole_loop(project, folder):
     assert all(request.system == [system] for request in run.main if request not in run.after_compaction)
 
     (title,), (summariser,) = run.of_kind("title"), run.compactions
-    assert "<swarmhooks" not in title.text + summariser.system[0]
+    assert "[swarmhooks" not in title.text + summariser.system[0]
     assert "src/shapes.py" in summariser.text.split("</conversation>")[-1]
     (fresh,) = run.after_compaction[0].system
     assert following["text"][:40] in fresh

@@ -48,7 +48,3 @@ def main():
     serve(Model(job))
     codes = [execute(command, job) for command in job.commands]
     sys.exit(next(filter(None, codes), 0))
-
-
-if __name__ == "__main__":
-    main()

@@ -15,6 +15,7 @@ from rig.results import Request, Run
 from rig.script import prompt, read, say
 
 FIRST_PROMPT = "Work on the project."
+_INSIDE = "from rig.inside import main; main()"
 
 
 class Rig:
@@ -102,7 +103,7 @@ class Rig:
         as_root = [] if os.getuid() == 0 else ["--map-root-user"]
         with output.open("wb") as sink:
             done = subprocess.run(
-                [shutil.which("unshare"), "--net", *as_root, sys.executable, "-m", "rig.inside"],
+                [shutil.which("unshare"), "--net", *as_root, sys.executable, "-c", _INSIDE],
                 input=pickle.dumps(job),
                 cwd=Path(__file__).parent.parent,
                 env={},

@@ -30,4 +30,5 @@ def test_installed_as_it_says_the_bundle_briefs_the_model(host, project, tmp_pat
 
     run = rig.run(shell("echo hello"))
     assert "Add the basket" in html.unescape(run.main[0].text)
+    assert "hook timeout" not in run.output
     assert swarmhooks("doctor", cwd=project).code == 0

@@ -66,9 +66,8 @@ def _sites(hosts: list[str], root: Path | None) -> list[Site]:
 
 def _wired_for_user(site: Site) -> bool:
     """A second install would only start us twice for every event."""
-    shared = Site(site.wiring, None, os.environ)
     try:
-        covered = bool(site.wiring.user_folder) and shared.installed() and not site.installed()
+        covered = Site(site.wiring, None, os.environ).installed() and not site.installed()
     except SwarmError:
         return False
     if covered:

@@ -73,7 +73,7 @@ def _site(site: Site, project: Project) -> Finding:
         return Finding(host, "broken", message, f"Run `{site.init_command}`.")
     if problem := probe(site, project.worktree):
         fix = INSTALL_ADVICE if site.root else f"Run `{site.init_command}`."
-        return Finding(host, "broken", f"{host}: wired in {site.name}, but {problem}", fix)
+        return Finding(host, "broken", f"{host}: wired in {site.name}, but {problem}.", fix)
     if site.plan_install().needed:
         message = f"{host}: the hooks in {site.name} work, but were edited or written by another install."
         return Finding(host, "warning", message, f"`{site.init_command}` replaces them.")

@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from swarmhooks.events import Kind
+from swarmhooks.files import write_atomically
 from swarmhooks.hosts.adapter import load_adapter
 from swarmhooks.hosts.calls import PROBE_VARIABLE
 from swarmhooks.hosts.launch import bash_command, powershell_command
@@ -22,6 +23,7 @@ from swarmhooks.project.commands import run_command
 from swarmhooks.text import one_line
 
 PROBE_SECONDS = 30
+_SHOWN_CHARS = 300
 _COMMAND = "swarmhooks-test-call"
 _REASON = "The test call arrived."
 _CONFIG = f'[[guard.commands]]\nprefix = "{_COMMAND}"\ndecision = "deny"\nreason = "{_REASON}"\n'
@@ -42,27 +44,26 @@ def probe(site: Site, cwd: Path) -> str | None:
         return next(filter(None, problems), None)
 
 
-def _send(
-    argv: tuple[str, ...], event: str, must_deny: bool, cwd: Path, env: Mapping[str, str]
-) -> str | None:
+def _send(argv: tuple[str, ...], event: str, guarded: bool, cwd: Path, env: Mapping[str, str]) -> str | None:
+    """The other commands only have to reach us, so they skip the pipeline."""
     with TemporaryDirectory(prefix="swarmhooks-doctor-", ignore_cleanup_errors=True) as scratch:
-        Path(scratch, ".swarm").mkdir()
-        Path(scratch, ".swarm", "config.toml").write_text(_CONFIG, encoding="utf-8")
+        write_atomically(Path(scratch, ".swarm", "config.toml"), _CONFIG)
+        # A session stays with the project that it started in, unless it enters a git worktree.
+        Path(scratch, ".git").touch()
+        env = _isolated(env, scratch) | ({} if guarded else {"SWARMHOOKS_OFF": "1"})
         payload = json.dumps(_payload(event, scratch)).encode()
         try:
-            done = run_command(
-                list(argv), cwd=cwd, env=_isolated(env, scratch), timeout=PROBE_SECONDS, stdin=payload
-            )
+            done = run_command(list(argv), cwd=cwd, env=env, timeout=PROBE_SECONDS, stdin=payload)
         except OSError as error:
             return f"its shell did not start ({error})"
-    said = f": {one_line(done.stderr)[-300:]}" if done.stderr.strip() else ""
+    said = f" ({one_line(done.stderr)[-_SHOWN_CHARS:]})" if done.stderr.strip() else ""
     if done.timed_out:
         return f"{event} got no answer within {PROBE_SECONDS} s"
-    if done.exit_code:
-        return f"{event} ended with exit code {done.exit_code}{said}"
+    if done.exit_code or (said and not guarded):
+        return f"its command for {event} failed{said}"
     return (
-        f"a call that the guard must deny was let through{said}"
-        if must_deny and _REASON not in done.stdout
+        f"a test call that must be denied was let through{said}"
+        if guarded and _REASON not in done.stdout
         else None
     )
 

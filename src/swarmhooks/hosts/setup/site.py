@@ -25,20 +25,21 @@ class Receipt:
     folder: str | None = None
 
 
-@dataclass(frozen=True)
+@dataclass
 class Site:
     wiring: Wiring
     root: Path | None
     """The project's, or None for the user's config."""
     env: Mapping[str, str] = field(repr=False)
+    path: Path = field(init=False)
 
-    @property
-    def path(self) -> Path:
+    def __post_init__(self) -> None:
         if self.root:
-            return self.root / self.wiring.folder / self.wiring.file
-        if not self.wiring.user_folder:
+            self.path = self.root / self.wiring.folder / self.wiring.file
+        elif self.wiring.user_folder:
+            self.path = self.wiring.user_folder.path(self.env) / self.wiring.file
+        else:
             raise SwarmError(f"{self.wiring.host} has no hooks for all projects; leave out --user")
-        return self.wiring.user_folder.path(self.env) / self.wiring.file
 
     @property
     def name(self) -> str:

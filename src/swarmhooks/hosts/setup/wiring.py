@@ -56,17 +56,18 @@ class Wiring:
         )
 
 
-def _group(host: str, event: str, reach: Reach) -> dict[str, Any]:
-    return {
-        "hooks": [
-            {"type": "command", "command": bash_command(host, reach=reach), "timeout": HOST_TIMEOUT_SECONDS}
-        ]
-    }
+def _group(host: str, event: str, reach: Reach, **fields: Any) -> dict[str, Any]:
+    handler = {"type": "command", "command": bash_command(host, reach=reach), "timeout": HOST_TIMEOUT_SECONDS}
+    return {"hooks": [handler | fields]}
+
+
+def _codex_group(host: str, event: str, reach: Reach) -> dict[str, Any]:
+    # Codex shows an error in every session if this event asks for longer.
+    return _group(host, event, reach, timeout=3 if event == "SessionEnd" else HOST_TIMEOUT_SECONDS)
 
 
 def _gemini_group(host: str, event: str, reach: Reach) -> dict[str, Any]:
-    handler = {"name": "swarmhooks", "type": "command", "command": bash_command(host, reach=reach)}
-    return {"hooks": [{**handler, "timeout": HOST_TIMEOUT_SECONDS * 1000}]}
+    return _group(host, event, reach, name="swarmhooks", timeout=HOST_TIMEOUT_SECONDS * 1000)
 
 
 def _copilot_handler(host: str, event: str, reach: Reach) -> dict[str, Any]:
@@ -122,7 +123,7 @@ _ALL = (
     ),
     Wiring(
         "codex",
-        HooksJson(_group),
+        HooksJson(_codex_group),
         ".codex",
         "hooks.json",
         UserFolder("CODEX_HOME", ".codex"),
