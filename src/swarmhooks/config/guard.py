@@ -3,10 +3,32 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+GUARD_RULES = (
+    "force-push",
+    "print-token",
+    "global-git-config",
+    "self-approval",
+    "git-reset-hard",
+    "git-clean",
+    "git-discard",
+    "git-branch-delete",
+    "git-stash-drop",
+    "rm-recursive",
+    "config-edit",
+    "unanalysable",
+    "protected-path",
+    "protected-command",
+    "protected-action",
+)
+MAX_LINT_SECONDS = 8
+# To .gitignore, whose syntax this is, a leading ! or # and a final backslash would match nothing.
+_GLOB = {"pattern": r"^[^!#\s](.*[^\\])?$"}
+_ACTION_FIELDS = ("tool", "action", "resource_kind", "resource", "resource_scope", "operation_risk")
+
 
 @dataclass(frozen=True)
 class PathRule:
-    glob: str
+    glob: str = field(metadata=_GLOB)
     deny: tuple[Literal["read", "write"], ...] = ("write",)
     reason: str = ""
     unless_env: str | None = None
@@ -14,10 +36,33 @@ class PathRule:
 
 @dataclass(frozen=True)
 class CommandRule:
-    prefix: str = field(metadata={"min_length": 1})
+    prefix: str = field(metadata={"pattern": r"\S"})
     decision: Literal["ask", "deny"] = "deny"
     reason: str = ""
     unless_env: str | None = None
+
+
+@dataclass(frozen=True)
+class ActionRule:
+    """Every field that is given must match. Each is a glob, with `|` between alternatives."""
+
+    tool: str | None = None
+    action: str | None = None
+    resource_kind: str | None = None
+    resource: str | None = None
+    resource_scope: str | None = None
+    operation_risk: str | None = None
+    decision: Literal["ask", "deny"] = "deny"
+    reason: str = ""
+    unless_env: str | None = None
+
+    def __post_init__(self) -> None:
+        if not self.conditions:
+            raise ValueError("give at least one of " + ", ".join(_ACTION_FIELDS))
+
+    @property
+    def conditions(self) -> dict[str, str]:
+        return {name: pattern for name in _ACTION_FIELDS if (pattern := getattr(self, name))}
 
 
 @dataclass(frozen=True)
@@ -25,12 +70,14 @@ class GuardConfig:
     on_error: Literal["continue", "deny"] = "continue"
     paths: tuple[PathRule, ...] = ()
     commands: tuple[CommandRule, ...] = ()
+    actions: tuple[ActionRule, ...] = ()
 
 
 @dataclass(frozen=True)
 class LintCommand:
-    glob: str
+    glob: str = field(metadata=_GLOB)
     command: tuple[str, ...] = field(metadata={"min_length": 1})
+    timeout: float = field(default=5, metadata={"gt": 0, "le": MAX_LINT_SECONDS})
 
 
 @dataclass(frozen=True)
@@ -48,3 +95,5 @@ class DelegationConfig:
 class PressureConfig:
     warn_threshold: float = field(default=0.7, metadata={"gt": 0, "le": 1})
     critical_threshold: float = field(default=0.9, metadata={"gt": 0, "le": 1})
+    context_limit: int = field(default=128_000, metadata={"ge": 1000})
+    """The window's size in tokens, where the host does not give it."""

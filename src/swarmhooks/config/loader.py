@@ -2,18 +2,17 @@
 
 import json
 from collections.abc import Callable, Mapping
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import partial, reduce
 from pathlib import Path
-from typing import Any
 
-from swarmhooks import __version__
-from swarmhooks.config import opencode_swarm
+from swarmhooks.config import opencode_swarm, trust
 from swarmhooks.config.folders import config_dir, home_dir, project_state_dir
+from swarmhooks.config.last_valid import valid_values
 from swarmhooks.config.schema import Config
-from swarmhooks.config.validation import Layer, build, find_problems, key_name
+from swarmhooks.config.validation import Layer, Location, build, key_name
 from swarmhooks.errors import SwarmError
-from swarmhooks.files import FileCache, write_atomically
+from swarmhooks.files import FileCache
 
 MAX_CONFIG_BYTES = 256 * 1024
 _FOLDER_VARIABLES = ("HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME")
@@ -25,6 +24,30 @@ class Settings:
     config: Config
     problems: tuple[str, ...] = ()
     """What is wrong with the files. A command stops at these; a hook reports them and goes on."""
+    trusted: bool = True
+    """The user has trusted exactly these privileged settings and hook files, or there are none."""
+    privileged: Layer = field(default_factory=dict)
+    """The project's settings that need trust. `config` leaves them out until then."""
+    hook_files: tuple[str, ...] = ()
+    fingerprint: str = ""
+
+    @property
+    def withheld(self) -> tuple[str, ...]:
+        """What waits for trust."""
+        return () if self.trusted else (*self.privileged, *([".swarm/hooks/"] if self.hook_files else []))
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        if not self.withheld:
+            return ()
+        return (f"not in force until you review and run `swarmhooks trust`: {', '.join(self.withheld)}",)
+
+
+@dataclass(frozen=True)
+class _Stack:
+    contents: list[Layer | str | None]
+    trusted: Settings
+    untrusted: Settings
 
 
 @dataclass(frozen=True)
@@ -34,6 +57,10 @@ class _Source:
     parse: Callable[[str], Layer]
     last_valid: Path
 
+    @property
+    def is_users(self) -> bool:
+        return self.files is _USER_FILES
+
 
 class ConfigLoader:
     """One project's settings. An unchanged set of files costs one stat each."""
@@ -42,7 +69,7 @@ class ConfigLoader:
         self._root = root
         self._files = files
         self._sources: dict[tuple[str | None, ...], list[_Source]] = {}
-        self._built: dict[tuple[str | None, ...], tuple[list[Layer | str | None], Settings]] = {}
+        self._stacks: dict[tuple[str | None, ...], _Stack] = {}
 
     def load(self, env: Mapping[str, str]) -> Settings:
         folders = tuple(env.get(name) for name in _FOLDER_VARIABLES)
@@ -51,10 +78,22 @@ class ConfigLoader:
         sources = self._sources[folders]
         contents = [_read(source) for source in sources]
         plan_path = env.get("SWARMHOOKS_PLAN")
-        built = self._built.get((*folders, plan_path))
-        if built is None or built[0] != contents:
-            built = self._built[(*folders, plan_path)] = contents, _stack(sources, contents, plan_path)
-        return built[1]
+        stack = self._stacks.get((*folders, plan_path))
+        if stack is None or stack.contents != contents:
+            stack = self._stacks[(*folders, plan_path)] = _stack(sources, contents, plan_path)
+        try:
+            return self._by_trust(stack, env)
+        except (SwarmError, OSError) as error:
+            return replace(stack.untrusted, problems=(*stack.untrusted.problems, str(error)))
+
+    def _by_trust(self, stack: _Stack, env: Mapping[str, str]) -> Settings:
+        files, held = trust.hook_files(self._root), stack.trusted.privileged
+        if not (files or held):
+            return stack.trusted
+        fingerprint = trust.fingerprint(held, files)
+        is_trusted = trust.recorded(project_state_dir(env, self._root)) == fingerprint
+        settings = stack.trusted if is_trusted else stack.untrusted
+        return replace(settings, hook_files=tuple(sorted(files)), fingerprint=fingerprint)
 
     def _list_sources(self, env: Mapping[str, str]) -> list[_Source]:
         xdg_config = Path(env.get("XDG_CONFIG_HOME") or home_dir(env) / ".config")
@@ -98,34 +137,33 @@ def _parse_theirs(text: str) -> Layer:
         raise SwarmError(f"not valid JSON: {error}") from None
 
 
-def _stack(sources: list[_Source], contents: list[Layer | str | None], plan_path: str | None) -> Settings:
-    merged: Layer = {}
+def _stack(sources: list[_Source], contents: list[Layer | str | None], plan_path: str | None) -> _Stack:
     problems: list[str] = []
+    layers: list[Layer] = []
     for source, content in zip(sources, contents, strict=True):
-        if content:
-            merged = _merge(merged, _valid_layer(source, content, problems))
-    if plan_path:
-        merged = _merge(merged, {"plan": {"path": plan_path}})
-    return Settings(build(merged), tuple(problems))
+        layer, wrong = valid_values(content, source.last_valid, partial(_name_key, source))
+        layers.append(layer)
+        problems += wrong
+    user = reduce(_merge, (layer for source, layer in zip(sources, layers, strict=True) if source.is_users))
+    parts = [
+        (layer, {}) if source.is_users else trust.split(layer, user)
+        for source, layer in zip(sources, layers, strict=True)
+    ]
+    override = {"plan": {"path": plan_path}} if plan_path else {}
+    held = reduce(_merge, (held for _, held in parts))
+    everything = reduce(_merge, [*layers, override])
+    free = reduce(_merge, [*(free for free, _ in parts), override])
+    trusted = Settings(build(everything), tuple(problems), trusted=True, privileged=held)
+    return _Stack(
+        contents, trusted, replace(trusted, config=build(free) if held else trusted.config, trusted=False)
+    )
 
 
-def _valid_layer(source: _Source, content: Layer | str, problems: list[str]) -> Layer:
-    """The last valid record doubles as proof of validity, which spares a hook process pydantic."""
-    record: dict[str, Any] = {}
-    with suppress(OSError, ValueError):
-        record = json.loads(source.last_valid.read_bytes())
-    if record == {"version": __version__, "values": content}:
-        return dict(record["values"])
-    if isinstance(content, str):
-        problems.append(content)
-    elif wrong := find_problems(content):
-        name = source.files.name(source.path)
-        problems.extend(f"{name}: {key_name(location)}: {allowed}" for location, allowed in wrong)
-    else:
-        with suppress(OSError):
-            write_atomically(source.last_valid, json.dumps({"version": __version__, "values": content}))
-        return content
-    return dict(record.get("values", {}))
+def _name_key(source: _Source, location: Location) -> str:
+    key = key_name(location)
+    if source.parse is _parse_theirs:
+        key = next((theirs for theirs, ours in opencode_swarm.KEYS.items() if key.startswith(ours)), key)
+    return f"{source.files.name(source.path)}: {key}"
 
 
 def _merge(lower: Layer, upper: Layer) -> Layer:

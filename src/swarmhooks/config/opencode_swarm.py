@@ -8,6 +8,7 @@ KEYS = {
     "context_budget.max_injection_tokens": "context.max_injection_tokens",
     "context_budget.warn_threshold": "pressure.warn_threshold",
     "context_budget.critical_threshold": "pressure.critical_threshold",
+    "context_budget.model_limits.default": "pressure.context_limit",
     "plan_cursor.lookahead_tasks": "plan.lookahead_tasks",
     "slop_detector.classThreshold": "slop.class_threshold",
     "slop_detector.commentStripThreshold": "slop.comment_strip_threshold",

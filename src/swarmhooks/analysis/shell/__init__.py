@@ -34,7 +34,7 @@ def analyse(
         return script
     return other._replace(
         commands=other.commands + tuple(own for own in script.commands if own not in other.commands[:100]),
-        prints_secret=other.prints_secret or script.prints_secret,
+        leak=other.leak or script.leak,
     )
 
 

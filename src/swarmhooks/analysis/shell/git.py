@@ -53,12 +53,15 @@ class Git(NamedTuple):
         return changes or len(operands) > 1 or any(verb in operands for verb in _CONFIG_VERBS)
 
     @property
+    def restores_work_tree(self) -> bool:
+        has = self.options.has
+        return self.subcommand == "restore" and (has("-W", "--worktree") or not has("-S", "--staged"))
+
+    @property
     def overwritten(self) -> list[str]:
         """The paths that checkout or restore is sure to replace in the work tree."""
         options = self.options
-        if self.subcommand == "restore" and (
-            options.has("-W", "--worktree") or not options.has("-S", "--staged")
-        ):
+        if self.restores_work_tree:
             return self.paths(options.operands)
         if self.subcommand == "checkout" and not options.values("-b", "-B", "--orphan"):
             return self.paths(options.after_dashes or options.operands[1:])

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import tree_sitter
 import tree_sitter_powershell
 
-from swarmhooks.analysis.shell.powershell_source import MASK, STRING, respell
+from swarmhooks.analysis.shell.powershell_source import ITEM, MASK, STRING, respell
 from swarmhooks.analysis.shell.syntax import (
     Block,
     Call,
@@ -30,6 +30,7 @@ from swarmhooks.analysis.shell.syntax import (
 
 _LANGUAGE = tree_sitter.Language(tree_sitter_powershell.language())
 _QUOTED = re.compile(f"({STRING})", re.X | re.S)
+_ITEM = re.compile(ITEM, re.X | re.S)
 _EXPANDABLE = re.compile(
     r"`(?P<escape>.)|\$\((?P<code>(?:[^()]|\([^()]*+\))*+)\)|\$\{(?P<braced>[^}]*+)\}|\$(?P<name>\w+(?::\w+)?)",
     re.S,
@@ -132,24 +133,14 @@ class _Reader:
         parts = [name, *(elements.named_children if elements else ())]
         redirects = tuple(self._redirect(part) for part in parts if part.type == "redirection")
         blocks = tuple(self.statement(p) for p in parts if _core(p).type == "script_block_expression")
-        body: Node = Call(tuple(self._arguments(parts)))
+        words = tuple(self._word(p) for p in parts if p.type not in ("command_argument_sep", "redirection"))
+        is_list = any(isinstance(part, Items) for part in words[0])
+        body: Node = _echo(words[0]) if is_list else Call(words)
         if blocks and _text(name).lower() in _PER_ITEM:
             body = Loop("_", ((Substitution(Call((literal("cat"),)), quoted=False),),), Block(blocks))
         elif blocks:
             body = Block((*blocks, body))
         return Redirected(body, redirects) if redirects else body
-
-    def _arguments(self, parts: list[tree_sitter.Node]) -> Iterator[Word]:
-        values: list[Word] = []
-        for part in parts:
-            if part.type in ("command_argument_sep", "redirection"):
-                continue
-            if values and not _text(part).startswith(","):
-                yield values[0] if len(values) == 1 else (Items(tuple(values)),)
-                values = []
-            values.append(self._word(part))
-        if values:
-            yield values[0] if len(values) == 1 else (Items(tuple(values)),)
 
     def _method(self, node: tree_sitter.Node) -> Node:
         listed = node.named_children[-1].child_by_field_name("argument_expression_list")
@@ -175,8 +166,6 @@ class _Reader:
         match node.type:
             case "array_literal_expression":
                 return (Items(tuple(map(self._word, node.named_children))),)
-            case "expression_with_unary_operator" if text.startswith(",") and node.named_children:
-                return self._word(node.named_children[-1])
             case "script_block_expression":
                 return (Variable(""),)
             case "member_access" if text.lower().endswith((".fullname", ".path")):
@@ -188,6 +177,10 @@ class _Reader:
         index = re.fullmatch(MASK + r"(\d{1,6})", text)
         if index and int(index[1]) < len(self._masked):
             text = self._masked[int(index[1])]
+        items = tuple(map(self._item, _ITEM.findall(text)))
+        return items[0] if len(items) == 1 else (Items(items),)
+
+    def _item(self, text: str) -> Word:
         return tuple(part for piece in _QUOTED.split(text) if piece for part in self._piece(piece))
 
     def _piece(self, text: str) -> Word:

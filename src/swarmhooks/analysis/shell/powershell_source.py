@@ -1,7 +1,7 @@
 """Rewrites PowerShell so that it avoids the gaps in the grammar.
 
 The grammar fails on the bare words that native programs take (`--`, `--opt=value`, `./run.ps1`,
-`$env:TEMP\\x`) and on a redirect with no space after it. Each such word is swapped for a plain name.
+`$env:TEMP\\x`, `a, b`) and on a redirect with no space after it. Each such word is swapped for a plain name.
 """
 
 from __future__ import annotations
@@ -16,12 +16,13 @@ STRING = r"""
     @'\n.*?\n'@ | @"\n.*?\n"@ | '(?:[^']|'')*+'
   | "(?:[^"`$] | `. | "" | \$\((?:[^()]|\([^()]*+\))*+\) | \$)*+"
 """
+ITEM = rf"""(?: {STRING} | `[^\n] | \$\{{[^}}\n]*+\}} | @\{{\w*+\}} | [^\s(){{}};|&,'"`>] )++"""
 _TOKEN = re.compile(
     rf"""
     (?P<comment><\#.*?(?:\#>|\Z) | \#[^\n]* | `\n)
   | (?P<redirect>[1-6*]?>&[12] | [1-6*]?>>?)
   | (?P<structure>[$@]\( | @\{{ | [(){{}};|&,\n])
-  | (?P<word>(?: {STRING} | `[^\n] | \$\{{[^}}\n]*+\}} | @\{{\w*+\}} | [^\s(){{}};|&,'"`>] )++)
+  | (?P<word>{ITEM} (?: [ \t]*+,\s*+ {ITEM} )*+)
     """,
     re.X | re.S,
 )
@@ -32,13 +33,14 @@ _UNDERSTOOD = re.compile(
     """,
     re.X | re.S,
 )
+_METHOD = re.compile(r"(?:(?:\.|::|function )[\w-]+|param ?)\Z", re.I)
 _ASSIGNMENT = re.compile(r"(\$[\w:]+)(\+?=)(.*)", re.S)
 
 
 def respell(source: str) -> tuple[str, list[str]]:
     """The new source, in which `Masked_N` stands for the Nth of the returned words."""
     masked: list[str] = []
-    depth = 0
+    in_signature = [False]
 
     def mask(word: str) -> str:
         if not word or _UNDERSTOOD.fullmatch(word):
@@ -47,18 +49,22 @@ def respell(source: str) -> tuple[str, list[str]]:
         return f"{MASK}{len(masked) - 1}"
 
     def replace(token: re.Match[str]) -> str:
-        nonlocal depth
-        text, before = token[0], source[token.start() - 1 : token.start()]
+        text, start = token[0], token.start()
         match token.lastgroup:
             case "comment":
                 return " "
             case "redirect":
                 return f" {text} "
             case "structure":
-                depth += (text[-1] in "({") - (text in ")}")
-                check_nesting(depth)
+                if text[-1] in "({":
+                    in_signature.append(
+                        text == "(" and bool(_METHOD.search(source, max(0, start - 80), start))
+                    )
+                elif text in ")}" and len(in_signature) > 1:
+                    in_signature.pop()
+                check_nesting(len(in_signature))
                 return text
-        if before == ")" and text[0] in ".[":
+        if in_signature[-1] or (source[start - 1 : start] == ")" and text[0] in ".["):
             return text
         assignment = _ASSIGNMENT.fullmatch(text)
         return f"{assignment[1]} {assignment[2]} {mask(assignment[3])}" if assignment else mask(text)

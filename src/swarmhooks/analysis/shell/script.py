@@ -23,6 +23,10 @@ def is_known(text: str) -> bool:
     return not _MARKS.search(text)
 
 
+def shown(text: str) -> str:
+    return _MARKS.sub("...", text)
+
+
 def program_name(word: str) -> str:
     return _EXTENSION.sub("", word.replace("\\", "/").rpartition("/")[2].lower())
 
@@ -67,13 +71,13 @@ class Command(NamedTuple):
 
     @property
     def text(self) -> str:
-        return shlex.join(_MARKS.sub("...", word) for word in self.argv)
+        return shlex.join(map(shown, self.argv))
 
 
 class Script(NamedTuple):
     commands: tuple[Command, ...] = ()
-    prints_secret: bool = False
-    """A credential reaches the output or a file."""
+    leak: str | None = None
+    """The command that puts a credential in the output or a file."""
     unparsed: tuple[str, ...] = ()
     refusal: str | None = None
     """The limit that stopped the analysis."""

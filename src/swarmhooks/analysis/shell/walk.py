@@ -31,6 +31,7 @@ class Walk:
         self._commands: list[Command] = []
         self._unparsed: list[str] = []
         self._leaks = False
+        self._source_of_secret = ""
         self._written: dict[str, str] = {}
         self._uncalled: dict[str, Node] = {}
         self._running: list[str] = []
@@ -45,7 +46,8 @@ class Walk:
                 self._function(next(iter(self._uncalled)), (UNKNOWN,), shell.child(), "")
         except TooComplex as limit:
             refusal = str(limit)
-        return Script(tuple(self._commands), self._leaks, tuple(self._unparsed), refusal)
+        leak = self._source_of_secret if self._leaks else None
+        return Script(tuple(self._commands), leak, tuple(self._unparsed), refusal)
 
     def _enter(self) -> None:
         self._steps += 1
@@ -169,6 +171,12 @@ class Walk:
             output = (
                 "" if _builtin(command, shell, stdin) else output_of(command, stdin, shell, self._written)
             )
+        if (
+            SECRET in output
+            and not (self._leaks or inners)
+            and (SECRET not in stdin or not self._source_of_secret)
+        ):
+            self._source_of_secret = command.text
         if command.program in ("tee", "sponge"):
             self._store([access.spelled for access in command.files], stdin)
         self._depth -= 1

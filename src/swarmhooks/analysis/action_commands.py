@@ -1,0 +1,100 @@
+"""What one simple shell command does, in AgentHook's terms."""
+
+from __future__ import annotations
+
+import re
+
+from swarmhooks.analysis.action import Action, on_file, on_url
+from swarmhooks.analysis.finding import Site
+from swarmhooks.analysis.shell import rules
+from swarmhooks.analysis.shell.credentials import prints_credential
+from swarmhooks.analysis.shell.git import read_git
+from swarmhooks.analysis.shell.options import Options
+from swarmhooks.analysis.shell.script import Command
+
+_PACKAGERS = "npm|pnpm|yarn|bun|pip3?|uv|poetry|cargo|gem|twine|go|apt(-get)?|brew|dotnet"
+_CHANGES = (
+    r"create|delete|rm|update|put|set|apply|deploy|destroy|install|uninstall|upgrade|scale|patch|terminate"
+)
+_CLOUDS = "aws|gcloud|az|gsutil|terraform|pulumi"
+# The first row whose pattern starts the program and its operands: action, kind, scope, risk.
+_KNOWN = (
+    ("git push", "publish", "repository", "remote", "publication"),
+    ("git (fetch|pull|clone|ls-remote)", "read", "repository", "remote", None),
+    ("git (status|log|diff|show|blame|grep|rev-parse|ls-files)", "read", "repository", "workspace", None),
+    (
+        "git (add|commit|merge|rebase|reset|clean|checkout|switch|restore|stash|cherry-pick|revert)",
+        "write",
+        "repository",
+        "workspace",
+        "write",
+    ),
+    ("gh (pr|issue) (create|comment|edit|close|merge|review)", "publish", "ticket", "remote", "publication"),
+    ("gh (release|repo|gist) create", "publish", "repository", "remote", "publication"),
+    (f"({_PACKAGERS}) (publish|upload|push)", "publish", "package", "public_web", "publication"),
+    (
+        f"({_PACKAGERS}) (pip )?(install|i|ci|add|sync|get|remove|uninstall)",
+        "write",
+        "package",
+        "local",
+        "runtime_change",
+    ),
+    ("(docker|podman) push", "publish", "container", "remote", "publication"),
+    ("docker|podman", "execute", "container", "local", None),
+    (rf"(kubectl|helm) ({_CHANGES}|rollout)", "write", "kubernetes", "remote", "runtime_change"),
+    ("kubectl|helm", "query", "kubernetes", "remote", None),
+    (rf"({_CLOUDS})( \S+){{0,3}} ({_CHANGES})(-\S+)?", "write", "cloud", "remote", "runtime_change"),
+    (_CLOUDS, "query", "cloud", "remote", None),
+    ("psql|mysql|sqlite3|mongosh|redis-cli", "query", "database", "unknown", None),
+    ("ssh|scp|sftp", "execute", "process", "remote", "external_transfer"),
+    ("kill|pkill|killall|systemctl|service", "execute", "process", "local", "runtime_change"),
+)
+_VALUED = "-n --namespace --context --profile --region --project -R --repo"
+_SENDS = ("-d", "-F", "-T", "--data", "--form", "--json", "--upload-file", "--post-")
+_DESTRUCTIVE = ("force-push", "git-", "rm-")
+_SHELL_ONLY = ("", "cd", "pushd", "popd", ":", "true", "set", "export")
+
+
+def actions_of(command: Command, site: Site) -> list[Action]:
+    files = _on_files(command, site.roots[0])
+    own = None if command.wraps else _own_action(command)
+    if own is None and (command.wraps or command.program in _SHELL_ONLY or _only_moves_data(command, files)):
+        return files
+    own = own or Action(
+        "execute", "shell", command.text, "workspace" if site.below_root(command.cwd) is not None else "local"
+    )
+    if any(finding.rule.startswith(_DESTRUCTIVE) for finding in rules.check_command(command, site)):
+        own = own._replace(operation_risk="destructive_write")
+    return [own if own.resource_kind == "url" else own._replace(activity="shell.process_spawn"), *files]
+
+
+def _only_moves_data(command: Command, files: list[Action]) -> bool:
+    return bool(files) and (
+        command.program in ("echo", "printf") or all(one.mode != "mention" for one in command.files)
+    )
+
+
+def _on_files(command: Command, root: str) -> list[Action]:
+    used = dict.fromkeys((access.mode, access.path) for access in command.files if access.mode != "mention")
+    return [
+        on_file("edit" if mode == "write" and ("read", path) in used else mode, path, root)
+        for mode, path in used
+        if not (mode == "read" and ("write", path) in used)
+    ]
+
+
+def _own_action(command: Command) -> Action | None:
+    if prints_credential(command):
+        return Action("read", "secret", command.text, "local", "credential_access")
+    if command.program in ("curl", "wget"):
+        sends = any(
+            word.startswith(_SENDS) or word in ("POST", "PUT", "PATCH", "DELETE") for word in command.args
+        )
+        return next(filter(None, (on_url(word, sends=sends) for word in command.args)), None)
+    git = read_git(command)
+    operands = [git.subcommand] if git else Options(command.args[:12], _VALUED).operands
+    words = " ".join((command.program, *operands))[:300] + " "
+    for pattern, action, kind, scope, risk in _KNOWN:
+        if re.match(f"(?:{pattern}) ", words):
+            return Action(action, kind, command.text, scope, risk)
+    return None

@@ -1,0 +1,105 @@
+"""The rules that a user or a project writes: guard.paths, guard.commands and guard.actions."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from functools import lru_cache
+
+from swarmhooks.analysis.finding import Finding, Site
+from swarmhooks.analysis.globs import matches
+from swarmhooks.analysis.shell.git import read_git
+from swarmhooks.analysis.shell.script import Access, Command, program_name
+from swarmhooks.config.folders import home_dir
+from swarmhooks.config.guard import ActionRule, CommandRule, PathRule
+from swarmhooks.events import ToolCall
+
+_FIXED_PART = re.compile(r"(?:[^*?\[/]*(?:/|$))*")
+
+
+def check_path(access: Access, path: str, rules: Sequence[PathRule], site: Site) -> Iterator[Finding]:
+    mode = "read" if access.mode in ("read", "mention") else "write"
+    for rule in rules:
+        if mode in rule.deny and _in_force(rule, site) and _covers(rule.glob, path, access.tree, site):
+            yield Finding("protected-path", "deny", site.below_root(path) or path, rule.reason)
+
+
+def check_command(command: Command, rules: Sequence[CommandRule], site: Site) -> Iterator[Finding]:
+    for rule in rules:
+        if _in_force(rule, site) and _starts_with(command, prefix_words(rule.prefix)):
+            yield Finding("protected-command", rule.decision, command.text, rule.reason)
+
+
+def check_actions(call: ToolCall, rules: Sequence[ActionRule], site: Site) -> Iterator[Finding]:
+    from swarmhooks.analysis.actions import classify
+
+    whole = classify(call, site.roots[0], site.env)
+    for action in (*whole.parts, whole):
+        facts = {name: [value] for name, value in action.fields().items()} | {"tool": [call.name]}
+        if action.resource and (relative := site.below_root(action.resource)):
+            facts["resource"].append(relative)
+        for rule in rules:
+            wanted = rule.conditions.items()
+            if _in_force(rule, site) and all(_fits(facts.get(name, []), pattern) for name, pattern in wanted):
+                yield Finding("protected-action", rule.decision, action.resource or call.name, rule.reason)
+
+
+@lru_cache(maxsize=512)
+def prefix_words(prefix: str) -> tuple[str, ...]:
+    try:
+        return tuple(shlex.split(prefix))
+    except ValueError:
+        return tuple(prefix.split())
+
+
+def _in_force(rule: PathRule | CommandRule | ActionRule, site: Site) -> bool:
+    return not rule.unless_env or site.env.get(rule.unless_env, "").lower() in ("", "0", "false")
+
+
+def _fits(values: list[str], pattern: str) -> bool:
+    return any(fnmatchcase(value, option.strip()) for value in values for option in pattern.split("|"))
+
+
+def _covers(glob: str, path: str, tree: bool, site: Site) -> bool:
+    glob = glob.replace("\\", "/").removeprefix("./")
+    if glob.startswith("~/"):
+        glob = home_dir(site.env).as_posix() + glob[1:]
+    relative = site.below_root(path)
+    # A leading slash anchors a glob at the project's root, or at the file system's.
+    names = [relative] if relative else []
+    names += [path.lstrip("/")] if glob.startswith("/") or glob[1:3] == ":/" else []
+    if any(matches(glob, name) for name in names):
+        return True
+    fixed = "".join(_FIXED_PART.findall(glob)[:1]).strip("/").casefold()
+    if not (tree and fixed):
+        return False
+    # A whole folder is touched: it may be the protected one, or hold it.
+    folders = [name.casefold() for name in names if f"{fixed}/".startswith(f"{name.casefold()}/")]
+    return any(folder == fixed or os.path.isdir(path) for folder in folders)
+
+
+def _starts_with(command: Command, prefix: tuple[str, ...]) -> bool:
+    """Options between the program and the prefix's next word, as in `make -j4 answers`, change nothing."""
+    if not prefix or command.program != program_name(prefix[0]):
+        return False
+    git = read_git(command)
+    args = [word.removeprefix("./") for word in ((git.subcommand, *git.args) if git else command.args)]
+    position = 0
+    for word in (word.removeprefix("./") for word in prefix[1:]):
+        while position < len(args) and args[position] != word and _is_aside(args, position):
+            position += 1
+        if args[position : position + 1] != [word]:
+            return False
+        position += 1
+    return True
+
+
+def _is_aside(args: list[str], position: int) -> bool:
+    """An option, a short option's value, or an assignment."""
+    before = args[position - 1] if position else ""
+    return (
+        args[position].startswith("-") or "=" in args[position] or bool(re.fullmatch(r"-[CcfjnpH]", before))
+    )

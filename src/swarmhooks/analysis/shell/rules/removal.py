@@ -1,0 +1,69 @@
+"""Recursive deletion of anything but temporary and build folders."""
+
+import os
+import re
+
+from swarmhooks.analysis.finding import Site
+from swarmhooks.analysis.paths import absolute
+from swarmhooks.analysis.shell.script import UNKNOWN, Command, is_known
+
+# Only a tool makes these, so they may go wherever they are.
+_GENERATED = re.compile(
+    r"""node_modules | bower_components | __pycache__ | __pypackages__ | htmlcov | DerivedData | Pods | CMakeFiles
+  | \.(pytest|mypy|ruff|parcel|sass|nyc|eslint)[_-]?(cache|output) | \.(tox|nox|venv|hypothesis|eggs|gradle)
+  | \.(next|nuxt|turbo|vite|svelte-kit|angular|expo|astro|docusaurus|dart_tool|terraform|serverless|output)
+  | \.ipynb_checkpoints | \.DS_Store | Thumbs\.db | \.coverage(\..*|\*)? | coverage\.(xml|out) | cmake-build-.*
+  | .*\.(egg-info|dist-info|py[co]|py\[cod?\]|o|class|tsbuildinfo|tmp|swp)""",
+    re.X,
+)
+# These names mean build output in a project, and may mean anything elsewhere.
+_BUILD_OUTPUT = re.compile(
+    r"""[._]?(build|dist|out|target|te?mp|cache|coverage|venv)\*? | (build|dist|tmp)[-_](?!scripts|tools|src|utils).+
+  | obj | _site | test-results | TestResults | playwright-report | storybook-static
+  | .*(\.(log|bak|orig|rej)|~)""",
+    re.X,
+)
+_SYSTEM_TEMP = ("/tmp", "/var/tmp", "/private/tmp", "/var/folders", "/private/var/folders", "/dev/shm")
+_NAMES_SOMETHING = re.compile(f"[^*?./{UNKNOWN}]")
+
+
+def removes_work(command: Command, site: Site) -> bool:
+    if command.program not in ("rm", "find", "rimraf"):
+        return False
+    targets = [access.spelled for access in command.files if access.mode == "delete" and access.tree]
+    # Beside `obj`, `bin` is .NET's output; alone it is usually scripts.
+    outputs = {target.rstrip("/")[:-3] + "bin" for target in targets if target.rstrip("/").endswith("/obj")}
+    return not all(target.rstrip("/") in outputs or is_disposable(target, site) for target in targets)
+
+
+def is_disposable(spelled: str, site: Site) -> bool:
+    if not is_known(spelled):
+        return ".." not in spelled.split("/") and _by_name(spelled, spelled, site)
+    # rm takes a link away without following it, unless the path goes on through it.
+    folder, name = os.path.split(spelled)
+    on_disk = os.path.join(os.path.realpath(folder), name) if os.path.isabs(spelled) else spelled
+    return _by_name(spelled, absolute(on_disk, "").replace("\\", "/"), site)
+
+
+def _by_name(spelled: str, path: str, site: Site) -> bool:
+    inside = path if path.startswith(UNKNOWN) else site.below_root(path)
+    if any(_GENERATED.fullmatch(name) for name in (path if inside is None else inside).split("/")):
+        return not any(root.startswith(path) for root in site.roots)
+    if inside is not None:
+        return any(_BUILD_OUTPUT.fullmatch(name) for name in inside.split("/"))
+    return _is_temporary(spelled, path, site)
+
+
+def _is_temporary(spelled: str, path: str, site: Site) -> bool:
+    """A project or a home may itself lie in the temporary folder. That makes neither them nor
+    what is reached by climbing out of them disposable."""
+    kept = [folder.replace("\\", "/") for folder in (*site.roots, site.env.get("HOME")) if folder]
+    fixed = re.split(r"[*?\[]", path)[0]
+    if any(folder.startswith(fixed if fixed != path else f"{path}/") for folder in kept):
+        return False
+    own = (site.env.get(name, "").replace("\\", "/").rstrip("/") for name in ("TMPDIR", "TEMP", "TMP"))
+    for temp in (*filter(None, own), *_SYSTEM_TEMP):
+        from_kept = any(f"{spelled}/".startswith(f"{folder}/") and folder.startswith(temp) for folder in kept)
+        if path.startswith(f"{temp}/") and _NAMES_SOMETHING.search(path, len(temp)) and not from_kept:
+            return True
+    return False

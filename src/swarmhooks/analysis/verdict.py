@@ -1,0 +1,69 @@
+"""Puts one tool call to every rule of the guard."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from swarmhooks.analysis import guarded_files, policy
+from swarmhooks.analysis.finding import Finding, Site
+from swarmhooks.analysis.shell import Script, analyse_call
+from swarmhooks.analysis.shell.script import program_name
+from swarmhooks.analysis.touched import spellings, touched
+from swarmhooks.config.guard import GuardConfig
+from swarmhooks.config.schema import Config
+from swarmhooks.events import STRICTNESS, ToolCall
+
+MAX_PATHS = 5000
+_GUARDED_PROGRAMS = ("git", "gh", "az", "gcloud", "aws", "rm", "remove-item", "printenv", "swarmhooks")
+
+
+def judge(call: ToolCall, config: Config, site: Site) -> Finding | None:
+    """The strictest finding, and among equals the first."""
+    found = (finding for finding in _findings(call, config.guard, site) if finding.rule not in config.disable)
+    return max(found, key=lambda finding: STRICTNESS[finding.decision], default=None)
+
+
+def _findings(call: ToolCall, rules: GuardConfig, site: Site) -> Iterator[Finding]:
+    script = analyse_call(call, site.env)
+    accesses = list(dict.fromkeys(touched(call, script)))
+    guards_reads = any("read" in rule.deny for rule in rules.paths)
+    for access in accesses[:MAX_PATHS]:
+        by_shell = call.command is not None
+        if by_shell and access.mode in ("read", "mention") and not guards_reads:
+            continue
+        for path in spellings(access):
+            yield from policy.check_path(access, path, rules.paths, site)
+            yield from guarded_files.check(access, path, site, by_shell=by_shell)
+    if call.command is not None:
+        yield from _shell_findings(script, rules, site)
+    if rules.actions:
+        yield from policy.check_actions(call, rules.actions, site)
+    if len(accesses) > MAX_PATHS:
+        yield Finding("unanalysable", "ask", call.name, f"more than {MAX_PATHS:,} paths")
+
+
+def _shell_findings(script: Script, rules: GuardConfig, site: Site) -> Iterator[Finding]:
+    from swarmhooks.analysis.shell import rules as built_in
+    from swarmhooks.analysis.shell.git_aliases import expand_aliases
+
+    for part in (script, *expand_aliases(script, site)):
+        for command in part.commands:
+            yield from policy.check_command(command, rules.commands, site)
+        yield from built_in.check(part, site)
+        if part.refusal:
+            yield Finding("unanalysable", "ask", "", part.refusal)
+        for text in part.unparsed:
+            if name := _guarded_name(text, rules):
+                yield Finding("unanalysable", "ask", name)
+
+
+def _guarded_name(text: str, rules: GuardConfig) -> str | None:
+    """The only look at raw text, and only at text that no grammar could read."""
+    programs = [
+        program_name(word) for rule in rules.commands for word in policy.prefix_words(rule.prefix)[:1]
+    ]
+    folders = [re.split(r"[*?\[]", rule.glob)[0].strip("/") for rule in rules.paths]
+    names = "|".join(re.escape(name) for name in (*_GUARDED_PROGRAMS, *programs, *folders) if name)
+    found = re.search(rf"(?<![\w.-])({names})(?![\w-])", text, re.I)
+    return found[0] if found else None

@@ -1,0 +1,55 @@
+"""swarmhooks trust: lets a project's config and hooks start commands and loosen the guard."""
+
+import os
+import sys
+from typing import Annotated
+
+import tomlkit
+import typer
+
+from swarmhooks.cli.common import JsonOption, RootOption, print_json, require_config, require_project, show
+from swarmhooks.config import trust
+from swarmhooks.config.folders import project_state_dir
+from swarmhooks.config.loader import Settings
+from swarmhooks.errors import SwarmError
+from swarmhooks.text import one_line
+
+
+def command(
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+    revoke: Annotated[bool, typer.Option("--revoke", help="Withdraw the trust.")] = False,
+    root: RootOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Trust this project's commands, hooks and guard exceptions as they are now."""
+    project = require_project(root)
+    state = project_state_dir(os.environ, project.root)
+    if revoke:
+        trust.revoke(state)
+        print_json({"trusted": False}) if as_json else show("This project is no longer trusted.")
+        return
+    require_config(project)
+    settings = project.settings(os.environ)
+    if settings.fingerprint:
+        show(_overview(settings), error=as_json)
+        if not (yes or settings.trusted):
+            _confirm()
+        # What was shown is recorded, so a change made meanwhile is not trusted.
+        trust.record(state, project.root, settings.fingerprint)
+    if as_json:
+        print_json({"trusted": True, "settings": settings.privileged, "hook_files": settings.hook_files})
+    else:
+        show("Trusted until any of this changes." if settings.fingerprint else "Nothing here needs trust.")
+
+
+def _overview(settings: Settings) -> str:
+    files = "".join(f"  .swarm/hooks/{one_line(name)}\n" for name in settings.hook_files)
+    values = "".join(f"  {line}\n" for line in tomlkit.dumps(settings.privileged).strip().splitlines())
+    sections = (("Settings that need your trust:", values), ("Hook files that may run:", files))
+    return "\n".join(f"{title}\n{body}" for title, body in sections if body)
+
+
+def _confirm() -> None:
+    if not sys.stdin.isatty():
+        raise SwarmError("there is no terminal to ask on; read the above and run `swarmhooks trust --yes`")
+    typer.confirm("Trust them?", abort=True, err=True)

@@ -1,0 +1,74 @@
+"""Keeps each config file's last valid values, which stay in force while the file is broken."""
+
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from swarmhooks import __version__
+from swarmhooks.config.validation import Layer, Location, find_problems
+from swarmhooks.files import write_atomically
+
+MAX_SALVAGED_MISTAKES = 50
+
+
+def valid_values(
+    content: Layer | str | None, record_path: Path, name_key: Callable[[Location], str]
+) -> tuple[Layer, list[str]]:
+    """The values to use and what is wrong. `content` is the file's values, why it has none, or absent."""
+    if content is None:
+        with suppress(OSError):
+            record_path.unlink()
+        return {}, []
+    record = _read(record_path)
+    # The record doubles as proof of validity, which spares a hook process pydantic.
+    if record == {"version": __version__, "values": content}:
+        return record["values"], []
+    if isinstance(content, str):
+        problems = [content]
+    else:
+        problems = [
+            f"{name_key(location)}: {allowed}"
+            for location, allowed in (find_problems(content) if content else ())
+        ]
+        if not problems:
+            with suppress(OSError):
+                write_atomically(record_path, json.dumps({"version": __version__, "values": content}))
+            return content, []
+    if record.get("values"):
+        kept = record["values"] if record.get("version") == __version__ else _salvaged(record["values"])
+        return kept, [*problems[:-1], f"{problems[-1]}; its last valid settings and rules stay in force"]
+    if isinstance(content, str):
+        return {}, [f"{content}; none of its settings or rules apply"]
+    return _salvaged(content), problems
+
+
+def _read(path: Path) -> dict[str, Any]:
+    with suppress(OSError, ValueError):
+        record = json.loads(path.read_bytes())
+        if isinstance(record, dict) and isinstance(record.get("values"), dict):
+            return record
+    return {}
+
+
+def _salvaged(layer: Layer) -> Layer:
+    """One mistyped key must not take every guard rule with it."""
+    layer = json.loads(json.dumps(layer, default=str))
+    for _ in range(MAX_SALVAGED_MISTAKES):
+        if not (wrong := find_problems(layer)):
+            return layer
+        _drop(layer, wrong[0][0])
+    return {}
+
+
+def _drop(values: Any, location: Location) -> bool:
+    """Removes the deepest value on the way to the location."""
+    if not location or not isinstance(values, dict | list):
+        return False
+    key: Any = location[0]
+    if key not in (values if isinstance(values, dict) else range(len(values))):
+        return False
+    if not _drop(values[key], location[1:]):
+        del values[key]
+    return True

@@ -1,0 +1,41 @@
+"""Denies or asks before the few calls that cannot be undone. It needs neither the plan nor state.db."""
+
+from __future__ import annotations
+
+from swarmhooks.analysis.finding import Finding, Site
+from swarmhooks.analysis.verdict import judge
+from swarmhooks.context.scope import Scope
+from swarmhooks.events import Event, Outcome
+from swarmhooks.project.git import GitError, git
+from swarmhooks.text import one_line
+
+MAX_PLACE_CHARS = 120
+_GIT_SECONDS = 1.0
+
+
+def run(event: Event, scope: Scope) -> Outcome | None:
+    if event.tool is None:
+        return None
+    roots = dict.fromkeys(str(folder) for folder in (scope.project.worktree, scope.project.root))
+    finding = judge(event.tool, scope.config, Site(tuple(roots), event.env, _ask_git))
+    return finding and Outcome(finding.decision, _explained(finding, scope), finding.rule)
+
+
+def recheck(event: Event, scope: Scope) -> Outcome | None:
+    """For a call whose input a later hook has rewritten."""
+    return run(event, scope) if "tool_input" in scope.outcome.rewrite else None
+
+
+def _explained(finding: Finding, scope: Scope) -> str:
+    from swarmhooks.analysis.secrets import redact
+
+    place = one_line(redact(finding.place[: 10 * MAX_PLACE_CHARS]))
+    place = place if len(place) <= MAX_PLACE_CHARS else place[:MAX_PLACE_CHARS] + "…"
+    return scope.say("guard." + finding.rule.replace("-", "_"), place=place, reason=one_line(finding.reason))
+
+
+def _ask_git(cwd: str, *args: str) -> str:
+    try:
+        return git(cwd, *args, timeout=_GIT_SECONDS).decode(errors="replace").strip()
+    except (GitError, UnicodeError):
+        return ""
