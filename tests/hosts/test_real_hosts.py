@@ -32,7 +32,7 @@ def blocks(request, kind=r"\w+"):
 
 def current_task(request):
     """According to the newest statement of position."""
-    return re.findall(r"Current[^\n]*?(\d\.\d)", "\n".join(blocks(request)))[-1]
+    return re.findall(r"[Cc]urrent task: (\d\.\d)", "\n".join(blocks(request)))[-1]
 
 
 def sent_texts(project):

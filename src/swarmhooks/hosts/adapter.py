@@ -6,6 +6,7 @@ import importlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from swarmhooks.errors import SwarmError
@@ -50,7 +51,7 @@ class Capabilities:
     guest: tuple[str, str] | None = None
     """(payload field, host): another host runs this one's config too, and that field gives it away."""
 
-    @property
+    @cached_property
     def kinds(self) -> frozenset[Kind]:
         return self.inferred | {route.kind for route in self.events.values()}
 

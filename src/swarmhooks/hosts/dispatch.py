@@ -81,7 +81,7 @@ class _Exchange:
             raise SwarmError(f"unknown event {self.name[:_MAX_NAME_CHARS]!r}")
         route = adapter.CAPABILITIES.events[self.name]
         call = Call(self.name, route, fields, self.env, self._agent_directory(fields), project)
-        return adapter.answer(call, partial(self._run, project))
+        return adapter.answer(call, partial(self._run, adapter.CAPABILITIES, project))
 
     def fallback(self) -> Reply:
         """Silence, unless a tool call would run that was, or should have been, stopped."""
@@ -135,7 +135,11 @@ class _Exchange:
             return project
         return open_project(start) or project
 
-    def _run(self, project: Project, event: Event, *, stamp: str = "", last_wins: bool = False) -> Outcome:
+    def _run(
+        self, host: Capabilities, project: Project, event: Event, *, stamp: str = "", last_wins: bool = False
+    ) -> Outcome:
+        channel = replace(event.channel, exposes=host.kinds, can_deny=event.kind in host.blocks)
+        event = replace(event, channel=channel)
         if event.tool:
             self._note_unknown_tool(project, event.tool.name)
         run = partial(pipeline.run, event, project, defer=self.defer)

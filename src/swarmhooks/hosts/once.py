@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypedDict
 
+from swarmhooks.context.scope import Scope
 from swarmhooks.events import Event, Kind, Outcome
 from swarmhooks.project.state import Store
 from swarmhooks.project.workspace import Project
@@ -45,7 +46,15 @@ def run_once(
     if event.kind in _TRANSFORMS and not stamp:
         return run()  # Equal requests are the norm, and each needs its text.
     store, key = Store(project.database, "once"), str(_checksum(event.session_id) % _ROWS)
-    mine = _describe(event, stamp, request_id)
+    stamp = (event.tool and event.tool.id) or stamp
+    mine = _Seen(
+        session=event.session_id,
+        stamp=stamp,
+        content=_content(event, project, stamped=bool(stamp)),
+        request=request_id,
+        at=time.time(),
+        outcome=None,
+    )
     with project.database.transaction():
         recent: list[_Seen] = store.get(key, [])
         earlier = _original(recent, mine, event)
@@ -59,23 +68,15 @@ def run_once(
     return outcome
 
 
-def _describe(event: Event, stamp: str, request_id: str | None) -> _Seen:
-    """Leaves out the tool's name, which differs between Copilot's dialects."""
-    tool = event.tool
-    call_id = (tool and tool.id) or ""
-    content = (
-        json.dumps([event.kind, event.text, tool and tool.arguments], sort_keys=True, default=str)
-        if stamp or call_id
-        else json.dumps([event.kind, event.native], default=str)
-    )
-    return _Seen(
-        session=event.session_id,
-        stamp=call_id or stamp,
-        content=_checksum(content),
-        request=request_id,
-        at=time.time(),
-        outcome=None,
-    )
+def _content(event: Event, project: Project, *, stamped: bool) -> int:
+    parts: list[object] = [event.kind, event.text]
+    if event.tool:
+        parts.append(event.tool.arguments)  # Not its name, which differs between Copilot's dialects.
+    elif not stamped:
+        # With so little to go by, an event after a change of plan is taken as new.
+        plan = Scope(event, project, project.config(event.env)).plan
+        parts += [event.native, plan and plan.digest]
+    return _checksum(json.dumps(parts, sort_keys=True, default=str))
 
 
 def _original(recent: list[_Seen], mine: _Seen, event: Event) -> _Seen | None:
