@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
-from support import BIN, REPOSITORY, SHARED, commit, git, swarmhooks
+from support import BIN, PLAN, REPOSITORY, SHARED, commit, git, swarmhooks, write
 
 settings.register_profile(
     "seeded",
@@ -55,6 +55,14 @@ def project(tmp_path):
 def example(project):
     """The same repository, with the example committed as its .swarm/."""
     shutil.copytree(REPOSITORY / ".swarm-example", project / ".swarm", dirs_exist_ok=True)
+    commit(project, "plan")
+    return project
+
+
+@pytest.fixture
+def planned(project):
+    """The same repository, with a five-task plan whose current task is 2.1."""
+    write(project / ".swarm/plan.md", PLAN)
     commit(project, "plan")
     return project
 

@@ -69,3 +69,23 @@ def agent_runs(session, command, output="", failed=False):
     """Reports a shell command without running it."""
     session.before_tool("bash", {"command": command})
     return session.after_tool("bash", {"command": command}, output, failed=failed)
+
+
+PLAN = """\
+# Shop
+
+## Phase 1: Storage
+- [x] 1.1: Define the tables
+
+## Phase 2: Search
+- [ ] 2.1: Index titles in src/search.py
+  - Fold accents before indexing
+- [ ] 2.2: Rank results
+- [BLOCKED] 2.3: Index photos - no OCR key
+- [ ] 2.4: Highlight matches
+"""
+
+
+def tick(root, task_id):
+    plan = root / ".swarm/plan.md"
+    write(plan, plan.read_text().replace(f"- [ ] {task_id}", f"- [x] {task_id}"))
