@@ -1,0 +1,122 @@
+"""Ranks the files that are likely to change with a file."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from math import exp
+from typing import NamedTuple
+
+from swarmhooks.analysis.coupling.commits import History
+from swarmhooks.analysis.coupling.imports import Imports, can_import, imports_of
+from swarmhooks.analysis.coupling.names import name_of, named_alike
+from swarmhooks.analysis.coupling.repository import Repository
+from swarmhooks.analysis.coupling.signals import Signals
+from swarmhooks.analysis.coupling.weights import WEIGHTS
+
+MAX_PARTNERS = 10
+MAX_PAIRS = 20
+MAX_PAIRED_FILES = 500
+LIKELY = 0.25
+"""The confidence from which a partner is considered for a warning."""
+STRONG = 0.62
+"""The second model's probability from which it gets one."""
+_PAIR_CONFIDENCE = 0.4
+_PAIRS_PER_FILE = 4
+_LATEST_COMMITS = 20
+_DELIBERATE_FILES = 15
+
+
+class Partner(NamedTuple):
+    path: str
+    confidence: float
+    """The chance that a commit of the file and of anything else includes this partner."""
+    warn: bool
+    together: int
+    commits: int
+    latest: bool
+    """The two counts cover only the file's latest commits."""
+    established: bool
+    """People have shown the habit often enough to quote it."""
+
+
+class Coupling:
+    """`read` gives a file's text; `exists` drops files that were deleted since the last commit."""
+
+    def __init__(self, history: History, read: Callable[[str], str], exists: Callable[[str], bool]) -> None:
+        self.repository = Repository(history)
+        self._read = read
+        self._exists = exists
+        self._imports = lru_cache(maxsize=1024)(self._read_imports)
+
+    def signals(self, path: str) -> Signals:
+        return Signals(self.repository, path, self._imports(path))
+
+    def partners(self, path: str) -> list[Partner]:
+        """Best first. Past the third, only files with a shared commit or a like name are listed."""
+        signals = self.signals(path)
+        values = {file: signals.of(file) for file in signals.candidates()}
+        scores = {file: _probability(value, 0) for file, value in values.items()}
+        own = set(signals.commits)
+        found: list[Partner] = []
+        for file in sorted(scores, key=lambda file: (-scores[file], self.repository.paths[file])):
+            if len(found) == MAX_PARTNERS:
+                break
+            shared = sorted(own.intersection(self.repository.changes[file]))
+            name = self.repository.paths[file]
+            listed = shared or len(found) < 3 or named_alike(name_of(path), name_of(name))
+            if listed and self._exists(name):
+                strong = scores[file] >= LIKELY and _probability(values[file], 1) >= STRONG
+                found.append(self._partner(name, scores[file], strong, shared, signals.commits))
+        return found
+
+    def linked(self, path: str, other: str) -> bool:
+        """Whether names or imports show that the two belong together."""
+        if named_alike(name_of(path), name_of(other)):
+            return True
+        return self._imports(path).include(other) or self._imports(other).include(path)
+
+    def hidden_pairs(self) -> list[tuple[str, Partner]]:
+        """The strongest pairs that nothing in the code shows. No one file may fill the list."""
+        pairs: dict[frozenset[str], tuple[str, Partner]] = {}
+        for path, partner in sorted(self._habits(), key=lambda pair: -pair[1].confidence):
+            pair = frozenset((path, partner.path))
+            crowded = any(sum(name in taken for taken in pairs) >= _PAIRS_PER_FILE for name in pair)
+            if not (pair in pairs or crowded or self.linked(path, partner.path)):
+                pairs[pair] = path, partner
+            if len(pairs) == MAX_PAIRS:
+                break
+        return list(pairs.values())
+
+    def _habits(self) -> Iterator[tuple[str, Partner]]:
+        changes = self.repository.changes
+        files = [file for file in self.repository.alive if len(changes[file]) >= 3]
+        files.sort(key=lambda file: (-changes[file][-3], file))
+        for path in filter(self._exists, (self.repository.paths[file] for file in files[:MAX_PAIRED_FILES])):
+            for partner in self.partners(path):
+                likely = partner.warn or (partner.established and partner.confidence >= _PAIR_CONFIDENCE)
+                if likely and partner.together >= 3:
+                    yield path, partner
+
+    def _partner(self, path: str, score: float, strong: bool, shared: list[int], own: list[int]) -> Partner:
+        repository = self.repository
+        together, commits = len(shared), len(own)
+        latest = own[-_LATEST_COMMITS:]
+        lately = len(set(latest).intersection(shared))
+        if together * 2 < commits and lately * commits > together * len(latest):
+            together, commits = lately, len(latest)
+        deliberate = sum(
+            not repository.by_bot(at) and len(repository.commits[at].files) <= _DELIBERATE_FILES
+            for at in shared
+        )
+        established = deliberate >= 2 and len(shared) >= 3 and together * 4 >= commits
+        return Partner(
+            path, score, strong and established, together, commits, commits < len(own), established
+        )
+
+    def _read_imports(self, path: str) -> Imports:
+        return imports_of(path, self._read(path)) if can_import(path) else Imports()
+
+
+def _probability(values: dict[str, float], model: int) -> float:
+    return 1 / (1 + exp(-sum(WEIGHTS[name][model] * value for name, value in values.items())))

@@ -1,0 +1,36 @@
+"""Notices that HEAD may have moved, from git's files: starting git is too slow for a hook."""
+
+import os
+from pathlib import Path
+
+from swarmhooks.files import signature
+
+
+def head_stamp(worktree: Path) -> str | None:
+    """Text that changes with every commit, reset or switch. None without a repository or a commit."""
+    markers = (os.path.join(folder, ".git") for folder in (worktree, *worktree.parents))
+    marker = next(filter(os.path.exists, markers), None)
+    if marker is None:
+        return None
+    # In a linked work tree or a submodule, .git is a file that names the real folder.
+    link = _line(marker).removeprefix("gitdir:").strip()
+    private = os.path.join(os.path.dirname(marker), link) if link else marker
+    common = os.path.join(private, _line(private, "commondir"))
+    head = _line(private, "HEAD")
+    commit = _line(common, head.removeprefix("ref:").strip()) if head.startswith("ref:") else head
+    tables = [(common, "packed-refs"), (common, "reftable/tables.list"), (private, "reftable/tables.list")]
+    stored = [] if commit else [signature(os.path.join(*table)) for table in tables]
+    if not (commit or any(stored)):
+        return None
+    return f"{commit or head} {stored} {signature(os.path.join(common, 'shallow'))}"
+
+
+def _line(*parts: str) -> str:
+    path = os.path.join(*parts)
+    if not os.path.isfile(path):
+        return ""
+    try:
+        with open(path, "rb") as file:
+            return os.fsdecode(file.readline(1024)).strip()
+    except OSError:
+        return ""
