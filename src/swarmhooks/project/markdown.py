@@ -1,4 +1,4 @@
-"""The shared Markdown reader: a file becomes a flat list of blocks, without fences, comments or front matter."""
+"""The shared Markdown reader: a flat list of blocks, without fences, comments or front matter."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -13,7 +13,6 @@ _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(?=(?:#.*\n|\n){0,5}[\w\"'-]+ *
 _CONFLICT_START = re.compile(r"^<{7}(?: .*)?$", re.MULTILINE)
 _LABEL = re.compile(r"\*\*([^*]{1,80}?)[:：]?\*\*[:：]?|([^\W\d][\w ]{0,60})[:：]")
 _EMPHASIS = re.compile(r"\*\*|`|^[*_]+|(?<![*_])[*_]+$")
-_WRAP = re.compile(r" *\n *")
 
 
 def read_blocks(text: str, name: str) -> list[Block]:
@@ -66,7 +65,7 @@ def entries_under(blocks: Iterable[Block], heading: re.Pattern[str]) -> list[Blo
 
 
 def unwrap(text: str) -> str:
-    return _WRAP.sub(" ", text) if "\n" in text else text
+    return text.replace("\n", " ")
 
 
 def plain(text: str) -> str:
@@ -95,8 +94,6 @@ def _check_limits(text: str, name: str) -> None:
             raise SwarmError(
                 f"{name}:{number} is longer than {MAX_LINE_LENGTH:,} characters. Split the line."
             )
-    if "\0" in text:
-        raise SwarmError(f"{name} contains NUL bytes, so it is not UTF-8 text. Save it as UTF-8.")
 
 
 def _check_conflicts(text: str, name: str) -> None:

@@ -23,10 +23,11 @@ def collect_tasks(sections: list[Section], *, swarm: bool) -> None:
     for section in work:
         section.tasks = _list_tasks(section, _box_or_number(section) if swarm else _box, skip_asides=True)
     _add_heading_tasks(work)
+    phased = any(section.name and section.status for section in work)
     fallbacks: list[Callable[[Section], list[Draft]]] = [
-        lambda section: [] if section in asides else _table_tasks(section),
-        lambda section: [] if section in asides else _symbol_tasks(section),
-        lambda section: _list_tasks(section, _box, skip_asides=False),
+        lambda section: [] if phased or section in asides else _table_tasks(section),
+        lambda section: [] if section in asides else _marked_tasks(section),
+        lambda section: [] if phased else _list_tasks(section, _box, skip_asides=False),
     ]
     for fallback in fallbacks:
         if any(section.tasks for section in sections):
@@ -54,11 +55,9 @@ def _box_or_number(section: Section) -> BoxReader:
 
     def read(item: Block) -> Box | None:
         box = _box(item)
-        if box or item.level or not item.marker[:1].isdigit() or (prose and prose < item.line):
+        if box or not _is_step(item) or (prose and prose < item.line):
             return box
-        remark = find_remark(item.text)
-        status = symbol_status(item.text) or (remark and remark.status)
-        done = status is Status.DONE or section.status is Status.DONE
+        done = Status.DONE in (_noted_status(item), section.status)
         return Box("", Status.DONE if done else Status.PENDING, False, item.text)
 
     return read if section.name else _box
@@ -109,21 +108,39 @@ def _table_tasks(section: Section) -> list[Draft]:
     return [task for block in section.body if block.kind == "row" and (task := table_task(block))]
 
 
-def _symbol_tasks(section: Section) -> list[Draft]:
+def _marked_tasks(section: Section) -> list[Draft]:
     # A phase with a state of its own is the task, and its ticks only report what was done.
-    return (
-        [] if section.status else _list_tasks(section, lambda item: read_symbol(item.text), skip_asides=True)
-    )
+    return [] if section.status else _list_tasks(section, _symbol_or_remark, skip_asides=True)
+
+
+def _symbol_or_remark(item: Block) -> Box | None:
+    """A bullet such as "✅ Storage", or a step such as "2. Search (in progress)"."""
+    if box := read_symbol(item.text):
+        return box
+    status = _noted_status(item) if _is_step(item) else None
+    return Box("", status, False, item.text) if status else None
+
+
+def _is_step(item: Block) -> bool:
+    return not item.level and item.marker[:1].isdigit()
+
+
+def _noted_status(item: Block) -> Status | None:
+    remark = find_remark(item.text)
+    return remark.status if remark else symbol_status(item.text)
 
 
 def _add_heading_tasks(sections: list[Section]) -> None:
-    """A heading with an id and a state is a task. Boxes below it are its steps unless it has no state."""
+    """A heading with an id is a task if it holds none, or if it has a Status line and its boxes no ids."""
     headings = [section for section in sections if not section.name and _TASK_HEADING.match(section.title)]
     boxless = not any(section.tasks for section in sections)
-    tracked = any(section.status or (section.phase and section.phase.status) for section in headings)
+    # "2.1 Background" in a document that tracks nothing is only a numbered heading.
+    tracked = any(section.status or section.phase or section.title.startswith("T") for section in headings)
     holders = _holders(sections)
     for section in headings:
-        if (section.status_is_field and not any(task.id for task in section.tasks)) or (section not in holders and (section.status or (boxless and tracked))):
+        has_steps = section.status_is_field and not any(task.id for task in section.tasks)
+        stands_alone = section not in holders and (section.status or (boxless and tracked))
+        if has_steps or stands_alone:
             section.tasks = [_heading_task(section)]
 
 

@@ -1,18 +1,23 @@
 """The many ways of writing down a state: boxes, words, symbols and tags."""
 
 import re
+from itertools import islice
 from typing import NamedTuple
 
 from swarmhooks.project.plan.model import Status
 
+_MAX_REMARKS = 100
 _WORDS = {
-    Status.DONE: r"done|completed?|finished|implemented|fixed|resolved|merged|shipped|passed|verified"
+    Status.DONE: r"(?:already )?(?:done|completed?|finished|implemented|fixed)|resolved|merged|shipped"
+    r"|passed|verified"
     r"|已?完成|已修复|完了|완료|complet[ao]d[ao]|hecho|conclu[ií]d[ao]|terminée?|erledigt|fertig|готово|выполнено",
     Status.IN_PROGRESS: r"in[ _-]?progress|wip|doing|ongoing|started|active|current|underway|partial(?:ly done)?"
-    r"|进行中|進行中|当前|진행 ?중|en (?:progreso|curso|cours)|em (?:andamento|progresso)|in arbeit|в работе",
+    r"|进行中|進行中|当前|진행 ?중"
+    r"|en (?:progreso|curso|cours)|em (?:andamento|progresso)|in arbeit|в работе",
     Status.BLOCKED: r"blocked|on[ _-]hold|stuck|已?阻塞|受阻|bloquead[ao]|bloquée?|blockiert",
-    Status.SKIPPED: r"skip(?:ped)?|n/a|cancell?ed|closed|dropped|deferred|postponed|descoped|obsolete|superseded"
-    r"|abandoned|won'?t[ _-]?(?:do|fix)|not (?:needed|applicable|required)|out of scope|已?跳过|已?取消|暂缓|延期",
+    Status.SKIPPED: r"skip(?:ped)?|n/a|cancell?ed|closed|dropped|deferred|postponed|descoped"
+    r"|obsolete|superseded|abandoned|won'?t[ _-]?(?:do|fix)|not (?:needed|applicable|required)"
+    r"|out of scope|已?跳过|已?取消|暂缓|延期",
     Status.PENDING: r"pending|to[ _-]?do|open|not[ _-]started|planned|queued|ready|waiting|incomplete"
     r"|待[办开处执实][始理行施]?|未开始|未完成|未着手|pendiente|pendente|offen",
 }
@@ -31,7 +36,7 @@ _SYMBOL = f"[{''.join(_BY_SYMBOL)}]\ufe0f?"
 _ANY_WORD = "|".join(f"(?P<{status}>{words})" for status, words in _WORDS.items())
 _WORD = re.compile(rf"(?:{_ANY_WORD})(?![a-z])", re.IGNORECASE)
 _BOX = re.compile(
-    r"(?:\*\*|`)?[\[【]([^\[\]】]{0,24})[\]】](?!\([^\s()]*[./#][^\s()]*\))(`|\*\*|\\?\*(?!\*|\w))?:?\s*"
+    r"(?:\*\*|`)?[\[【]([^\[\]】]{0,24})[\]】](?!\([^\s()./#]*[./#][^\s()]*\))(`|\*\*|\\?\*(?!\*|\w))?:?\s*"
 )
 _LEADING_SYMBOL = re.compile(rf"({_SYMBOL})\s*")
 _ANY_SYMBOL = re.compile(_SYMBOL)
@@ -104,7 +109,7 @@ def symbol_status(text: str) -> Status | None:
 
 def find_remark(text: str) -> Remark | None:
     """A state noted beside a title or task: "(blocked: no key)", "— DONE", "← CURRENT"."""
-    for opening in _REMARK.finditer(text):
+    for opening in islice(_REMARK.finditer(text), _MAX_REMARKS):
         word = _WORD.match(text, opening.end())
         if word and _is_remark(text, opening, word):
             return Remark(Status(word.lastgroup or ""), opening.start(), word.end())
@@ -120,7 +125,7 @@ def _is_remark(text: str, opening: re.Match[str], word: re.Match[str]) -> bool:
         return bool(ending and ending[0].strip("*_ ") in (":", "：", "-", "—"))
     if word[0].lower() in ("skip", "open", "active", "current", "closed", "complete", "partial", "ready"):
         # These are everyday words too, so they count only in capitals or on their own.
-        alone = text[word.end() :].lstrip("*_ ")[:1] in ("", ")", "]")
+        alone = text[word.end() :].lstrip("*_ ").startswith((")", "]", "for ")) or word.end() == len(text)
         return bool(ending and (alone or word[0].isupper())) or "←" in opening[0]
     return bool(ending) or word[0].isupper()
 

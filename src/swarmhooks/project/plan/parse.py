@@ -46,6 +46,8 @@ def parse_plan(text: str, path: str, stored: StoredPlan | None = None) -> Plan:
     collect_tasks(sections, swarm=swarm)
     if swarm:
         _number_tasks(sections)
+    if ".kiro/" in path:
+        _unmark_queued(sections)
     if stored:
         enrich([task for section in sections for task in section.tasks], stored)
     title = next((section.title for section in sections[1:2] if section.level == 1 and not section.name), "")
@@ -55,6 +57,14 @@ def parse_plan(text: str, path: str, stored: StoredPlan | None = None) -> Plan:
 def _from_json(stored: StoredPlan, path: str) -> Plan:
     header = Section(body=[Block("paragraph", f"Phase: {stored.current_phase}", 1)])
     return _assemble(path, stored.title, [header, *stored.sections()])
+
+
+def _unmark_queued(sections: list[Section]) -> None:
+    """Elsewhere `[~]` means started. Kiro keeps `[-]` for that, and puts `[~]` on tasks that wait to run."""
+    for section in sections:
+        for task in section.tasks:
+            if task.sign == "~" and task.status is Status.IN_PROGRESS:
+                task.status = Status.PENDING
 
 
 def _number_tasks(sections: list[Section]) -> None:

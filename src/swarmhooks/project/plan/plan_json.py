@@ -1,4 +1,4 @@
-"""opencode-swarm's plan.json: extra facts for the tasks of plan.md, or the whole plan when it stands alone."""
+"""opencode-swarm's plan.json: more facts for plan.md's tasks, or the whole plan when it stands alone."""
 
 import json
 from dataclasses import dataclass

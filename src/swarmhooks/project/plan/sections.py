@@ -17,23 +17,28 @@ _NUMBER = r"\d{1,6}(?:\.\d+)*[a-z]?|[A-Z]\d*|[IVX]+|[一二三四五六七八九
 PHASE_NAME = re.compile(
     rf"{_PHASE_WORD} ?((?-i:{_NUMBER}|\d+[A-Z]))(?![a-z\d])|第 ?({_NUMBER}) ?[阶階]段", re.IGNORECASE
 )
+_WHOLE_PHASE = re.compile(r"phase \d+(?!\.?\w)", re.IGNORECASE)
 _LEADING_DECORATION = re.compile(r"^[\W_]+")
 _LEADING_NUMBER = re.compile(r"(\d{1,6})[.)、:]? ")
+_CODE_TAG = re.compile(r" `(complete[d]?|done|in[ _-]progress|pending|blocked)`$")
 _TRAILING_SYMBOLS = " \ufe0f✅✔✓🔄🚧🟡🟢⏳⬜-–—*"
 _CRITERIA = re.compile(
-    r"(?:success|acceptance|exit|completion|done|quality) (?:criteria|metrics|gates?)|definition of done|done when"
-    r"|\bdod\b|(?:验收|成功|完成)(?:标准|条件|准则)|criterios de (?:éxito|aceptación)|critérios de (?:sucesso|aceit)",
+    r"(?:success|acceptance|exit|completion|done|quality) (?:criteria|metrics|gates?)"
+    r"|definition of done|done when|\bdod\b|(?:验收|成功|完成)(?:标准|条件|准则)"
+    r"|criterios de (?:éxito|aceptación)|critérios de (?:sucesso|aceit)",
     re.IGNORECASE,
 )
 _ASIDE = re.compile(
-    r"(?:\d+\.? )?(?:(?:task |status |progress )?(?:legend|format|key)|(?:key|open) questions|lessons learned|notes"
-    r"|risks|non-goals|out of scope|decisions(?: made)?|errors encountered|(?:table of )?contents|图例|关键问题)"
+    r"(?:\d+\.? )?(?:(?:task |status |progress )?(?:legend|format|key)|(?:key|open) questions"
+    r"|lessons learned|notes|risks|non-goals|out of scope|decisions(?: made)?|errors encountered"
+    r"|(?:table of )?contents|图例|关键问题)"
     r"\W*(?:$|[:(（].*)",
     re.IGNORECASE,
 )
 _LATER = re.compile(
     r"\((?:optional|future|deferred|post-mvp|stretch)\b|\[optional\]|[(（]可选"
-    r"|^(?:\d+\.? |phase \w+: )?(?:optional|future|backlog|icebox|someday|nice[ -]to[ -]have|stretch|post-mvp)\b",
+    r"|^(?:\d+\.? |phase \w+: )?(?:optional|future|backlog|icebox|someday|nice[ -]to[ -]have"
+    r"|stretch|post-mvp)\b",
     re.IGNORECASE,
 )
 
@@ -61,10 +66,11 @@ class Section:
 
     @property
     def phase(self) -> "Section | None":
-        """The outermost phase around this section: a sprint inside a phase belongs to that phase."""
+        """The phase around this section. A sprint, or a "Phase 2.1", inside a phase belongs to that phase."""
         phases = [section for section in self.lineage() if section.name]
-        below_title = [section for section in phases if section.level > 1]
-        return (below_title or phases)[-1] if phases else None
+        phases = [section for section in phases if section.level > 1] or phases
+        whole = (section for section in phases if _WHOLE_PHASE.match(section.title))
+        return next(whole, phases[-1]) if phases else None
 
     @property
     def number(self) -> int | None:
@@ -81,7 +87,8 @@ class Section:
 
     @property
     def _is_work(self) -> bool:
-        return bool(self.name or split_id(self.title)[0]) and not _CRITERIA.fullmatch(split_id(self.title)[1])
+        task_id, words = split_id(self.title)
+        return bool(self.name or task_id) and not _CRITERIA.fullmatch(words)
 
     def _below_title(self) -> Iterator["Section"]:
         return (section for section in self.lineage() if section.level > 1 or section is self)
@@ -107,7 +114,7 @@ def read_sections(blocks: list[Block]) -> list[Section]:
 
 
 def _read_heading(block: Block, parent: Section) -> Section:
-    title = plain(block.text)
+    title = plain(_CODE_TAG.sub(r" [\1]", block.text))
     section = Section(title, block.line, block.level, parent)
     if box := read_box(title) or read_symbol(title):
         section.title, section.status = box.rest, box.status
@@ -137,12 +144,8 @@ def _read_title_tag(section: Section) -> None:
 
 def _read_status_line(section: Section) -> None:
     for block in section.body:
-        if block.kind == "paragraph" or (block.kind == "item" and not block.level):
-            lines = block.text.split("\n")
-        elif block.kind == "item":
-            continue
-        else:
-            lines = []
+        # A line nested in a bullet, or wrapped below one, speaks of that bullet.
+        lines = [] if block.level else block.text.split("\n")[: 1 if block.kind == "item" else None]
         if status := next(filter(None, map(status_field, lines)), None):
             section.status, section.status_is_field = status, True
             return

@@ -20,7 +20,8 @@ _CURRENT = re.compile(r" ?(?:←|<-{1,2}|⬅\ufe0f?) ?\**CURRENT\b\**", re.IGNOR
 _DEPENDS = re.compile(r" ?\(depends(?: on)?:? ([^()]{1,400})\)", re.IGNORECASE)
 _DEPENDENCY = re.compile(r"\b[A-Z]{0,6}-?\d+(?:\.\d+)*[a-z]?\b")
 _OPTIONAL = re.compile(
-    r"[(\[（【]\**(?:optional|opcional|optionnel|可选|任意|stretch(?: goal)?|nice[ -]to[ -]have)\**\s*(?:[)\]）】,:，—–]|- )"
+    r"[(\[（【]\**(?:optional|opcional|optionnel|可选|任意|stretch(?: goal)?|nice[ -]to[ -]have)"
+    r"\**\s*(?:[)\]）】,:，—–]|- )"
     r"|^\W{0,4}(?:optional|可选)\**\s*(?:[:：]|- )|\s[-–—] \**optional\**$",
     re.IGNORECASE,
 )
@@ -50,15 +51,19 @@ class Draft:
     files: list[str] = field(default_factory=list)
     acceptance: list[str] = field(default_factory=list)
     depth: int = 0
+    sign: str = ""
+    """What stood in the box."""
     numbered_by_us: bool = False
     _in_acceptance: bool = False
 
     def add_detail(self, text: str) -> None:
         name, value = read_field(text)
+        is_acceptance = name.startswith(("acceptance", "done when", "验收")) if name else self._in_acceptance
         if name:
-            self._in_acceptance = name.startswith(("acceptance", "done when", "验收"))
-        if self._in_acceptance:
-            self.acceptance.append(value if name else text)
+            # A label with nothing after it heads the lines that follow.
+            self._in_acceptance = is_acceptance and not value
+        if is_acceptance:
+            self.acceptance.append(value)
         elif name in ("depends", "depends on", "dependencies"):
             self.depends += _DEPENDENCY.findall(value)
         elif name in ("blocked", "blocked by", "blocked on", "blocker", "reason") and self._takes_reason(
@@ -78,10 +83,10 @@ class Draft:
 
 def read_task(box: Box, line: int) -> Draft:
     task_id, text = split_id(unwrap(box.rest))
-    task = Draft(text, line, task_id, box.status, box.optional)
+    task = Draft(text, line, task_id, box.status, box.optional, sign=box.sign)
     _take_tags(task)
     if task.status is not Status.DONE:
-        _read_remarks(task, struck=box.rest.startswith("~~"), sign=box.sign)
+        _read_remarks(task, struck=box.rest.startswith("~~"))
     return task
 
 
@@ -130,7 +135,7 @@ def _take_tags(task: Draft) -> None:
     task.optional = task.optional or bool(_OPTIONAL.search(text))
 
 
-def _read_remarks(task: Draft, *, struck: bool, sign: str) -> None:
+def _read_remarks(task: Draft, *, struck: bool) -> None:
     remark = find_remark(task.text)
     symbol = read_symbol(task.text)
     if task.status is Status.BLOCKED:
@@ -143,7 +148,9 @@ def _read_remarks(task: Draft, *, struck: bool, sign: str) -> None:
     elif remark and remark.status in (Status.SKIPPED, Status.IN_PROGRESS):
         task.status = remark.status
         task.text = _without_tag(task.text, remark)
-    elif symbol and not sign and symbol.status is not Status.DONE and task.status is Status.PENDING:
+    elif task.text.lower().startswith(("already completed:", "already done:", "done:")):
+        task.status = Status.DONE
+    elif symbol and not task.sign and symbol.status is not Status.DONE and task.status is Status.PENDING:
         task.status, task.text = symbol.status, symbol.rest
 
 
