@@ -52,7 +52,9 @@ def differing(root: Path, old: str, new: str, timeout: float = 3.0) -> list[str]
     """Between two commits."""
     if old == new:
         return []
-    return paths_in(git(root, "diff-tree", "-rz", "--name-only", "--relative", old, new, timeout=timeout))
+    return paths_in(
+        git(root, "diff-tree", "-r", "-z", "--name-only", "--relative", old, new, timeout=timeout)
+    )
 
 
 def before_own_commits(root: Path, known: str, head: str) -> str:
