@@ -25,6 +25,11 @@ FILES = 8
 _SEAL_BYTES = 2048
 
 
+def gap(lost: int) -> Record:
+    """The metadata of an `ErrorOccurred` that stands in for records which are not there."""
+    return {"error_type": "evidence_gap", "records_lost": lost}
+
+
 class Chain:
     """No handle stays open, so a file that was deleted, replaced or rotated needs no special care."""
 
@@ -39,7 +44,7 @@ class Chain:
         unwritten = list(records)
         try:
             with locked(self._head_path) as descriptor:
-                writer = _Writer(self, descriptor, max_bytes, records[0]["metadata"].get("forward_to"))
+                writer = _Writer(self, descriptor, max_bytes, records[-1]["metadata"].get("forward_to"))
                 try:
                     writer.admit_faults(self._lost)
                     self._lost = 0
@@ -72,7 +77,7 @@ class _Writer:
         if self._head_was_lost:
             self.add(self._own("ErrorOccurred", error_type="evidence_head_rebuilt"))
         if lost := self._head.lost + lost_here:
-            self.add(self._own("ErrorOccurred", error_type="evidence_gap", records_lost=lost))
+            self.add(self._own("ErrorOccurred", **gap(lost)))
             self._save(self._head._replace(lost=0))
 
     def count_lost(self, count: int) -> None:

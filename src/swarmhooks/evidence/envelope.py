@@ -1,6 +1,7 @@
 """The AgentHook envelope, and the names of our events in it."""
 
 import os
+import re
 import time
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
@@ -79,6 +80,11 @@ def new_id() -> str:
     """A version 4 UUID. The uuid module alone would add a tenth to a cold hook's start."""
     digits = os.urandom(16).hex()
     return f"{digits[:8]}-{digits[8:12]}-4{digits[13:16]}-8{digits[17:20]}-{digits[20:]}"
+
+
+def is_id(value: object) -> bool:
+    uuid = r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+    return isinstance(value, str) and re.fullmatch(uuid, value) is not None
 
 
 def timestamp(at: float) -> str:

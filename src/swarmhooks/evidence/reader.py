@@ -52,10 +52,11 @@ def snapshot(folder: Path, after: int = 0) -> Iterator[tuple[Head | None, list[L
         yield head, files
 
 
-def current_head(folder: Path) -> Head | None:
-    with suppress(FileNotFoundError), locked(os.fspath(folder / HEAD_FILE), writable=False) as descriptor:
-        return read_head(descriptor)
-    return None
+def chain_id(folder: Path) -> str:
+    """Random and lasting, so it tells this log from any other. Empty before the first record."""
+    with suppress(OSError), locked(os.fspath(folder / HEAD_FILE), writable=False) as descriptor:
+        return head.chain if (head := read_head(descriptor)) else ""
+    return ""
 
 
 def parse(line: bytes) -> Record | None:
@@ -95,9 +96,8 @@ class Follower:
         self._offset = 0
 
     def fresh(self) -> Iterator[Record]:
-        head = current_head(self._folder)
-        if head and head.chain != self.chain:
-            self.chain, self.seq, self._first_line = head.chain, 0, b""
+        if (chain := chain_id(self._folder)) and chain != self.chain:
+            self.chain, self.seq, self._first_line = chain, 0, b""
         with snapshot(self._folder, self.seq) as (_, files):
             for file in files:
                 yield from self._unread(file)

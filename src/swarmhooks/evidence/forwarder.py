@@ -1,0 +1,154 @@
+"""Sends records on, away from any hook. The log is the spool: a cursor marks what has arrived.
+
+A record is sent at least once. One process serves one destination, so an outage delays no other.
+"""
+
+import os
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from swarmhooks.errors import SwarmError
+from swarmhooks.evidence.bus import Refused, Undelivered, post
+from swarmhooks.evidence.envelope import Record
+from swarmhooks.evidence.lock import locked
+from swarmhooks.evidence.reader import Follower, seq_of
+from swarmhooks.evidence.spool import Cursor, Spool, destinations
+from swarmhooks.project.workspace import Project
+
+BATCH_RECORDS = 100
+IDLE_SECONDS = 3.0
+GIVE_UP_SECONDS = 300.0
+"""After this long an outage the process ends. The next event starts another."""
+_POLL_SECONDS = 0.2
+_LONGEST_RETRY_SECONDS = 10.0
+
+
+class Forwarder:
+    def __init__(self, project: Project, spool: Spool, env: Mapping[str, str]) -> None:
+        self._project = project
+        self._spool = spool
+        self._env = env
+        self._saved = spool.cursor()
+        self._follower = Follower(spool.folder, self._saved.chain, self._saved.seq)
+        self._batch: list[Record] = []
+
+    @property
+    def wanted(self) -> bool:
+        return self._spool.folder.is_dir() and self._spool.name in destinations(
+            self._project.config(self._env)
+        )
+
+    def drain(self) -> int:
+        """Sends what is owed, and returns how many records that was. Raises Undelivered."""
+        sent = 0
+        try:
+            while self.wanted and (self._batch or self._next_batch()):
+                waiting = len(self._batch)
+                self._send()
+                sent += waiting
+        except Undelivered as error:
+            self._save(seq_of(self._batch[0]) - 1, str(error))
+            raise
+        self._save(self._follower.seq)
+        return sent
+
+    def is_behind(self) -> bool:
+        return next(self._owed(), None) is not None
+
+    def _next_batch(self) -> bool:
+        self._save(self._follower.seq)
+        self._batch = list(islice(self._owed(), BATCH_RECORDS))
+        if self._follower.missed:
+            self._project.log_error(
+                f"{self._follower.missed} evidence record(s) were gone before {self._spool.name} took them"
+            )
+            self._follower.missed = 0
+        return bool(self._batch)
+
+    def _owed(self) -> Iterator[Record]:
+        for record in self._follower.fresh():
+            if self._spool.name in record["metadata"].get("forward_to", ()):
+                yield record
+
+    def _send(self) -> None:
+        config = self._project.config(self._env).evidence
+        if self._spool.name == "otlp":
+            _export(self._batch, str(config.otlp.url), self._project.root.name)
+            self._batch.clear()
+        while self._batch:
+            try:
+                post(_after_the_fact(self._batch[0]), config.bus, self._env, self._follower.chain)
+            except Refused as error:
+                self._project.log_error(f"the bus refused evidence record {seq_of(self._batch[0])}: {error}")
+            del self._batch[0]
+
+    def _save(self, seq: int, error: str = "") -> None:
+        cursor = Cursor(self._follower.chain, seq, error)
+        if cursor != self._saved and self._spool.folder.is_dir():
+            with suppress(OSError):
+                self._spool.save(cursor)
+                self._saved = cursor
+
+
+def _after_the_fact(record: Record) -> Record:
+    """The bus must not believe that we wait for its verdict on a call that is long over."""
+    return record | {"evidence_phase": "post_hoc"} if record.get("evidence_phase") == "pre_commit" else record
+
+
+def _export(records: list[Record], url: str, project_name: str) -> None:
+    try:
+        from swarmhooks.evidence.otlp import export
+    except ImportError:
+        raise Undelivered("the otel extra is not installed: pip install 'swarmhooks[otel]'") from None
+    export(records, url, project_name)
+
+
+def forward_now(project: Project, names: list[str], env: Mapping[str, str]) -> dict[str, int]:
+    """Does not wait for a forwarder that is backing off: at worst a record arrives twice."""
+    sent, failures = {}, []
+    for name in names:
+        try:
+            sent[name] = Forwarder(project, Spool(project.local, name), env).drain()
+        except Undelivered as error:
+            failures.append(f"evidence.{name}: {error}")
+    if failures:
+        raise SwarmError(f"{'; '.join(failures)}; the records are kept")
+    return sent
+
+
+def _run_until_idle(forwarder: Forwarder) -> bool:
+    """False when it gave up."""
+    last_sent, pause = time.monotonic(), _POLL_SECONDS
+    while forwarder.wanted:
+        try:
+            if forwarder.drain():
+                last_sent, pause = time.monotonic(), _POLL_SECONDS
+            elif time.monotonic() - last_sent > IDLE_SECONDS:
+                return True
+        except Undelivered:
+            if time.monotonic() - last_sent > GIVE_UP_SECONDS:
+                break
+            pause = min(pause * 2, _LONGEST_RETRY_SECONDS)
+        time.sleep(pause)
+    return False
+
+
+def _main(root: str, folder: str, name: str) -> None:
+    project, spool = Project(Path(root)), Spool(Path(folder), name)
+    with suppress(OSError):
+        while True:
+            # The wait outlasts a hook's glance at the lock; a second forwarder gives way.
+            with locked(spool.lock_path, wait=_POLL_SECONDS):
+                forwarder = Forwarder(project, spool, os.environ)
+                idle = _run_until_idle(forwarder)
+            # A hook that appended just before the release saw the lock held, and started no one.
+            if not idle or not forwarder.is_behind():
+                return
+
+
+if __name__ == "__main__":
+    _main(*sys.argv[1:])

@@ -1,0 +1,156 @@
+"""Plan tasks as goals: each start, finish, block and replacement is recorded once for the whole project."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from swarmhooks.events import Kind
+from swarmhooks.evidence.entry import Entry
+from swarmhooks.evidence.envelope import Record, present
+from swarmhooks.evidence.redaction import label, sentence
+
+if TYPE_CHECKING:
+    from swarmhooks.project.plan import Plan, Task
+
+MAX_GOAL_RECORDS = 200
+"""For one change of the plan."""
+MAX_CONSTRAINTS = 20
+_MAX_CONSTRAINT_CHARS = 300
+_STATUSES = {"done": "completed", "blocked": "blocked", "skipped": "cancelled"}
+_REASONS = {
+    "completed": "ticked in the plan",
+    "cancelled": "skipped in the plan",
+    "blocked": "marked blocked",
+}
+_ASSIGNED = "evidence.assigned"
+
+
+class _Known(NamedTuple):
+    """What was last recorded: every task's status, and the description of each active one."""
+
+    statuses: dict[str, str]
+    active: dict[str, Record]
+
+
+def goal_records(entry: Entry) -> Iterator[Record]:
+    # Before a tool the plan is not read at all, and that is worth keeping.
+    if entry.event.kind is not Kind.BEFORE_TOOL:
+        yield from _plan_changes(entry)
+        yield from _assignment_changes(entry)
+
+
+def _plan_changes(entry: Entry) -> list[Record]:
+    scope = entry.scope
+    plan, project = scope.plan, scope.project
+    key = f"{project.worktree}:{scope.config.plan.path}"
+    # A plan with no tasks is most often one that an editor is half-way through saving.
+    if plan is None or not plan.tasks or project.shared.get(f"goals.digest:{key}") == plan.digest:
+        return []
+    statuses = {task.key: _status(task, plan) for task in plan.tasks}
+    owner = {"owner": label(scope.session.role)}
+    active = {task.key: _goal(task, plan) | owner for task in plan.tasks if statuses[task.key] == "active"}
+    with project.database.transaction():
+        before = _Known(*project.shared.get(f"goals:{key}", ({}, {})))
+        # A goal keeps the owner it started with.
+        active |= {
+            name: active[name] | {"owner": was["owner"]}
+            for name, was in before.active.items()
+            if name in active
+        }
+        project.shared.set(f"goals:{key}", (statuses, active))
+        project.shared.set(f"goals.digest:{key}", plan.digest)
+    changes = [*_ended(before, statuses, active, plan, owner), *_started(before, active)]
+    return [_record(entry, *change) for change in changes[-MAX_GOAL_RECORDS:]]
+
+
+def _ended(
+    before: _Known, statuses: dict[str, str], active: dict[str, Record], plan: Plan, owner: Record
+) -> Iterator[tuple[str, Record]]:
+    for key, goal in before.active.items():
+        if key not in statuses:
+            yield _cleared(goal, "no longer in the plan")
+        elif statuses[key] == "waiting":
+            yield _cleared(goal, "another task became current")
+        elif key in active and active[key]["goal_text"] != goal["goal_text"]:
+            yield _cleared(goal, "the task was rewritten")
+    for task in plan.tasks:
+        status = statuses[task.key]
+        # A task that arrives finished was not finished here; one that arrives blocked is news.
+        was = before.statuses.get(task.key, "waiting" if status == "blocked" else status)
+        if status in _REASONS and status != was:
+            reason = sentence(task.blocked_reason or "") if status == "blocked" else ""
+            goal = before.active.get(task.key) or _goal(task, plan) | owner
+            yield "GoalStatus", goal | {"goal_status": status, "reason": reason or _REASONS[status]}
+
+
+def _started(before: _Known, active: dict[str, Record]) -> Iterator[tuple[str, Record]]:
+    for key, goal in active.items():
+        if before.active.get(key, {}).get("goal_text") != goal["goal_text"]:
+            was = before.statuses.get(key)
+            reason = {"completed": "reopened", "blocked": "unblocked"}.get(was or "", "current in the plan")
+            yield "GoalSet", goal | {"goal_status": "active", "reason": reason}
+
+
+def _assignment_changes(entry: Entry) -> Iterator[Record]:
+    """A task given to one agent is that agent's goal, beside the plan's."""
+    scope = entry.scope
+    if not (assignment := scope.session.assignment):
+        return
+    held = scope.session.state.get(_ASSIGNED, {})
+    if held.get("assignment") != assignment:
+        if held.get("goal"):
+            yield _record(entry, *_cleared(held["goal"], "the agent was given another task"))
+        held = {"assignment": assignment, "goal": _assigned_goal(entry, assignment)}
+        scope.session.state.set(_ASSIGNED, held)
+        if held["goal"]:
+            yield _record(entry, "GoalSet", held["goal"] | {"goal_status": "active", "reason": "assigned"})
+    if held["goal"] and "text" in assignment and scope.session.ended:
+        scope.session.state.set(_ASSIGNED, held | {"goal": None})
+        yield _record(entry, *_cleared(held["goal"], "the agent stopped", "unknown"))
+
+
+def _assigned_goal(entry: Entry, assignment: dict[str, str]) -> Record | None:
+    plan, session = entry.scope.plan, entry.scope.session
+    given = {"goal_source": "delegation" if session.parent_id else "user", "owner": label(session.role)}
+    if "text" in assignment:
+        goal = {"goal_id": f"assignment:{label(session.id)}", "goal_text": sentence(assignment["text"])}
+        return goal | {"constraints": []} | given
+    task = plan and plan.find(assignment["key"])
+    return _goal(task, plan) | given if plan and task else None
+
+
+def _status(task: Task, plan: Plan) -> str:
+    is_current = plan.current is not None and plan.current.key == task.key
+    return _STATUSES.get(task.status) or (
+        "active" if is_current or task.status == "in_progress" else "waiting"
+    )
+
+
+def _goal(task: Task, plan: Plan) -> Record:
+    constraints = [
+        *([f"acceptance: {task.acceptance}"] if task.acceptance else []),
+        *(f"depends on: {name}" for name in task.depends),
+        *(f"file: {name}" for name in task.files),
+    ]
+    return present(
+        goal_id=label(task.id or task.key),
+        goal_source="plan",
+        goal_text=sentence(task.text),
+        evidence_ref=f"{plan.path}:{task.line}",
+        constraints=[sentence(one, _MAX_CONSTRAINT_CHARS) for one in constraints[:MAX_CONSTRAINTS]],
+    )
+
+
+def _cleared(goal: Record, reason: str, status: str = "superseded") -> tuple[str, Record]:
+    return "GoalCleared", goal | {
+        "previous_goal_id": goal["goal_id"],
+        "goal_status": status,
+        "reason": reason,
+    }
+
+
+def _record(entry: Entry, event_type: str, goal: Record) -> Record:
+    whole_run = {"kind": "run", "session_id": entry.lineage["root_session_id"]}
+    scope = whole_run if goal["goal_source"] == "plan" else entry.terminal_scope
+    return entry.record(event_type, goal | {"terminal_scope": scope})

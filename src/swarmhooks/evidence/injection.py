@@ -1,0 +1,36 @@
+"""What the model was told at an event, and what that cost."""
+
+from swarmhooks.evidence.entry import Entry
+from swarmhooks.evidence.envelope import Record, present
+from swarmhooks.evidence.redaction import INJECTED, fingerprint, label, storable
+
+MAX_ITEMS = 200
+_BRIEF_TOKENS = "evidence.brief_tokens"
+
+
+def describe_injection(entry: Entry) -> None:
+    """Adds the account to the event's record, and the text to one of its own."""
+    scope = entry.scope
+    text, delivery = scope.outcome.context, scope.delivery
+    if not text:
+        return
+    injected = entry.metadata["injected"] = fingerprint(text)
+    if delivery is None:
+        # A system prompt repeats its brief with every request, and the log has the text already.
+        injected |= present(tokens=scope.session.window.get(_BRIEF_TOKENS), repeated=True)
+        return
+    items: list[Record] = [
+        present(
+            kind=label(item.candidate.kind),
+            rule=item.candidate.rule and label(item.candidate.rule),
+            tokens=delivery.counter.count_cheaply(item.text) if item.included else 0,
+            fate=item.fate,
+        )
+        for item in sorted(delivery.items, key=lambda item: not item.included)[:MAX_ITEMS]
+    ]
+    tokens = delivery.tokens
+    injected |= {"tokens": tokens, "budget": delivery.budget, "brief": delivery.is_brief, "items": items}
+    if delivery.is_brief:
+        scope.session.window.set(_BRIEF_TOKENS, tokens)
+    told = {"authority": "none", "tokens": tokens, "brief": delivery.is_brief}
+    entry.followers.append(("ContextInject", told | {"text": storable(text, INJECTED)}))

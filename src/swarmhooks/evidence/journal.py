@@ -1,0 +1,83 @@
+"""A project's log as this process writes it: records leave in the order their events came."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from swarmhooks.config.schema import Config
+from swarmhooks.errors import SwarmError
+from swarmhooks.evidence.chain import Chain, gap
+from swarmhooks.evidence.envelope import Record, envelope
+from swarmhooks.evidence.spool import Spool, destinations
+from swarmhooks.project.workspace import Project
+
+_MEGABYTE = 1024 * 1024
+
+
+class _Pending(NamedTuple):
+    build: Callable[[], list[Record]]
+    config: Config
+    env: Mapping[str, str]
+
+
+class Journal:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._pending: deque[_Pending] = deque()
+        self._turn = threading.Lock()
+        self.is_failing = False
+        """The last write did not succeed."""
+
+    def add(self, build: Callable[[], list[Record]], config: Config, env: Mapping[str, str]) -> None:
+        """`build` runs at the next flush, which may come after the reply."""
+        self._pending.append(_Pending(build, config, env))
+
+    def flush(self) -> None:
+        with self._turn:
+            while self._pending:
+                self._write(self._pending.popleft())
+
+    def _write(self, pending: _Pending) -> None:
+        # Work left for after the reply must not bring a deleted project's files back.
+        if not self._project.swarm.is_dir():
+            return
+        records: list[Record] = []
+        try:
+            records = pending.build()
+        finally:
+            self._append(records or [envelope("ErrorOccurred", gap(1))], pending)
+
+    def _append(self, records: list[Record], pending: _Pending) -> None:
+        try:
+            folder = self._project.local
+            _chain(folder).append(records, pending.config.evidence.max_megabytes * _MEGABYTE)
+        except OSError as error:
+            self.is_failing = True
+            raise SwarmError(
+                f"events.jsonl cannot be written ({error.strerror or error}); agents go on unrecorded"
+            ) from None
+        self.is_failing = False
+        for name in destinations(pending.config):
+            if any(name in record["metadata"].get("forward_to", ()) for record in records):
+                Spool(folder, name).wake(self._project.root, pending.env)
+
+
+def addressed(records: list[Record], names: list[str]) -> list[Record]:
+    """A record says where it is owed, so that a destination added later is not sent the past."""
+    if names:
+        for record in records:
+            record["metadata"]["forward_to"] = names
+    return records
+
+
+@lru_cache(maxsize=64)
+def journal_of(project: Project) -> Journal:
+    return Journal(project)
+
+
+@lru_cache(maxsize=64)
+def _chain(folder: Path) -> Chain:
+    return Chain(folder)

@@ -1,0 +1,72 @@
+"""Writes the event, its outcome and what follows from them to the evidence log."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from swarmhooks.context.scope import Scope
+from swarmhooks.events import Event, Kind, Outcome
+from swarmhooks.evidence import attestation
+from swarmhooks.evidence.entry import Entry
+from swarmhooks.evidence.envelope import Record
+from swarmhooks.evidence.goals import goal_records
+from swarmhooks.evidence.injection import describe_injection
+from swarmhooks.evidence.journal import addressed, journal_of
+from swarmhooks.evidence.redaction import fingerprint, sentence
+from swarmhooks.evidence.spool import Spool, destinations
+from swarmhooks.evidence.tool_calls import describe_approval, follow_tool_call
+
+# These are rare, and writing them before the reply lets it tell the user that the log has failed.
+_WRITTEN_AT_ONCE = (Kind.SESSION_START, Kind.PROMPT, Kind.SESSION_END)
+
+
+def run(event: Event, scope: Scope) -> Outcome | None:
+    entry = Entry.of(event, scope)
+    if event.kind is Kind.BEFORE_TOOL:
+        describe_approval(entry)
+    if event.kind in _WRITTEN_AT_ONCE:
+        _report_outages(scope)
+    _describe_problems(entry)
+    journal = journal_of(scope.project)
+    journal.add(partial(_records, entry), scope.config, event.env)
+    # No crash may lose the record of a verdict that the host has acted on.
+    decided = scope.outcome.decision != "none" or "approval" in entry.metadata
+    if decided or event.kind in _WRITTEN_AT_ONCE or journal.is_failing:
+        journal.flush()
+    else:
+        scope.defer(journal.flush)
+    return None
+
+
+def _records(entry: Entry) -> list[Record]:
+    if attestation.is_due(entry):
+        entry.metadata["runtime_attestation"] = attestation.attestation(entry)
+    describe_injection(entry)
+    main = entry.main()
+    rest = list(follow_tool_call(entry)) if entry.event.tool else []
+    rest += (entry.record(event_type, metadata) for event_type, metadata in entry.followers)
+    rest += goal_records(entry)
+    if entry.event.kind is Kind.SESSION_END:
+        rest.append(entry.record("EvidenceSeal", {"reason": "session_end"}))
+    owed = destinations(entry.scope.config)
+    without_bus = [name for name in owed if name != "bus"]
+    return [
+        *addressed([main], without_bus if entry.published or entry.relayed else owed),
+        *addressed(rest, without_bus if entry.relayed else owed),
+    ]
+
+
+def _report_outages(scope: Scope) -> None:
+    for name in destinations(scope.config):
+        if error := Spool(scope.project.local, name).cursor().error:
+            scope.report(f"evidence.{name} is behind ({error}); its records are kept and will be sent again")
+
+
+def _describe_problems(entry: Entry) -> None:
+    scope = entry.scope
+    if scope.outcome.rule == "guard-error":
+        entry.fail_mode_fired("guard", "the guard could not check the call", closed=True)
+    for problem in scope.problems:
+        message = sentence(problem.partition("\n")[0])
+        if scope.session.state.claim(f"evidence.problem:{fingerprint(message)['sha256'][:16]}"):
+            entry.followers.append(("ErrorOccurred", {"error_type": "hook_problem", "message": message}))
