@@ -100,6 +100,7 @@ def test_what_is_not_a_task(read, noise):
         ("## Phase 1\n### 1.1: a [SMALL] ✅\n### 1.2: b [SMALL]\n", "b"),
         ("| ID | Task | Status |\n|-|-|-|\n| 1 | a | ✅ Done |\n| 2 | b | Todo |\n", "b"),
         ("1. a (complete for now)\n2. b (in progress)\n", "b"),
+        ("1. a (done)\n2. b\n", "b"),
         ("- ✅ a\n- ⬜ b\n", "b"),
         ("## Success criteria\n- [ ] a\n", "a"),
         ("- [-] 1. a\n  - [x] 1.1 b\n  - [-] 1.2 c\n", "c"),
@@ -137,7 +138,8 @@ def test_opencode_swarm(read):
 def test_spec_kit(read):
     plan = read(
         "## Phase 3: Albums\n- [X] T003 Set up\n- [ ] T004 [P] [US1] Add src/album.py on Node.js\n"
-        "  and wrap\n  - **Acceptance:** it loads\n  - See `docs/a.md`\n## Validation Checklist\n- [ ] Parallel\n"
+        "  and wrap\n  - **Acceptance:** it loads\n  - See `docs/a.md`\n"
+        "## Validation Checklist\n- [ ] Parallel\n"
     )
     task = plan.current
     assert (plan.total, task.id, task.text) == (2, "T004", "Add src/album.py on Node.js and wrap")
@@ -156,6 +158,13 @@ def test_kiro(read):
     assert [task.text for task in plan.upcoming(plan.find("2"), 3)] == ["d"]
 
 
+def test_pasted_spaces_and_colour_codes(read):
+    plan = read("\x1b[1m##\xa0Phase\xa02\x1b[0m\n-\xa0[\xa0]\xa0Real\xa0work\n")
+    assert (plan.current.phase, plan.current.text) == ("Phase 2", "Real work")
+
+
 def test_prose_yields_its_outline(read):
-    plan = read("# Plan\n## Goal\nShip.\n## Order\n1. Think.\n2. Do.\n### 2.1 Background\n", SWARM)
+    plan = read(
+        "# Plan\n## Goal\n- ✅ Small\n- ❌ Slow\n## Order\n1. Think.\n2. Do.\n### 2.1 Background\n", SWARM
+    )
     assert (plan.total, plan.current, plan.outline) == (0, None, ("Goal", "Order", "2.1 Background"))

@@ -147,7 +147,7 @@ def test_the_command_shows_the_example(example, cli):
 
 def test_the_command_without_a_plan_and_with_control_characters(project, cli):
     assert "Start one" in cli("plan").out
-    write(project / "other.md", "- [ ] Red \x1b[31m text\n")
+    write(project / "other.md", "- [ ] Red \x1b[2J café\n")
     shown = cli("plan", env={"SWARMHOOKS_PLAN": "other.md"}).out
     assert "Red" in shown
     assert "\x1b" not in shown

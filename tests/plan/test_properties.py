@@ -1,4 +1,4 @@
-"""What holds for any plan. For a longer run: pytest tests/plan/test_properties.py --hypothesis-profile=fuzz"""
+"""What holds for any plan. For a longer run, add --hypothesis-profile=fuzz."""
 
 from contextlib import suppress
 

@@ -11,6 +11,7 @@ MAX_LINE_LENGTH = 100_000
 
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(?=(?:#.*\n|\n){0,5}[\w\"'-]+ *[:=])")
 _CONFLICT_START = re.compile(r"^<{7}(?: .*)?$", re.MULTILINE)
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _LABEL = re.compile(r"\*\*([^*]{1,80}?)[:：]?\*\*[:：]?|([^\W\d][\w ]{0,60})[:：]")
 _EMPHASIS = re.compile(r"\*\*|`|^[*_]+|(?<![*_])[*_]+$")
 
@@ -20,6 +21,7 @@ def read_blocks(text: str, name: str) -> list[Block]:
     from swarmhooks.project.markdown_parser import parse  # markdown-it is slow to import
 
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = _COLOUR_CODE.sub("", text).replace("\xa0", " ")  # Both come along with pasted text.
     _check_limits(text, name)
     _check_conflicts(text, name)
     return parse(_without_front_matter(text), name)

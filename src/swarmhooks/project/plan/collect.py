@@ -24,9 +24,10 @@ def collect_tasks(sections: list[Section], *, swarm: bool) -> None:
         section.tasks = _list_tasks(section, _box_or_number(section) if swarm else _box, skip_asides=True)
     _add_heading_tasks(work)
     phased = any(section.name and section.status for section in work)
+    symbols = _has_open_symbol(work)
     fallbacks: list[Callable[[Section], list[Draft]]] = [
         lambda section: [] if phased or section in asides else _table_tasks(section),
-        lambda section: [] if section in asides else _marked_tasks(section),
+        lambda section: [] if section in asides else _marked_tasks(section, symbols=symbols),
         lambda section: [] if phased else _list_tasks(section, _box, skip_asides=False),
     ]
     for fallback in fallbacks:
@@ -108,17 +109,28 @@ def _table_tasks(section: Section) -> list[Draft]:
     return [task for block in section.body if block.kind == "row" and (task := table_task(block))]
 
 
-def _marked_tasks(section: Section) -> list[Draft]:
-    # A phase with a state of its own is the task, and its ticks only report what was done.
-    return [] if section.status else _list_tasks(section, _symbol_or_remark, skip_asides=True)
+def _marked_tasks(section: Section, *, symbols: bool) -> list[Draft]:
+    """Bullets such as "⬜ Storage", or numbered steps of which some read like "2. Search (in progress)"."""
+    if section.status:
+        # The phase is the task, and its ticks only report what was done.
+        return []
+    steps = any(_is_step(block) and _noted_status(block) for block in section.body)
+
+    def read(item: Block) -> Box | None:
+        box = read_symbol(item.text)
+        if steps and _is_step(item):
+            return box or Box("", _noted_status(item) or Status.PENDING, False, item.text)
+        return box if symbols else None
+
+    return _list_tasks(section, read, skip_asides=True)
 
 
-def _symbol_or_remark(item: Block) -> Box | None:
-    """A bullet such as "✅ Storage", or a step such as "2. Search (in progress)"."""
-    if box := read_symbol(item.text):
-        return box
-    status = _noted_status(item) if _is_step(item) else None
-    return Box("", status, False, item.text) if status else None
+def _has_open_symbol(sections: list[Section]) -> bool:
+    """Ticks alone decorate prose. Taking them for tasks would call such a plan finished."""
+    boxes = (
+        read_symbol(block.text) for section in sections for block in section.body if block.kind == "item"
+    )
+    return any(box and box.status is not Status.DONE for box in boxes)
 
 
 def _is_step(item: Block) -> bool:

@@ -10,7 +10,8 @@ _MAX_REMARKS = 100
 _WORDS = {
     Status.DONE: r"(?:already )?(?:done|completed?|finished|implemented|fixed)|resolved|merged|shipped"
     r"|passed|verified"
-    r"|已?完成|已修复|完了|완료|complet[ao]d[ao]|hecho|conclu[ií]d[ao]|terminée?|erledigt|fertig|готово|выполнено",
+    r"|已?完成|已修复|完了|완료"
+    r"|complet[ao]d[ao]|hecho|conclu[ií]d[ao]|terminée?|erledigt|fertig|готово|выполнено",
     Status.IN_PROGRESS: r"in[ _-]?progress|wip|doing|ongoing|started|active|current|underway|partial(?:ly done)?"
     r"|进行中|進行中|当前|진행 ?중"
     r"|en (?:progreso|curso|cours)|em (?:andamento|progresso)|in arbeit|в работе",
@@ -26,7 +27,7 @@ _SYMBOLS = {
     Status.IN_PROGRESS: "🔄🚧🟡▶🔨",
     Status.BLOCKED: "🚫⛔🛑",
     Status.SKIPPED: "⏭",
-    Status.PENDING: "⬜☐⏳🔲⚪⏸❌",
+    Status.PENDING: "⬜☐⏳🔲⚪⏸",
 }
 _BOX_SIGNS = {Status.DONE: "xXvV×хХ*+", Status.IN_PROGRESS: "-~/>.", Status.BLOCKED: "!"}
 _BY_SYMBOL = {symbol: status for status, symbols in _SYMBOLS.items() for symbol in symbols}
