@@ -7,9 +7,9 @@ if TYPE_CHECKING:
     from swarmhooks.api import Session, Swarm
     from swarmhooks.context.scope import Scope
     from swarmhooks.errors import SwarmError
-    from swarmhooks.events import Candidate, Event, Kind, Outcome
+    from swarmhooks.events import Candidate, Event, Kind, Outcome, ToolUse
 
-__all__ = ["Candidate", "Event", "Kind", "Outcome", "Scope", "Session", "Swarm", "SwarmError"]
+__all__ = ["Candidate", "Event", "Kind", "Outcome", "Scope", "Session", "Swarm", "SwarmError", "ToolUse"]
 
 _MODULES = {"Scope": "context.scope", "Session": "api", "Swarm": "api", "SwarmError": "errors"}
 

@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from types import TracebackType
-from typing import Any
+from typing import Any, TypeVar
 
 from swarmhooks import pipeline
-from swarmhooks.analysis.tools import normalise
+from swarmhooks.analysis.tool_uses import describe
 from swarmhooks.analysis.worker import keep_isolated
 from swarmhooks.context.fence import without_brief
 from swarmhooks.errors import SwarmError
-from swarmhooks.events import Channel, Event, Kind, Outcome
+from swarmhooks.events import Channel, Event, Kind, Outcome, ToolCall, ToolUse
+from swarmhooks.hooks import Hook, Step
+from swarmhooks.hooks.custom import step_for
 from swarmhooks.project.workspace import open_project
+
+HookT = TypeVar("HookT", bound=Hook | type)
 
 _CARRYING = Channel(brief_in="system")
 _SILENT = Channel(carries_context=False, brief_in="system")
@@ -25,7 +29,14 @@ _SILENT = Channel(carries_context=False, brief_in="system")
 class Swarm:
     """One project. Any number of sessions and threads can share it."""
 
-    def __init__(self, path: str | os.PathLike[str] = ".") -> None:
+    def __init__(
+        self,
+        path: str | os.PathLike[str] = ".",
+        *,
+        hooks: Iterable[Hook | type] = (),
+        tools: Mapping[str, ToolUse] | None = None,
+    ) -> None:
+        """`tools` says which of your own tools read files, write files or run commands."""
         project = open_project(Path(path)) if Path(path).is_dir() else None
         if project is None:
             raise SwarmError(
@@ -35,6 +46,14 @@ class Swarm:
         self._project = project
         self._lock = threading.Lock()
         self._sessions: dict[str, Session] = {}
+        self._tools = dict(tools or {})
+        self._steps: tuple[Step, ...] = tuple(map(step_for, hooks))
+
+    def add_hook(self, hook: HookT) -> HookT:
+        """Registers a hook of your own. Also a decorator."""
+        with self._lock:
+            self._steps += (step_for(hook),)
+        return hook
 
     def session(
         self,
@@ -78,7 +97,7 @@ class Session:
         self, name: str, arguments: Mapping[str, Any] | str, *, call_id: str | None = None
     ) -> Outcome:
         """On "deny", give the model `reason` in place of a result. On "ask", put `reason` to a person."""
-        return self._send(Kind.BEFORE_TOOL, tool=normalise(name, arguments, self._cwd, call_id))
+        return self._send(Kind.BEFORE_TOOL, tool=self._call(name, arguments, call_id))
 
     def after_tool(
         self,
@@ -89,10 +108,32 @@ class Session:
         failed: bool = False,
         call_id: str | None = None,
     ) -> Outcome:
-        tool = normalise(name, arguments, self._cwd, call_id)
+        tool = self._call(name, arguments, call_id)
         return self._send(
             Kind.AFTER_TOOL, tool=tool, text="" if output is None else str(output), failed=failed
         )
+
+    def messages_transform(
+        self,
+        messages: Sequence[Mapping[str, Any]],
+        *,
+        context_used: int | None = None,
+        context_limit: int | None = None,
+    ) -> Outcome:
+        """Before a model request, with its {"role", "content"} messages and, if known, its size in tokens.
+
+        Add the outcome's `context` to the history as a message of its own.
+        """
+        return self._send(
+            Kind.MESSAGES_TRANSFORM, messages=messages, context_used=context_used, context_limit=context_limit
+        )
+
+    def model_reply(self, text: str) -> Outcome:
+        return self._send(Kind.MODEL_REPLY, _SILENT, text=text)
+
+    def run_end(self, *, failed: bool = False) -> Outcome:
+        """The agent has finished answering a prompt."""
+        return self._send(Kind.RUN_END, _SILENT, failed=failed)
 
     def compacting(self) -> str:
         """What the summariser should keep."""
@@ -118,6 +159,9 @@ class Session:
     def _cwd(self) -> str:
         return os.fspath(self._swarm._project.worktree)
 
+    def _call(self, name: str, arguments: Mapping[str, Any] | str, call_id: str | None) -> ToolCall:
+        return describe(name, arguments, self._cwd, call_id, self._swarm._tools)
+
     def _describe(self, role: str | None, model: str | None, parent_id: str | None, task: str | None) -> None:
         given = {"agent": role, "model": model, "parent_id": parent_id, "task": task}
         self._identity = self._identity | {name: value for name, value in given.items() if value}
@@ -142,5 +186,9 @@ class Session:
         env: Mapping[str, str] = os.environ
         if "agent" in self._identity and "SWARMHOOKS_ROLE" in env:
             env = {**env, "SWARMHOOKS_ROLE": ""}
-        event = Event(kind, self.id, channel=channel, cwd=self._cwd, env=env, **self._identity, **fields)
-        return pipeline.run(event, self._swarm._project)
+        swarm = self._swarm
+        fields |= self._identity
+        event = Event(
+            kind, self.id, channel=channel, cwd=self._cwd, env=env, tool_uses=swarm._tools, **fields
+        )
+        return pipeline.run(event, swarm._project, extra=swarm._steps)

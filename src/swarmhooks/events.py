@@ -66,6 +66,19 @@ class ToolCall:
     delegation: Delegation | None = None
 
 
+@dataclass(frozen=True, kw_only=True)
+class ToolUse:
+    """What one of your own tools does, as the names of the arguments that hold each part."""
+
+    reads: str | None = None
+    """A path, or a list of paths."""
+    writes: str | None = None
+    content: str | None = None
+    """The whole new text of the file in `writes`."""
+    command: str | None = None
+    """A shell command."""
+
+
 @dataclass(frozen=True)
 class Channel:
     """What the host can do with the reply to one event."""
@@ -104,6 +117,8 @@ class Event:
     """The prompt, system prompt, tool output, model reply or summary, according to `kind`."""
     messages: Sequence[Mapping[str, Any]] = ()
     tool: ToolCall | None = None
+    tool_uses: Mapping[str, ToolUse] = field(default_factory=dict, repr=False)
+    """The caller's own tools, by name."""
     failed: bool = False
     """The tool call or the run failed."""
     resumed: bool = False

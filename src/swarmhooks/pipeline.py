@@ -15,6 +15,7 @@ from swarmhooks.context.scope import Scope
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import STRICTNESS, Candidate, Event, Kind, Outcome
 from swarmhooks.hooks import CLOSING, OPENING, Hook, Step
+from swarmhooks.hooks.custom import installed_steps
 from swarmhooks.project.workspace import Project
 
 Defer = Callable[[Callable[[], None]], None]
@@ -31,8 +32,8 @@ def run(event: Event, project: Project, *, extra: Sequence[Step] = (), defer: De
     project.database.refresh()
     settings = project.settings(event.env)
     scope = Scope(event, project, settings.config)
-    scope.problems += settings.problems
-    _run_steps(event, scope, (*OPENING, *extra, *CLOSING))
+    scope.problems += (*settings.problems, *settings.notices)
+    _run_steps(event, scope, (*OPENING, *_installed(scope), *extra, *CLOSING))
     if scope.deferred:
         finish = partial(_finish, scope)
         defer(finish) if defer else finish()
@@ -42,7 +43,7 @@ def run(event: Event, project: Project, *, extra: Sequence[Step] = (), defer: De
 def preview(event: Event, project: Project, config: Config) -> Scope:
     """What the event would tell a model, with nothing consumed or recorded."""
     scope = Scope(event, project, config, preview=True)
-    _run_steps(event, scope, [step for step in OPENING + CLOSING if step.previewed])
+    _run_steps(event, scope, [step for step in (*OPENING, *_installed(scope), *CLOSING) if step.previewed])
     return scope
 
 
@@ -57,6 +58,12 @@ def contained(name: str, report: Callable[[str], None]) -> Iterator[None]:
         import traceback
 
         report(f"{name} failed: {type(error).__name__}: {error}\n{traceback.format_exc()}")
+
+
+def _installed(scope: Scope) -> Sequence[Step]:
+    with contained("finding installed hooks", scope.report):
+        return installed_steps()
+    return ()
 
 
 def _run_steps(event: Event, scope: Scope, steps: Sequence[Step]) -> None:
@@ -84,11 +91,15 @@ def _failed(step: Step, event: Event, scope: Scope, problem: str) -> None:
 
 def _merge(so_far: Outcome, new: Outcome, name: str) -> Outcome:
     """The strictest decision wins, and among equals the first."""
+    if not isinstance(new, Outcome) or new.decision not in STRICTNESS:
+        raise SwarmError(f'hook {name} must return None or an Outcome that decides "none", "ask" or "deny"')
+    if not all(isinstance(one, Candidate) and isinstance(one.text, str) for one in new.candidates):
+        raise SwarmError(f"hook {name} must offer its text as Candidate objects")
     decider = new if STRICTNESS[new.decision] > STRICTNESS[so_far.decision] else so_far
     own_text = [Candidate(name, new.context)] if new.context else []
     return Outcome(
         decider.decision,
-        decider.reason,
+        str(decider.reason or (name if decider is new else "")),
         decider.rule or (name if decider is new else None),
         (*so_far.candidates, *new.candidates, *own_text),
         (*so_far.notices, *new.notices),
@@ -101,10 +112,11 @@ def _rewritten(event: Event, outcome: Outcome) -> Event:
     """Later hooks, the guard among them, see the call as it will run."""
     if event.kind is not Kind.BEFORE_TOOL or event.tool is None or "tool_input" not in outcome.rewrite:
         return event
-    from swarmhooks.analysis.tools import normalise
+    from swarmhooks.analysis.tool_uses import describe
 
     call = event.tool
-    return replace(event, tool=normalise(call.name, outcome.rewrite["tool_input"], event.cwd, call.id))
+    arguments = outcome.rewrite["tool_input"]
+    return replace(event, tool=describe(call.name, arguments, event.cwd, call.id, event.tool_uses))
 
 
 def _finish(scope: Scope) -> None:

@@ -64,7 +64,7 @@ CLOSING = (
     Step("declared", EVERY),
     Step("guard", _BEFORE, "guard:recheck", guarding=True),
     Step("bus", _BEFORE | {Kind.PROMPT}),
-    Step("consent", _BEFORE | _AFTER, required=True, guarding=True),
+    Step("consent", _BEFORE, required=True, guarding=True),
     Step("delivery", EVERY, previewed=True, required=True),
     Step("notices", EVERY, required=True),
     Step("evidence", EVERY),
