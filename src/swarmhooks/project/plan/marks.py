@@ -12,7 +12,8 @@ _WORDS = {
     r"|passed|verified"
     r"|已?完成|已修复|完了|완료"
     r"|complet[ao]d[ao]|hecho|conclu[ií]d[ao]|terminée?|erledigt|fertig|готово|выполнено",
-    Status.IN_PROGRESS: r"in[ _-]?progress|wip|doing|ongoing|started|active|current|underway|partial(?:ly done)?"
+    Status.IN_PROGRESS: r"in[ _-]?progress|wip|doing"
+    r"|ongoing|started|active|current|underway|partial(?:ly done)?"
     r"|进行中|進行中|当前|진행 ?중"
     r"|en (?:progreso|curso|cours)|em (?:andamento|progresso)|in arbeit|в работе",
     Status.BLOCKED: r"blocked|on[ _-]hold|stuck|已?阻塞|受阻|bloquead[ao]|bloquée?|blockiert",
