@@ -50,7 +50,7 @@ def _rank(project: Project, files: list[str], as_json: bool) -> None:
     ranked: dict[str, list[dict[str, Any]]] = {}
     for file, path in paths.items():
         found = _partners_of(project, partners, path) if partners else []
-        ranked[file] = [_record(one, bool(partners and partners.hidden(path, one))) for one in found]
+        ranked[file] = [_as_json(one, bool(partners and partners.hidden(path, one))) for one in found]
         if not as_json:
             _show_partners(file, found, ranked[file])
     if as_json:
@@ -73,7 +73,7 @@ def _refresh(project: Project, as_json: bool) -> None:
     if as_json:
         by_file: dict[str, list[dict[str, Any]]] = {}
         for path, partner in pairs:
-            by_file.setdefault(path, []).append(_record(partner, hidden=True))
+            by_file.setdefault(path, []).append(_as_json(partner, hidden=True))
         print_json(by_file)
         return
     for path, partner in pairs:
@@ -101,14 +101,14 @@ def _locate(project: Project, file: str) -> str:
     return next((path for path in readings if os.path.lexists(project.worktree / path)), readings[0])
 
 
-def _record(partner: Partner, hidden: bool) -> dict[str, Any]:
+def _as_json(partner: Partner, hidden: bool) -> dict[str, Any]:
     return {
         "path": partner.path,
         "confidence": round(partner.confidence, 3),
         "hidden": hidden,
         "warn": partner.warn,
-        "together": partner.together,
-        "commits": partner.commits,
+        "together": partner.record.together,
+        "commits": partner.record.commits,
     }
 
 
@@ -117,7 +117,7 @@ def _show_partners(file: str, partners: list[Partner], records: list[dict[str, A
     width = max((len(partner.path) for partner in partners), default=0)
     for partner, record in zip(partners, records, strict=True):
         marks = "".join(f", {mark}" for mark in ("hidden", "warn") if record[mark])
-        why = evidence(partner) if partner.together else "a guess from names and nearby files"
+        why = evidence(partner) if partner.record.together else "a guess from names and nearby files"
         show(f"  {partner.confidence:4.0%}  {one_line(partner.path):{width}}  {why}{marks}")
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from swarmhooks.context.scope import Scope
 from swarmhooks.errors import SwarmError
@@ -61,13 +61,14 @@ def _missed_partners(scope: Scope) -> list[Candidate]:
     edited = session.edited_files
     warnings: list[Candidate] = []
     for path, partners in _strong_partners(scope, edited).items():
-        for partner in partners:
+        for name, together, commits, latest in partners:
             if len(warnings) == MAX_WARNINGS:
                 return warnings
-            name = partner["path"]
             if name not in edited and _untouched(scope, name) and session.state.claim(f"missed:{name}"):
-                values = {**partner, "path": one_line(path), "partner": one_line(name)}
-                text = scope.say("dark_matter.missed_partner", **values)
+                counts = {"together": together, "commits": commits, "latest": latest}
+                text = scope.say(
+                    "dark_matter.missed_partner", path=one_line(path), partner=one_line(name), **counts
+                )
                 warnings.append(Candidate.warning(MISSED_PARTNER, text, key=f"{MISSED_PARTNER}:{name}"))
     return warnings
 
@@ -85,7 +86,7 @@ def _work_began(scope: Scope) -> float:
     return (parent or scope.session).started
 
 
-def _strong_partners(scope: Scope, paths: list[str]) -> dict[str, list[dict[str, Any]]]:
+def _strong_partners(scope: Scope, paths: list[str]) -> dict[str, list[tuple[str, int, int, bool]]]:
     """For the latest of these files, newest first. Each is ranked once for each version of the index."""
     project, state = scope.project, scope.session.state
     index = index_path(project)
@@ -100,7 +101,7 @@ def _strong_partners(scope: Scope, paths: list[str]) -> dict[str, list[dict[str,
 
             partners = stored_partners(project.worktree, index, version)
             strong = [
-                {"path": one.path, "together": one.together, "commits": one.commits, "latest": one.latest}
+                (one.path, one.record.together, one.record.commits, one.record.latest)
                 for one in (partners.of(path) if partners else ())
                 if one.warn
             ]

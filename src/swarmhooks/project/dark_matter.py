@@ -68,9 +68,8 @@ def refresh_file(project: Project, pairs: Sequence[tuple[str, Partner]]) -> None
 
 
 def evidence(partner: Partner) -> str:
-    return (
-        f"changed together in {partner.together} of {'the last ' * partner.latest}{partner.commits} commits"
-    )
+    record = partner.record
+    return f"changed together in {record.together} of {'the last ' * record.latest}{record.commits} commits"
 
 
 def _blocks(text: str) -> list[Block]:

@@ -26,7 +26,7 @@ class Partners:
 
     def hidden(self, path: str, partner: Partner) -> bool:
         linked = self._coupling.linked(self._prefix + path, self._prefix + partner.path)
-        return partner.together > 0 and not linked
+        return partner.record.together > 0 and not linked
 
     def hidden_pairs(self) -> list[tuple[str, Partner]]:
         pairs = self._coupling.hidden_pairs()

@@ -19,12 +19,29 @@ MAX_PAIRS = 20
 MAX_PAIRED_FILES = 500
 LIKELY = 0.25
 """The confidence from which a partner is considered for a warning."""
-STRONG = 0.62
-"""The second model's probability from which it gets one."""
+# What the second model must give for a warning: the best partner, a further one, one seldom left out.
+_STRONG_FIRST = 0.585
+_STRONG_FURTHER = 0.75
+_STRONG_CONSTANT = 0.5
 _PAIR_CONFIDENCE = 0.4
 _PAIRS_PER_FILE = 4
 _LATEST_COMMITS = 20
 _DELIBERATE_FILES = 15
+
+
+class Record(NamedTuple):
+    """A partner was in `together` of the file's `commits`."""
+
+    together: int
+    commits: int
+    latest: bool
+    """The two counts cover only the file's latest commits."""
+    deliberate: int
+    """The shared commits that are neither a bot's nor a sweep."""
+
+    @property
+    def is_habit(self) -> bool:
+        return self.deliberate >= 2 and self.together >= 3 and self.together * 4 >= self.commits
 
 
 class Partner(NamedTuple):
@@ -32,12 +49,7 @@ class Partner(NamedTuple):
     confidence: float
     """The chance that a commit of the file and of anything else includes this partner."""
     warn: bool
-    together: int
-    commits: int
-    latest: bool
-    """The two counts cover only the file's latest commits."""
-    established: bool
-    """People have shown the habit often enough to quote it."""
+    record: Record
 
 
 class Coupling:
@@ -66,8 +78,9 @@ class Coupling:
             name = self.repository.paths[file]
             listed = shared or len(found) < 3 or named_alike(name_of(path), name_of(name))
             if listed and self._exists(name):
-                strong = scores[file] >= LIKELY and _probability(values[file], 1) >= STRONG
-                found.append(self._partner(name, scores[file], strong, shared, signals.commits))
+                strength = _probability(values[file], 1) if scores[file] >= LIKELY else 0
+                record = self._record(shared, signals.commits)
+                found.append(Partner(name, scores[file], _warns(record, strength, first=not found), record))
         return found
 
     def linked(self, path: str, other: str) -> bool:
@@ -94,11 +107,10 @@ class Coupling:
         files.sort(key=lambda file: (-changes[file][-3], file))
         for path in filter(self._exists, (self.repository.paths[file] for file in files[:MAX_PAIRED_FILES])):
             for partner in self.partners(path):
-                likely = partner.warn or (partner.established and partner.confidence >= _PAIR_CONFIDENCE)
-                if likely and partner.together >= 3:
+                if partner.record.is_habit and (partner.warn or partner.confidence >= _PAIR_CONFIDENCE):
                     yield path, partner
 
-    def _partner(self, path: str, score: float, strong: bool, shared: list[int], own: list[int]) -> Partner:
+    def _record(self, shared: list[int], own: list[int]) -> Record:
         repository = self.repository
         together, commits = len(shared), len(own)
         latest = own[-_LATEST_COMMITS:]
@@ -109,13 +121,16 @@ class Coupling:
             not repository.by_bot(at) and len(repository.commits[at].files) <= _DELIBERATE_FILES
             for at in shared
         )
-        established = deliberate >= 2 and len(shared) >= 3 and together * 4 >= commits
-        return Partner(
-            path, score, strong and established, together, commits, commits < len(own), established
-        )
+        return Record(together, commits, commits < len(own), deliberate)
 
     def _read_imports(self, path: str) -> Imports:
         return imports_of(path, self._read(path)) if can_import(path) else Imports()
+
+
+def _warns(record: Record, strength: float, first: bool) -> bool:
+    if record.deliberate >= 5 and record.together >= 0.8 * record.commits:
+        return strength >= _STRONG_CONSTANT
+    return record.is_habit and strength >= (_STRONG_FIRST if first else _STRONG_FURTHER)
 
 
 def _probability(values: dict[str, float], model: int) -> float:

@@ -29,6 +29,7 @@ class Signals:
         self._recently = Shares(repository.by_age(self._joint, 200), doubt=0.5)
         self._sittings = Shares(self._own_sittings(), doubt=1)
         self._indirectly = Shares(self._commits_of_partners(), doubt=0.5)
+        self._authors = self._authors_by_partner()
         self._kin = repository.kin(self._name)
         self._thin = 1 / (1 + self._recently.total)
 
@@ -63,9 +64,10 @@ class Signals:
             "partner_of_partner": sqrt(self._indirectly.of(file)),
             "mutual": sqrt(together / (changes + 2)),
             "together": log1p(together),
-            "never_together": not together,
+            "authors": log1p(len(self._authors.get(file, ()))),
             "experience": log1p(self._usually.total),
             "thin": self._thin,
+            "idle": log(10 + self._repository.age(self._joint[0] if self._joint else 0)),
             "seldom_alone": len(self._joint) / (len(self.commits) + 1),
         }
 
@@ -88,7 +90,6 @@ class Signals:
         namesakes = len(self._repository.subjects[other.subject])
         same_subject = (own.subject == other.subject != "") / sqrt(max(1, namesakes - 1))
         return {
-            "test_and_subject": same_subject * (own.test != other.test),
             "same_subject_when_thin": same_subject * self._thin,
             "shared_words": len(own.words & other.words) / (len(own.words | other.words) or 1),
             "same_folder": own.folder == other.folder,
@@ -97,6 +98,16 @@ class Signals:
             "lock_file": locks(own, other),
             "imported_when_thin": self._imports.include(path) * self._thin,
         }
+
+    def _authors_by_partner(self) -> dict[int, set[int]]:
+        """A habit that several people share outlasts one person's stretch of work."""
+        authors: dict[int, set[int]] = {}
+        for position in self._joint[:20]:
+            commit = self._repository.commits[position]
+            if self._repository.weight(position) == 1:
+                for file in commit.files:
+                    authors.setdefault(file, set()).add(commit.author)
+        return authors
 
     def _own_sittings(self) -> Iterator[Weighted]:
         latest = self.commits[-40:][::-1]
