@@ -1,48 +1,50 @@
 """Word lists for ranking. A small store cannot tell a common word from a telling one by counting."""
 
 STOP_WORDS = """
-a about after again all also always am an and any are as at be because been before being both but by can cannot
-could did do does doing don done each else etc even ever every for from had has have he her here him his how i if
-in instead into is isn it its itself just let like ll may me might more most much must my need needs never no nor
-not now of off ok okay on once one only onto or other others otherwise our ours ourselves out over own per please
-rather re s same shall she should since so some still such t than thank thanks that the their them then there
-these they this those though through to too under unless until up us ve very via was we well were what whatever
-when where whether which while who whose why will with within without won would yes yet you your
-aber als auch auf aus bei beim das dass dem den der des die ein eine einem einen einer es fur im immer ist kein
-keine mit muss mussen nach nicht nie noch nur oder sich sie sind sonst um und vom von vor wenn werden wird zu zum zur
-al antes como con cuando de debe del desde despues el en entre esta este hay la las lo los nunca para pero por
-porque que se siempre sin sobre son su sus un una y
-au aux avant avec ce cette dans doit du est et il jamais le les ne ou par pas pour qui sans sont sur toujours une
-ao com da dos em na nao nos os sem sempre um uma che della di gli non het een niet van voor
-без в все всегда для до его если же за и из или к как на надо не нет никогда нужно о от перед по после при с
-только у что чтобы это إلى أن على عن في قبل لا من और का की के को में से है
+a about after again all also always am an and any are as at be because been before being both but by
+can cannot could did do does doing don done each else etc even ever every for from had has have he
+her here him his how i if in instead into is isn it its itself just let like ll may me might more
+most much must my need needs never no nor not now of off ok okay on once one only onto or other
+others otherwise our ours ourselves out over own per please rather re s same shall she should since
+so some still such t than thank thanks that the their them then there these they this those though
+through to too under unless until up us ve very via was we well were what whatever when where
+whether which while who whose why will with within without won would yes yet you your aber als auch
+auf aus bei beim das dass dem den der des die ein eine einem einen einer es fur im immer ist kein
+keine mit muss mussen nach nicht nie noch nur oder sich sie sind sonst um und vom von vor wenn
+werden wird zu zum zur al antes como con cuando de debe del desde despues el en entre esta este hay
+la las lo los nunca para pero por porque que se siempre sin sobre son su sus un una y au aux avant
+avec ce cette dans doit du est et il jamais le les ne ou par pas pour qui sans sont sur toujours une
+ao com da dos em na nao nos os sem sempre um uma che della di gli non het een niet van voor без в
+все всегда для до его если же за и из или к как на надо не нет никогда нужно о от перед по после при
+с только у что чтобы это إلى أن على عن في قبل لا من और का की के को में से है
 """
 
 COMMON_WORDS = """
-able accept add ago ahead allow already another answer anything appear apply area around ask avoid away back bad
-base become begin behind best better between big bit book break bring bug build call care carry case cause change
-check choose clean clear close code come common company complete consider contain continue copy correct cost count
-cover create current cut day decide default define describe design detail differ different direct discuss document
-down draft drop during early easy edit effect eight either empty enable end enough ensure enter entry example exist
-expect explain expose extra fail fall far fast feature few field file fill final find finish first five fix follow
-form four fresh front full general get give go goes good great group grow half hand handle happen hard head help
-hide high hit hold home hour idea implement important improve include inside introduce issue item join keep kind
-know large last late later lead learn least leave left less level life line link list little live load local long
-look lose lot low main make many mark match matter mean meet member message method minute miss mode month morning
-move name near new next nice night normal note nothing number offer office often old open option order outside page
-paragraph part party pass past people person phase pick place plain plan play point possible prefer prepare present
-previous problem process produce project proper prove provide public pull push put quarter question quick raise
-reach read ready real reason receive refactor remain remember remove rename reply replace report require rest result
-return review right room round rule run safe save say second section see seem select send set setup several share
-short show side simple single site size skip small something soon space split stand start state stay step stop story
-string support sure switch system take talk task team tell test text thing think third three time title today top
-total touch try turn two type understand update upgrade use used user value version view wait want watch way week
-whole wide word work write wrong year
-src lib app py js ts tsx jsx md json yml yaml toml txt
-andern erstellen hinzufugen neu verwenden actualizar agregar anadir corregir crear nuevo usar ajouter corriger
-utiliser добавить исправить использовать новый обновить сделать файл
-使用 修改 修复 添加 增加 新增 更新 实现 支持 问题 功能 文件 处理 进行 一个 时间 追加 修正 変更 実装 対応 問題 確認 作成 調査 場合
-ファイル 機能 時間 추가 수정 사용 파일 문제
+able accept add ago ahead allow already another answer anything appear apply area around ask avoid away
+back bad base become begin behind best better between big bit book break bring bug build call care carry
+case cause change check choose clean clear close code come common company complete consider contain
+continue copy correct cost count cover create current cut day decide default define describe design detail
+differ different direct discuss document down draft drop during early easy edit effect eight either empty
+enable end enough ensure enter entry example exist expect explain expose extra fail fall far fast feature
+few field file fill final find finish first five fix follow form four fresh front full general get give go
+goes good great group grow half hand handle happen hard head help hide high hit hold home hour idea
+implement important improve include inside introduce issue item join keep kind know large last late later
+lead learn least leave left less level life line link list little live load local long look lose lot low
+main make many mark match matter mean meet member message method minute miss mode month morning move name
+near new next nice night normal note nothing number offer office often old open option order outside page
+paragraph part party pass past people person phase pick place plain plan play point possible prefer
+prepare present previous problem process produce project proper prove provide public pull push put quarter
+question quick raise reach read ready real reason receive refactor remain remember remove rename reply
+replace report require rest result return review right room round rule run safe save say second section
+see seem select send set setup several share short show side simple single site size skip small something
+soon space split stand start state stay step stop story string support sure switch system take talk task
+team tell test text thing think third three time title today top total touch try turn two type understand
+update upgrade use used user value version view wait want watch way week whole wide word work write wrong
+year src lib app py js ts tsx jsx md json yml yaml toml txt andern erstellen hinzufugen neu verwenden
+actualizar agregar anadir corregir crear nuevo usar ajouter corriger utiliser добавить исправить
+использовать новый обновить сделать файл
+使用 修改 修复 添加 增加 新增 更新 实现 支持 问题 功能 文件 处理 进行 一个 时间 追加 修正 変更
+実装 対応 問題 確認 作成 調査 場合 ファイル 機能 時間 추가 수정 사용 파일 문제
 """
 
 # One subject a line: words that meet on a line count for part of a match.
@@ -126,3 +128,7 @@ cancel abort interrupt cancellation
 photo image picture thumbnail
 infrastructure terraform provision
 """
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())

@@ -1,0 +1,153 @@
+"""Whether two lessons say the same, say opposite things, or one quotes the other."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+
+from swarmhooks.analysis.lessons.terms import without_accents, words
+from swarmhooks.analysis.lessons.vocabulary import word_set
+from swarmhooks.analysis.lessons.wording import Wording, wording
+
+_CLOSE = 0.8
+_SHORTEST_QUOTATION = 8
+_SAME_SUBJECT = 0.6
+
+# As `wording` spells them. A phrase that opens with one of these means the same at the front of the sentence.
+_OPENERS = word_set("""
+    before after when whenever while if unless until once in on at for during with without because since
+    to under inside within by from every vor nach bei beim im wenn fur auf ante despue en cuando si para
+    al avant apre dan pour sur em no na prima dopo перед после в на при если для
+""")
+_LINKS = frozenset({"and", "or", "but", "then", "und", "y", "et", "и"})
+# In these languages a closing particle gives a phrase its role, wherever it stands.
+_CLOSERS = r"(?:から|まで|必须|[をにはでがへ前后时中里]|에서|[에을를은는로])$"
+_VERB = "[てしる]|하[고기]"
+_NEGATIONS = word_set("""
+    not no avoid nicht nie kein keine keinen ne jamai nao non mai не никогда нельзя لا नहीं
+""")
+_UNSPACED_NEGATION = "[勿不别没]|ない|ません|않|마세요|말 ?것|금지"
+_OPPOSITES = (
+    "before after|enable disable|enabled disabled|on off|allow deny|allow forbid|allow reject|accept reject"
+    "|include exclude|true false|required optional|add remove|keep delete|use avoid|ascending descending"
+    "|with without|safe unsafe|first last|sync async|min max|public private"
+)
+
+
+def fingerprint(text: str) -> str:
+    """Equal for any two texts that `is_same`, so that a store finds them by look-up."""
+    letters = "".join(sorted(wording(text).joined))
+    return hashlib.blake2b(letters.encode(errors="replace"), digest_size=8).hexdigest()
+
+
+def is_same(first: str, second: str) -> bool:
+    """Errs towards no: a repeat costs a line, while a wrong merge loses a lesson."""
+    one, other = wording(first), wording(second)
+    if not one.words or sorted(one.joined) != sorted(other.joined):
+        return first == second
+    if not (_spellings_agree(one, other) and _spellings_agree(other, one)):
+        return False
+    return (
+        one.joined == other.joined
+        or other.joined in _reorderings(one.words)
+        or one.joined in _reorderings(other.words)
+    )
+
+
+def contradicts(first: str, second: str) -> bool:
+    """Likely, not certain: one subject with opposite advice, another figure, or its parts swapped."""
+    if is_same(first, second):
+        return False
+    one, other = wording(first).words, wording(second).words
+    difference = set(one) ^ set(other)
+    if _is_negative(one) != _is_negative(other):
+        return _overlap(first, second) >= _SAME_SUBJECT
+    opposites = (set(wording(pair).words) for pair in _OPPOSITES.split("|"))
+    return all(map(_is_number, difference)) or difference in opposites
+
+
+def quotes(quotation: str, lesson: str) -> bool:
+    """Part of the lesson, the lesson with a remark after it, or the lesson with a few words changed."""
+    quoted, whole = wording(quotation), wording(lesson)
+    if len(quoted.joined.encode(errors="replace")) < _SHORTEST_QUOTATION or not whole.words:
+        return False
+    if _contains(whole.words, quoted.words) or quoted.joined.startswith(whole.joined):
+        return True
+    particulars = {word for word in quoted.words if not word.isalpha()}
+    if _is_negative(quoted.words) != _is_negative(whole.words) or not particulars <= set(whole.words):
+        return False
+    if contradicts(quotation, lesson):
+        return False
+    matcher = SequenceMatcher(None, quoted.joined, whole.joined, autojunk=False)
+    shared = sum(block.size for block in matcher.get_matching_blocks() if block.size > 2)
+    abridged = shared >= 0.9 * len(quoted.joined) and shared >= 0.4 * len(whole.joined)
+    return abridged or matcher.ratio() >= _CLOSE
+
+
+def _contains(whole: Sequence[str], part: Sequence[str]) -> bool:
+    joined = "".join(part)
+    if joined.isascii():
+        return f" {' '.join(part)} " in f" {' '.join(whole)} "
+    return joined in "".join(whole)
+
+
+def _spellings_agree(one: Wording, other: Wording) -> bool:
+    return _literals_agree(one, other) and _accents_agree(one, other)
+
+
+def _literals_agree(one: Wording, other: Wording) -> bool:
+    """`users` is not `user`, and Mb is not MB unless one text was typed all in one case."""
+    one_case = any(
+        "".join(text.spellings).islower() or "".join(text.spellings).isupper() for text in (one, other)
+    )
+    lowered = {token.casefold() for token in other.spellings}
+    return all(
+        token.casefold() in lowered and (one_case or (token.isalpha() and token.islower()))
+        for token in one.literal - other.spellings
+    )
+
+
+def _accents_agree(one: Wording, other: Wording) -> bool:
+    """Accents tell words apart, unless one text was typed without any."""
+    mine, theirs = ({token.casefold() for token in text.spellings} for text in (one, other))
+    if any(all(token == without_accents(token) for token in tokens) for tokens in (mine, theirs)):
+        return True
+    return set(map(without_accents, mine - theirs)).isdisjoint(map(without_accents, theirs - mine))
+
+
+def _reorderings(said: tuple[str, ...]) -> Iterator[str]:
+    for start in (index for index, word in enumerate(said) if index and word in _OPENERS):
+        # Moving a phrase past "and" would widen what it applies to.
+        if not _LINKS.intersection(said[:start]) or said[start] in (
+            "before",
+            "after",
+            "when",
+            "if",
+            "because",
+        ):
+            for end in range(start + 2, len(said) + 1):
+                yield "".join(said[start:end] + said[:start] + said[end:])
+    cuts = [
+        0,
+        *(index for index, word in enumerate(said, 1) if not word.isascii() and re.search(_CLOSERS, word)),
+    ]
+    for start, middle, end in zip(cuts, cuts[1:], cuts[2:], strict=False):
+        # A verb in either phrase would make them steps, whose order matters.
+        if not re.search(_VERB, "".join(said[start:end])):
+            yield "".join(said[:start] + said[middle:end] + said[start:middle] + said[end:])
+
+
+def _is_negative(said: Sequence[str]) -> bool:
+    joined = "".join(said)
+    return bool(
+        _NEGATIONS.intersection(said) or (not joined.isascii() and re.search(_UNSPACED_NEGATION, joined))
+    )
+
+
+def _is_number(word: str) -> bool:
+    return bool(re.fullmatch(r"<[-\d.:]+>", word))
+
+
+def _overlap(first: str, second: str) -> float:
+    one, other = set(words(first)), set(words(second))
+    return len(one & other) / max(1, len(one | other))

@@ -1,0 +1,188 @@
+"""Tells an agent the lessons that bear on its work, takes back retracted ones, and asks for new ones."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from swarmhooks.context import window
+from swarmhooks.context.scope import Scope
+from swarmhooks.context.touches import touches
+from swarmhooks.events import Candidate, Event, Kind, Outcome
+from swarmhooks.project.knowledge.index import Index, open_index
+from swarmhooks.project.knowledge.records import Lesson
+
+if TYPE_CHECKING:
+    from swarmhooks.project.knowledge.search import Hit
+
+INDEXING_SECONDS = 1.0
+MAX_IN_UPDATE = 3
+FAILURES_BEFORE_ASKING = 2
+MAX_COMMAND_ASKS = 3
+WANTED = "lesson-wanted"
+WITHDRAWN = "lesson-withdrawn"
+_KIND = "lesson"
+_HEARD = "lesson:"
+_RECENT_FILES = 3
+_PRIORITY = 55
+
+
+def run(event: Event, scope: Scope) -> Outcome | None:
+    if event.kind is Kind.SYSTEM_TRANSFORM and not scope.briefing:
+        return None
+    index = open_index(scope.project, event.env, 30 if scope.preview else INDEXING_SECONDS)
+    if not index.complete:
+        scope.defer(partial(index.refresh, INDEXING_SECONDS))
+    for problem in index.problems:
+        scope.report(problem)
+    candidates = list(_asks(event, scope)) if scope.enabled(WANTED) else []
+    if scope.briefing or window.carries_updates(event):
+        candidates += _news(event, scope, index)
+    return Outcome(candidates=candidates) if candidates else None
+
+
+def _news(event: Event, scope: Scope, index: Index) -> list[Candidate]:
+    session, task = scope.session, scope.task
+    limit = scope.config.lessons.max_inject_count
+    now = [index.revision, task.key if task else "", zlib.crc32(ascii(session.assignment).encode())]
+    before = session.window.get("lessons_for")
+    if before != now:
+        session.window.set("lessons_for", now)
+    withdrawals = _withdrawals(scope, index) if before is None or before[0] != index.revision else []
+    if index.is_empty or not limit:
+        return withdrawals
+    found: list[tuple[Lesson, float]] = []
+    if event.kind is Kind.AFTER_TOOL:
+        found += ((lesson, 1.0) for lesson in _touched(event, scope, index, min(limit, MAX_IN_UPDATE)))
+    if scope.briefing:
+        found += _relevant(scope, index, _about_work(scope, with_files=True), limit)
+    elif before not in (None, now) and not _wrote_notes(event, scope, same_task=before[1:] == now[1:]):
+        found += _relevant(scope, index, _about_work(scope, with_files=False), min(limit, MAX_IN_UPDATE))
+    elif event.kind is Kind.PROMPT:
+        found += _relevant(scope, index, [event.text], min(limit, MAX_IN_UPDATE))
+    return withdrawals + _offer(scope, found)
+
+
+def _about_work(scope: Scope, *, with_files: bool) -> list[str]:
+    """Searched one by one, so that a long prompt does not drown a short task."""
+    session, task = scope.session, scope.task
+    texts = [session.last_prompt, session.assignment.get("text", "")]
+    if task and "text" not in session.assignment:
+        texts += [task.text, "\n".join((task.text, *task.details, *task.files, task.acceptance or ""))]
+    return texts + ([" ".join(session.edited_files[-_RECENT_FILES:])] if with_files else [])
+
+
+def _wrote_notes(event: Event, scope: Scope, *, same_task: bool) -> bool:
+    """An agent need not hear back the lesson that it has just written."""
+    own = (".swarm/context.md", scope.plan.path if scope.plan else "")
+    return same_task and any(scope.project.relative(path) in own for path in touches(event).writes)
+
+
+def _relevant(scope: Scope, index: Index, texts: list[str], limit: int) -> list[Hit]:
+    from swarmhooks.project.knowledge.search import search
+
+    rankings = [search(index, text, limit, scope.session.role) for text in texts if text.strip()]
+    # Each text's best comes before any text's second best.
+    in_turn = (ranking[place] for place in range(limit) for ranking in rankings if place < len(ranking))
+    return list({hit.lesson.id: hit for hit in in_turn}.values())[:limit]
+
+
+def _touched(event: Event, scope: Scope, index: Index, limit: int) -> list[Lesson]:
+    from swarmhooks.analysis.lessons.mentions import command_keys, path_keys
+    from swarmhooks.project.knowledge.search import named_by
+
+    touched = touches(event)
+    paths = [scope.project.relative(path) for path in (*touched.reads, *touched.writes)]
+    keys: set[str] = set()
+    for command in touched.commands:
+        keys |= command_keys(command.program, command.args)
+        paths += (word.removeprefix("./").partition("::")[0] for word in command.argv[:8] if _is_path(word))
+    for path in {*paths, *(edit.path for edit in scope.edits[:20])}:
+        # Every agent is told to keep these files, so touching them says nothing about its work.
+        if path and not path.startswith(".swarm/"):
+            keys |= path_keys(path)
+    return named_by(index, keys, limit) if keys else []
+
+
+def _is_path(word: str) -> bool:
+    return (
+        len(word) < 200
+        and ("/" in word or "." in word)
+        and " " not in word
+        and not word.startswith(("-", "/"))
+    )
+
+
+def _offer(scope: Scope, found: list[tuple[Lesson, float]]) -> list[Candidate]:
+    window = scope.session.window
+    fresh = [pair for pair in found if scope.briefing or window.get(f"told:{_KIND}:{pair[0].id}") is None]
+    heading = scope.say("lessons.heading") if fresh else ""
+    return [
+        Candidate(
+            _KIND,
+            f"- {' '.join(lesson.text.split())}",
+            priority=_PRIORITY - place / 10,
+            relevance=relevance,
+            key=lesson.id,
+            heading=heading,
+            on_sent=partial(scope.session.state.set, _HEARD + lesson.id, lesson.text),
+        )
+        for place, (lesson, relevance) in enumerate(fresh)
+    ]
+
+
+def _withdrawals(scope: Scope, index: Index) -> list[Candidate]:
+    """What was heard is kept past compaction, as the summary may repeat it."""
+    session = scope.session
+    heard = session.state.items(_HEARD)
+    withdrawals = []
+    for lesson in index.by_ids(heard) if heard else ():
+        if not lesson.active:
+            session.state.delete(_HEARD + lesson.id)
+            session.window.delete(f"told:{_KIND}:{lesson.id}")
+            text = scope.say("lessons.withdrawn", text=heard[lesson.id])
+            withdrawals.append(Candidate.warning(WITHDRAWN, text, key=f"{lesson.id} {index.revision}"))
+    return withdrawals if scope.enabled(WITHDRAWN) else []
+
+
+def _asks(event: Event, scope: Scope) -> Iterator[Candidate]:
+    if phase := _finished_phase(scope):
+        yield Candidate.warning(WANTED, scope.say("lessons.wanted_for_phase", phase=phase))
+    if event.tool and event.tool.command and (fixed := _fixed_command(event, scope)):
+        yield Candidate.warning(
+            WANTED, scope.say("lessons.wanted_for_command", command=fixed[0], failures=fixed[1])
+        )
+
+
+def _finished_phase(scope: Scope) -> str | None:
+    """Of all the agents that see a phase end, the first is asked."""
+    if not (scope.ticked and scope.plan):
+        return None
+    titles = {task.phase for task in scope.ticked}
+    phases = [(phase.title, phase.tasks) for phase in scope.plan.phases if phase.title in titles]
+    finished = [
+        title
+        for title, tasks in (phases if scope.plan.phases else [(scope.plan.path, scope.plan.tasks)])
+        if not any(task.is_open or task.status == "blocked" for task in tasks)
+        and scope.project.shared.claim(f"asked:{scope.plan.path}:{title}")
+    ]
+    return finished[-1] if finished else None
+
+
+def _fixed_command(event: Event, scope: Scope) -> tuple[str, int] | None:
+    state = scope.session.state
+    if event.failed:
+        failing = scope.session.failing_command
+        if failing and failing.failures >= FAILURES_BEFORE_ASKING:
+            state.set("struggle", [failing.command, failing.failures])
+        return None
+    struggle = state.get("struggle")
+    if not struggle or any(entry["command"] == struggle[0] for entry in state.get("failing", ())):
+        return None
+    from swarmhooks.analysis.secrets import redact
+
+    state.delete("struggle")
+    asks = len(state.items("asked:")) < MAX_COMMAND_ASKS and state.claim(f"asked:{struggle[0]}")
+    return (redact(struggle[0]).partition("\n")[0][:120], struggle[1]) if asks else None

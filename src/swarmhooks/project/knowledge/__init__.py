@@ -1,0 +1,1 @@
+"""The lesson store, in opencode-swarm's format, and our index of it."""
