@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from swarmhooks.cli.common import JsonOption, RootOption, print_json, require_project, show
+from swarmhooks.evidence.approvals import record_approval
 from swarmhooks.project.approvals import Approvals, Request
 
 
@@ -27,6 +28,7 @@ def command(
             show("\n".join(map(_described, waiting)) or "No call waits for approval.")
         return
     request = approvals.approve(request_id)
+    record_approval(project, os.environ, request)
     if as_json:
         print_json(_fields(request))
     else:
