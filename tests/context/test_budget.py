@@ -20,8 +20,8 @@ ANY_TEXT = st.lists(
 _random = random.Random(7)
 SAMPLES = {
     "english": "Keep the importer behind one interface, because each supplier sends a different format.",
-    "finnish": "Tietokannan siirto on suoritettava ennen hakemiston uudelleenrakentamista kaikissa ympäristöissä.",
-    "welsh": "Rhaid rhedeg y mudo cyn ailadeiladu'r mynegai, neu bydd y chwiliad yn dychwelyd canlyniadau hen.",
+    "finnish": "Tietokannan siirto on suoritettava ennen hakemiston uudelleenrakentamista.",
+    "welsh": "Rhaid rhedeg y mudo cyn ailadeiladu'r mynegai, neu bydd y chwiliad yn anghywir.",
     "chinese": "重建索引之前必须先执行数据库迁移，否则搜索会返回过期的结果。",
     "japanese": "インデックスを再構築する前に、必ずマイグレーションを実行してください。",
     "korean": "색인을 다시 만들기 전에 반드시 마이그레이션을 실행해야 합니다.",

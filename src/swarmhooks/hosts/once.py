@@ -62,9 +62,12 @@ def run_once(
             store.set(key, _with(recent, mine))
     if earlier is not None and (outcome := _repeat(store, key, earlier, mine, event, last_wins)) is not None:
         return outcome
-    outcome = run()
-    mine["at"], mine["outcome"] = time.time(), _stored(outcome)
-    store.update(key, lambda recent: _with(recent, mine), [])
+    if earlier is not None and request_id:
+        project.database.undo(request_id)  # The process that began this request died part-way.
+    with project.database.undoable(request_id):
+        outcome = run()
+        mine["at"], mine["outcome"] = time.time(), _stored(outcome)
+        store.update(key, lambda recent: _with(recent, mine), [])
     return outcome
 
 

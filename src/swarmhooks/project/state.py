@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,7 +15,18 @@ T = TypeVar("T")
 
 BUSY_SECONDS = 2.0
 _RETRY_SECONDS = 0.05
-_SCHEMA = "CREATE TABLE IF NOT EXISTS state (area TEXT, key TEXT, value TEXT, UNIQUE (area, key))"
+_SCHEMA = """
+PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF; PRAGMA temp_store=MEMORY;
+CREATE TABLE IF NOT EXISTS state (area TEXT, key TEXT, value TEXT, UNIQUE (area, key));
+CREATE TABLE IF NOT EXISTS undo (attempt TEXT, area TEXT, key TEXT, value TEXT);
+CREATE TEMP TRIGGER IF NOT EXISTS added AFTER INSERT ON state WHEN attempt() NOTNULL
+    BEGIN INSERT INTO undo VALUES (attempt(), new.area, new.key, NULL); END;
+CREATE TEMP TRIGGER IF NOT EXISTS changed AFTER UPDATE ON state WHEN attempt() NOTNULL
+    BEGIN INSERT INTO undo VALUES (attempt(), old.area, old.key, old.value); END;
+CREATE TEMP TRIGGER IF NOT EXISTS removed AFTER DELETE ON state WHEN attempt() NOTNULL
+    BEGIN INSERT INTO undo VALUES (attempt(), old.area, old.key, old.value); END;
+"""
+_attempt: ContextVar[str | None] = ContextVar("attempt", default=None)
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 _decode = json.JSONDecoder().decode
 
@@ -73,6 +85,26 @@ class Database:
                     except sqlite3.DatabaseError as error:
                         self._recover(error)
 
+    @contextmanager
+    def undoable(self, attempt: str | None) -> Iterator[None]:
+        """Should this process die inside, `undo` takes back what it changed. Others are not held off."""
+        token = _attempt.set(attempt)
+        try:
+            yield
+        finally:
+            _attempt.reset(token)
+            if attempt:
+                self.execute("DELETE FROM undo WHERE attempt=?", attempt)
+
+    def undo(self, attempt: str) -> None:
+        with self.transaction():
+            changes = self.execute(
+                "SELECT area, key, value FROM undo WHERE attempt=? ORDER BY rowid DESC", attempt
+            )
+            for area, key, value in changes:
+                Store(self, area).delete(key) if value is None else Store(self, area).set(key, _decode(value))
+            self.execute("DELETE FROM undo WHERE attempt=?", attempt)
+
     def _open(self) -> sqlite3.Connection:
         if self._locate is None:
             return self._open_in_memory()
@@ -83,7 +115,7 @@ class Database:
         deadline = time.monotonic() + BUSY_SECONDS
         while True:
             try:
-                connection.executescript(f"PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF; {_SCHEMA}")
+                connection.executescript(_SCHEMA)
                 break
             except sqlite3.OperationalError as error:
                 # Two processes switching a new file to WAL get "busy" without SQLite waiting.
@@ -108,7 +140,7 @@ class Database:
     def _open_in_memory(self) -> sqlite3.Connection:
         self._inode = None
         self._connection = _connect(":memory:")
-        self._connection.execute(_SCHEMA)
+        self._connection.executescript(_SCHEMA)
         return self._connection
 
     def _remove(self, *suffixes: str) -> None:
@@ -171,7 +203,9 @@ class Store:
 
 
 def _connect(path: str) -> sqlite3.Connection:
-    return sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    connection = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    connection.create_function("attempt", 0, _attempt.get)
+    return connection
 
 
 def _inode(path: str) -> int | None:

@@ -12,7 +12,12 @@ LOCK_FD = 4
 _BACKLOG = 512
 # What one agent's shell exported must not reach the process that serves them all.
 _INHERITED = ("PATH", "HOME", "LANG", "LC_", "TMPDIR", "XDG_", "SSL_CERT_", "PYTHONUTF8", "LD_LIBRARY_PATH")
-_BOOT = "import sys; sys.path.append(sys.argv.pop(1)); from swarmhooks.service.server import main; main()"
+_BOOT = """import sys
+folder = sys.argv.pop(1)
+if folder not in sys.path:
+    sys.path.insert(0, folder)
+from swarmhooks.service.server import main
+main()"""
 
 
 def start(root: str, path: str, idle_seconds: float = 600) -> bool:
