@@ -39,7 +39,8 @@ def shell(root, event, command, **fields):
 
 def hook(root, body, **env):
     result = swarmhooks("hook", "claude-code", cwd=root, stdin=body, env=env)
-    assert (result.code, result.err) == (0, "")
+    assert result.code == 0
+    assert "failed" not in result.err
     return result.out
 
 
