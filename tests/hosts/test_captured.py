@@ -5,7 +5,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 import pytest
-from hosts.player import Player
+from hosts.player import PLAN, Player
+from swarmhooks.hosts.copilot import event_name
 from support import write
 
 PAYLOADS = Path(__file__).parent / "payloads"
@@ -36,6 +37,13 @@ reason = "Hands off."
 )
 
 
+@pytest.fixture
+def project(tmp_path):
+    """No git history, which these many small tests do not need."""
+    write(tmp_path / ".swarm/plan.md", PLAN)
+    return tmp_path
+
+
 def matching(name, patterns):
     return any(fnmatchcase(name, pattern) for pattern in patterns)
 
@@ -52,7 +60,7 @@ def pascal(name):
 
 
 @pytest.mark.parametrize("name", CAPTURED)
-def test_the_reply_is_exactly_what_the_host_reads(name, project, plan):
+def test_the_reply_is_exactly_what_the_host_reads(name, project):
     payload, answer = replay(name, project)
 
     assert answer.err == ""
@@ -88,7 +96,7 @@ def test_the_reply_is_exactly_what_the_host_reads(name, project, plan):
         and not matching(name, ["*-Agent", "*_agent*", "*task"])
     ],
 )
-def test_a_deny_is_exactly_what_the_host_reads(name, project, plan):
+def test_a_deny_is_exactly_what_the_host_reads(name, project):
     write(project / ".swarm/config.toml", RULES)
 
     _, answer = replay(name, project)
@@ -101,9 +109,7 @@ def test_a_deny_is_exactly_what_the_host_reads(name, project, plan):
 
 
 @pytest.mark.parametrize("name", [name for name in CAPTURED if name.startswith("copilot/")])
-def test_copilot_needs_no_event_argument(name, project, plan):
-    from swarmhooks.hosts.copilot import event_name
-
+def test_copilot_needs_no_event_argument(name):
     payload = json.loads((PAYLOADS / f"{name}.json").read_text("utf-8"))
 
     assert event_name(payload, None) == event_name({}, Path(name).name.partition("-")[0])

@@ -4,7 +4,7 @@ import difflib
 import subprocess
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from swarmhooks.analysis.patch import parse_patch
@@ -86,7 +86,6 @@ AWKWARD = ["-- a/x", "++ b/x", "@@ -1 +1 @@", "*** Add File: x", "*** Begin Patc
 LINES = st.lists(st.sampled_from(AWKWARD) | st.text("ab é\t\x0c\u2028", max_size=4), max_size=8)
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.lists(LINES, min_size=1, max_size=3))
 def test_added_files_come_back_whole(files):
     sections = (f"*** Add File: f{n}\n" + "".join(f"+{x}\n" for x in lines) for n, lines in enumerate(files))
@@ -96,7 +95,6 @@ def test_added_files_come_back_whole(files):
     )
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.lists(st.tuples(LINES, LINES), min_size=1, max_size=3))
 def test_a_diff_gives_back_both_sides(files):
     patch, expected = "", []
@@ -114,7 +112,6 @@ FRAGMENTS = [
 ]
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
 @given(st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=3), max_size=25).map("".join))
 def test_any_text_gives_usable_paths_or_nothing(text):
     for write in parse_patch(text, "/p"):

@@ -89,7 +89,7 @@ def test_a_deny_holds_and_an_ask_neither_runs_nor_hangs(host, start, project):
 
     assert run.exit_code == 0
     assert table.read_text() == "kept\n"
-    assert "Change the generator instead." in seen(run.after(denied))
+    assert "Change the generator instead" in seen(run.after(denied))
     assert not (project / "unapproved").exists()
     assert "protected-command" in seen(run.after(asked))
 
@@ -105,7 +105,7 @@ def test_every_file_of_a_patch_is_guarded_and_checked(host, start, project):
 
     run = start(host).run(denied, sloppy)
 
-    assert "Change the generator instead." in seen(run.after(denied))
+    assert "Change the generator instead" in seen(run.after(denied))
     assert not (project / "data").exists()
     assert not source.exists()
     assert any("shapes.py" in block for block in blocks(run.after(sloppy), "update"))

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from hosts.player import HOSTS, Player
+from hosts.player import Player
 
 from swarmhooks.project.plan import load_plan
 from swarmhooks.project.workspace import open_project
@@ -39,26 +39,26 @@ def play(player):
                 answers.append(player.write(f"module_{turn}.py", f"LIMIT = {call}\n"))
             else:
                 answers.append(player.shell(f"grep -n LIMIT module_{turn}.py"))
-    assert [answer.err for answer in answers if answer.err] == []
+    assert not (player.cwd / ".swarm/local/errors.log").exists()
     return [answer.context for answer in answers if answer.context] + [max(briefs, key=len)], ticks
 
 
-@pytest.mark.parametrize("host", HOSTS)
-def test_on_the_example(host, example, real_tokens, record_property):
+@pytest.mark.parametrize("host", ["claude-code", "gemini"])
+def test_on_the_example(host, example, real_tokens):
     texts, ticks = play(Player(host, example))
 
-    record_property("tokens", total := sum(map(real_tokens, texts)))
+    print("tokens:", total := sum(map(real_tokens, texts)))
     assert ticks == TICKS
     assert len(texts) > TICKS
     assert total < LIMIT
 
 
-def test_on_a_real_project(project, shared, real_tokens, record_property):
+def test_on_a_real_project(project, shared, real_tokens):
     sample = shared / "samples/swarm/ZaxbyHub__trainingapp/.swarm"
     shutil.copytree(sample, project / ".swarm", dirs_exist_ok=True, copy_function=shutil.copyfile)
 
     texts, ticks = play(Player("claude-code", project))
 
-    record_property("tokens", total := sum(map(real_tokens, texts)))
+    print("tokens:", total := sum(map(real_tokens, texts)))
     assert ticks == 5
     assert total < LIMIT

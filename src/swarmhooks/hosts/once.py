@@ -124,7 +124,10 @@ def _with(recent: list[_Seen], mine: _Seen) -> list[_Seen]:
 
 
 def _same(one: _Seen, other: _Seen) -> bool:
-    return all(one.get(part) == other.get(part) for part in ("session", "stamp", "content"))
+    return one["content"] == other["content"] and (one["stamp"], one["session"]) == (
+        other["stamp"],
+        other["session"],
+    )
 
 
 def _stored(outcome: Outcome) -> dict[str, Any]:
