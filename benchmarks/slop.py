@@ -4,48 +4,34 @@ python benchmarks/slop.py [--cases FILE]... [--commits 300] [--show] [REPOSITORY
 """
 
 import argparse
-import json
 import re
 import subprocess
+import sys
 from collections import Counter
 from pathlib import Path
 
-from swarmhooks.analysis.slop.findings import EDIT_RULES, Edit
-from swarmhooks.analysis.slop.judge import judge, judged
+from swarmhooks.analysis.slop.findings import EDIT_RULES
 from swarmhooks.config.schema import Config
 from swarmhooks.context.diff_review import review_diff
 from swarmhooks.project.diffs import read_diff
 
-CASES = Path(__file__).parent.parent / "tests" / "slop" / "cases.jsonl"
+sys.path.insert(0, str(Path(__file__).parent.parent / "tests" / "slop"))
+from labelled import CASE_FILES, load, rules_fired
+
 BOT = re.compile(r"\[bot\]|dependabot|renovate|github-actions|pre-commit-ci|copilot", re.IGNORECASE)
-
-
-class Files:
-    """A repository held in memory."""
-
-    def __init__(self, texts):
-        self.read = texts.get
-        self.may_hold = lambda functions: texts
 
 
 def score(cases: Path, show: bool) -> None:
     right, total = Counter(), Counter()
-    for case in map(json.loads, cases.read_text("utf-8").splitlines()):
-        edits = judged([Edit(case["path"], case["before"] or "", case["after"])], Config().slop)
-        verdict = judge(edits, Files({**case.get("others", {}), case["path"]: case["after"]}))
-        fired = {finding.rule for finding in verdict.findings}
-        positive = case["expect"] is not None
+    for case in load(cases):
+        fired, positive = rules_fired(case), case["expect"] is not None
         correct = case["expect"] in fired if positive else not fired
         total[positive] += 1
         right[positive] += correct
         if show and not correct:
-            print(
-                f"  {case['id']} {case['path']}: expected {case['expect']}, got {sorted(fired)} ({case['why']})"
-            )
-    wrong = total[False] - right[False]
-    print(
-        f"{cases.name}: found {right[True]} of {total[True]} positives, fired on {wrong} of {total[False]} look-alikes"
-    )
+            print(f"  {case['path']} ({case['why']}): expected {case['expect']}, got {sorted(fired)}")
+    found = f"found {right[True]} of {total[True]} positives"
+    print(f"{cases.name}: {found}, fired on {total[False] - right[False]} of {total[False]} look-alikes")
 
 
 def human_commits(repository: Path, count: int) -> list[str]:
@@ -80,7 +66,7 @@ def main() -> None:
     parser.add_argument("--commits", type=int, default=300)
     parser.add_argument("--show", action="store_true", help="list the findings and the misjudged cases")
     arguments = parser.parse_args()
-    for cases in arguments.cases or [CASES]:
+    for cases in arguments.cases or CASE_FILES:
         score(cases, arguments.show)
     for repository in arguments.repositories:
         replay(repository.resolve(), arguments.commits, arguments.show)

@@ -11,6 +11,7 @@ from swarmhooks.analysis.shell import Command, analyse_call
 from swarmhooks.context.ledger import Ledger
 from swarmhooks.context.scope import FileEdit, Scope
 from swarmhooks.events import Event, Kind, Outcome, ToolCall, Write
+from swarmhooks.project.git import GitError
 
 MAX_FILES_A_CALL = 50
 SWEEP_EVERY_COMMANDS = 10
@@ -101,7 +102,7 @@ def run(event: Event, scope: Scope) -> Outcome | None:
 def _before_tool(tool: ToolCall, env: Mapping[str, str], scope: Scope, ledger: Ledger) -> None:
     reach = _reach(tool, env, scope)
     if reach.brings_other_work and ledger.windows:
-        ledger.sweep(ledger.now())
+        _sweep_now(scope, ledger, ledger.now())
     for path in reach.named:
         ledger.before_write(path)
     if reach.anything:
@@ -123,7 +124,7 @@ def _after_tool(tool: ToolCall, env: Mapping[str, str], scope: Scope, ledger: Le
         state.delete(_started(tool))
     state.set("edits:last_event", now)
     if scope.ticked and ledger.windows:
-        ledger.sweep(now)
+        _sweep_now(scope, ledger, now)
     elif reach.brings_other_work or waiting >= SWEEP_EVERY_COMMANDS:
         scope.defer(partial(ledger.sweep, now))
     return edits
@@ -136,13 +137,20 @@ def _between_turns(event: Event, scope: Scope, ledger: Ledger) -> None:
     stale = calls != scope.session.tool_calls or time.time() - swept_at > SURVEY_EVERY_SECONDS
     state.set("edits:last_event", now)
     if scope.ticked and ledger.windows:
-        ledger.sweep(now)
+        _sweep_now(scope, ledger, now)
     elif ledger.windows or (stale and event.kind is not Kind.RUN_END):
         state.set("edits:swept", (time.time(), scope.session.tool_calls))
         scope.defer(partial(ledger.sweep, now))
     if event.kind is Kind.PROMPT:
         state.clear("edits:started:")
         _publish(scope, ledger, [])
+
+
+def _sweep_now(scope: Scope, ledger: Ledger, now: int) -> None:
+    try:
+        ledger.sweep(now)
+    except GitError as error:
+        scope.report(f"{error}; files changed through the shell were not checked")
 
 
 def _publish(scope: Scope, ledger: Ledger, edits: list[FileEdit]) -> None:

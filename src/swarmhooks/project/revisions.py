@@ -9,7 +9,7 @@ from pathlib import Path
 
 from swarmhooks.analysis.slop.findings import Function
 from swarmhooks.analysis.slop.paths import MAX_FILE_BYTES, as_text, is_generated
-from swarmhooks.project.git import GitError, GitUnavailable, git
+from swarmhooks.project.git import GitError, git
 
 MAX_WALKED_FILES = 5000
 MAX_SEARCHES = 8
@@ -64,8 +64,6 @@ class WorkTree:
         """Every file that holds one of the words, and perhaps others."""
         try:
             return self._grep([*options, *(part for word in words for part in ("-e", word))])
-        except GitUnavailable:
-            raise
         except GitError as error:
             return [] if str(error).endswith("exit 1") else self._walk()
 
@@ -73,7 +71,7 @@ class WorkTree:
         return paths_in(git(self.root, "grep", "-zlIF", "--untracked", *arguments, timeout=self.timeout))
 
     def _walk(self) -> list[str]:
-        """For a project that is no git repository."""
+        """Where git cannot list the files."""
         found: list[str] = []
         for folder, folders, names in os.walk(self.root):
             prefix = Path(folder).relative_to(self.root).as_posix().removeprefix(".")

@@ -66,7 +66,8 @@ def surplus(these: Iterable[T], those: Iterable[T], key: Callable[[T], Hashable]
 
 
 def squeeze(text: str) -> str:
-    return "".join(text.split())
+    """Without the white space that a formatter may change."""
+    return re.sub(r" (?!\w)|(?<!\w) ", "", " ".join(text.split()))
 
 
 def quote(text: str) -> str:

@@ -24,9 +24,9 @@ _JS = "javascript"
 _TS = "javascript typescript"
 LANGUAGES = (
     Language("python", "py pyi pyw", "#", "tree_sitter_python:language", "python"),
-    Language(_JS, "js jsx mjs cjs", "// /*", "tree_sitter_javascript:language", _JS, _JS),
+    Language(_JS, "js jsx mjs cjs", "// /*", "tree_sitter_javascript:language", f"{_JS} jsx", _JS),
     Language("typescript", "ts mts cts", "// /*", "tree_sitter_typescript:language_typescript", _TS, _JS),
-    Language("tsx", "tsx", "// /*", "tree_sitter_typescript:language_tsx", _TS, _JS),
+    Language("tsx", "tsx", "// /*", "tree_sitter_typescript:language_tsx", f"{_TS} jsx", _JS),
     Language("go", "go", "// /*", "tree_sitter_go:language", "go"),
     Language("rust", "rs", "// /*", "tree_sitter_rust:language", "rust"),
     Language("java", "java", "// /*", "tree_sitter_java:language", "java"),

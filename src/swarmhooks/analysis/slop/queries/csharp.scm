@@ -24,7 +24,6 @@
 ((expression_statement (invocation_expression function: (_) @_name)) @skip
  (#match? @_name "^Assert\\.(Ignore|Inconclusive|Skip)$"))
 
-; What a plain `using` brings into scope cannot be told from one file, so only aliases count.
 (using_directive name: (identifier) @import) @import.whole
 
 ((class_declaration name: (_) @export) @_type

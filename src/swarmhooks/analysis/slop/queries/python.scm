@@ -29,6 +29,7 @@
 ((function_definition name: (_) @test.name body: (_) @test.body) @test
  (#match? @test.name "^test($|[_A-Z0-9])"))
 (call function: (_) @call.name) @call
+((except_clause value: (_) @_type (block) @muffle.body) @muffle (#eq? @_type "AssertionError"))
 [(assert_statement) (raise_statement)] @assertion
 ((decorator) @skip
  (#match? @skip "^@((pytest\\.)?mark\\.(skip|xfail)\\b|(unittest\\.)?(skip|expectedFailure)\\b|[\\w.]*skip[iI]f\\(True\\b)"))

@@ -8,31 +8,37 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from swarmhooks.analysis.slop.change import name_of, squeeze
+from swarmhooks.analysis.slop.change import name_of, squeeze, statements
 from swarmhooks.analysis.slop.lexer import STRING
-from swarmhooks.analysis.slop.source import Source
+from swarmhooks.analysis.slop.source import Item, Items, Source
 
 MAX_HELPER_DEPTH = 2
 
-_CHECKS = re.compile(
-    r"(?:\b|_)(?i:assert|expect|verif|should|must|check|ensure|snapshot|fail|panic|unreachable|compare|approv)"
-    r"|[a-z](?:Assert|Expect|Verif|Should|Snapshot|Check)|\b(?:raises|warns|deprecated_call|fnmatch_lines|Received)"
-    r"|^(?:require|cy|is|qt)\.|^(?:t|tb|b|s|suite)\.(?:Error|Fatal|Equal|NoError|Require|True|False|Nil|Len|Contains)"
-    r"|^t\.(?:is|not|ok|true|false|truthy|falsy|\w*[eE]qual|throws|rejects|like|regex|match|same|plan|notThrows)"
-    r"|^(?:ok|equal|strictEqual|deepEqual|deepStrictEqual|throws|rejects|done|benchmark|then)$|\b(?:get|find)(?:All)?By[A-Z]"
-    r"|(?:^|[._:])(?:test|run_?[tT]est|run_?[cC]ase)|[wW]aitFor|DidNotReceive"
+_ASSERTS = re.compile(
+    r"(?:\b|_)(?i:assert|expect|should|snapshot|panic|unreachable)|[a-z](?:Assert|Expect|Should|Snapshot)"
+    r"|\b(?:raises|warns|deprecated_call|fnmatch_lines|Received|DidNotReceive|[fF]ail(?:Now)?\b)"
+    r"|^(?:require|cy|is|qt)\.|^(?:t|tb|b|s|suite)\.(?:Error|Fatal|Equal|NoError|Require|True|False|Nil|Len)"
+    r"|^t\.(?:is|not|ok|true|false|truthy|falsy|\w*[eE]qual|throws|rejects|like|regex|match|same|plan)"
+    r"|^(?:ok|equal|strictEqual|deepEqual|deepStrictEqual|throws|rejects|done|benchmark)$"
+    r"|\b(?:get|find)(?:All)?By[A-Z]|[wW]aitFor"
 )
+# Helpers by these names check something, unless they are called for their result.
+_CHECKS = re.compile(
+    r"(?:\b|_)(?:[cC]heck|[vV]erify|[eE]nsure|[mM]ust|[cC]ompare|[vV]alidate|[aA]pprove|[tT]est|then)(?![a-z])"
+    r"|[a-z](?:Check|Verify|Test)(?![a-z])|run_?[cC]ase"
+)
+_BARE_EXPECT = re.compile(r"(?:expect|assertThat)\((?:[^()]|\([^()]*\))*+\)")
 _LITERAL = rf"(?:[tT]rue|[fF]alse|None|null|nil|-?[\d.]+|{STRING})"
 _TRIVIAL = re.compile(
-    rf"^assert(?:not)?{_LITERAL}(?:,.*|;)?$|^assert.*or(?:True|1)$|\|\|true\)+;?$"
-    r"|^assert(?P<a>[\w.]+)(?:==|is)(?P=a)(?:,.*|;)?$"
-    rf"|^[\w.!]*\((?:t,)?(?:true|True|1)(?:,{STRING})?\)$|(?i:false)\((?:t,)?[fF]alse\)$"
+    rf"^assert ?(?:not )?{_LITERAL}(?:,.*|;)?$|^assert\b.*\bor (?:True|1)$|\|\|true\)+;?$"
+    r"|^assert (?P<a>[\w.]+)(?:==| is )(?P=a)(?:,.*|;)?$"
+    rf"|^(?:[\w.]*(?:True|Truthy|[.]ok|That)|assert!?|ok)\((?:t,)?(?:true|True|1)(?:,{STRING})?\)$|(?i:false)\((?:t,)?[fF]alse\)$"
     r"|(?i:eq|equals?|same|\.is)!?\((?:t,)?(?P<b>[\w.\"']+),(?P=b)\)$"
     rf"|^(?:expect|assertThat)\({_LITERAL}\)\.|^(?:expect|assertThat)\((?P<c>[\w.]+)\)\.(?:to|is)[\w.]*\((?P=c)\)$"
-    r"|^assertlen\([^()]*\)>=0$|\.length\)\.toBeGreaterThanOrEqual\(0\)$|^Assert\.Pass\(|^t\.pass\("
+    r"|^assert len\([^()]*\)>=0$|\.length\)\.toBeGreaterThanOrEqual\(0\)$|^Assert\.Pass\(|^t\.pass\("
 )
 _WEAK = re.compile(
-    r"^assert\w+$|^assert[\w.()\[\]\"']+isnotNone$|\.(?:toBeDefined|toBeTruthy|not\.toBeNull|not\.toBeUndefined"
+    r"^assert \w+$|^assert \S+ ?is not None$|\.(?:toBeDefined|toBeTruthy|not\.toBeNull|not\.toBeUndefined"
     r"|isNotNull|NotBeNull)\(\)$|(?:assertIsNotNone|assertNotNull|NotNil|NotNull)\(|^assert(?:\.ok)?\(\w+\)$"
 )
 
@@ -53,20 +59,36 @@ class Assertion(NamedTuple):
 def assertions_in(source: Source, body: Node, depth: int = 0) -> list[Assertion]:
     items = source.inside(body)
     nodes = [item.node for item in items["assertion"]]
-    nodes += [call.node for call in items["call"] if _CHECKS.search(_callee(source, call.parts["name"]))]
+    nodes += [call.node for call in items["call"] if _is_check(source, call)]
     if not nodes and depth < MAX_HELPER_DEPTH:
         nodes = [call.node for call in items["call"] if _helper_checks(source, name_of(source, call), depth)]
     found: list[Assertion] = []
     for node in sorted(map(_whole_chain, nodes), key=lambda node: (node.start_byte, -node.end_byte)):
         if not found or node.start_byte >= found[-1].end:
             text = squeeze(source.text_of(node))
-            found.append(Assertion(text, _worth(text), node.start_byte, node.end_byte))
+            worth = Worth.NOTHING if _is_muffled(source, node, items) else _worth(text)
+            found.append(Assertion(text, worth, node.start_byte, node.end_byte))
     return found
 
 
-def _callee(source: Source, name: Node) -> str:
-    """The dotted name that is called, without the calls that a chain makes before it."""
-    return source.text_of(name)[-200:].rpartition(")")[2]
+def _is_check(source: Source, call: Item) -> bool:
+    # The dotted name that is called, without the calls that a chain makes before it.
+    callee = name_of(source, call)[-200:].rpartition(")")[2]
+    if _ASSERTS.search(callee):
+        return True
+    holder = _whole_chain(call.node).parent if _CHECKS.search(callee) else None
+    return holder is not None and not re.search("assign|declara|argument|expression_list", holder.type)
+
+
+def _is_muffled(source: Source, check: Node, items: Items) -> bool:
+    """It stands in a `try` whose handler drops its failure."""
+    return any(
+        catch.node.parent.start_byte < check.start_byte < catch.node.start_byte
+        and all(source.text_of(node) == "pass" for node in statements(catch.parts["body"]))
+        and not re.search("fail|throw|raise", source.text_of(check)[:20])
+        for catch in (*items["catch"], *items["muffle"])
+        if catch.node.parent and catch.node.type.endswith("_clause")
+    )
 
 
 def _whole_chain(node: Node) -> Node:
@@ -81,7 +103,7 @@ def _whole_chain(node: Node) -> Node:
 def _worth(text: str) -> Worth:
     if len(text) > 300:
         return Worth.VALUE
-    if _TRIVIAL.search(text):
+    if _TRIVIAL.search(text) or _BARE_EXPECT.fullmatch(text):
         return Worth.NOTHING
     return Worth.EXISTENCE if _WEAK.search(text) else Worth.VALUE
 

@@ -12,51 +12,74 @@ from swarmhooks.analysis.slop.lexer import split
 
 MAX_WORDS = 16
 NEARBY_LINES = 3
-LINES_BEHIND_BARE_DOTS = 3
+LINES_BEHIND_A_VAGUE_COMMENT = 2
 
 _OLD = r"(?:existing|previous|original|remaining|other|old|prior|earlier|current|unchanged|same)"
 _CODE = (
     r"(?:code|logic|implementations?|methods?|functions?|contents?|body|cases|fields|imports|routes|handlers"
-    r"|tests|properties|props|members|config\w*|setup|helpers|lines|endpoints|styles|rules|options|steps"
-    r"|arguments|validations?|checks|definitions|entries|settings|branches|arms|jsx|markup|stuff|classes)"
+    r"|tests|properties|props|members|config\w*|setup|helpers|lines|endpoints|styles|rules|options|steps|file"
+    r"|arguments|validations?|checks|definitions|entries|branches|arms|jsx|markup|stuff|classes?|mappings"
+    r"|handling|loop|calculations?|processing|component|registrations|initiali[sz]ation|constructor|getters)"
 )
-_AS_IT_WAS = (
-    r"(?:unchanged|unmodified|untouched|(?:the )?same(?: as (?:before|above|previously|it was))?|omitted|elided"
-    r"|as (?:before|is|it was|they were|above|previously)|as-is|(?:go(?:es)? )?here|truncated|snipped)"
-)
-_STAYS = r"(?:(?:is|are|remains?|stays?|continues?|left|kept|exactly) )*"
+_SAME = r"(?:unchanged|unmodified|untouched|(?:the )?same|as-is|as (?:is|it was|they were))"
+_LEFT_OUT = r"(?:omitted|elided|truncated|snip(?:ped)?|(?:(?:the )?same )?as (?:before|above|previously))"
+_AS_IT_WAS = rf"(?:(?:is|are|remains?|stays?|continues?|left|kept|exactly) )*(?:{_SAME}|{_LEFT_OUT})"
+_LEAD = r"^(?:(?:all|the|your|keep|leave|insert|put|paste) )*"
 _ELISION = re.compile(
-    rf"^(?:the )?(?:rest|remainder)(?: of(?: \S+){{1,5}})?(?: {_STAYS}{_AS_IT_WAS})?$"
-    rf"|^(?:(?:all|the|your|keep|insert) )*{_OLD}(?: \S+){{0,3}} {_CODE}(?: (?:above|below|follows?))?$"
-    rf"|^(?:(?:all|the|your|keep|leave|insert|put|paste) )*(?:{_OLD}|everything else|rest)(?: \S+){{0,5}}? {_STAYS}{_AS_IT_WAS}$"
-    rf"|^(?:\S+ ){{0,2}}{_CODE} {_STAYS}(?:unchanged|omitted|elided|(?:the )?same as before|as before)$"
-    rf"|^{_STAYS}(?:unchanged|omitted|snip|truncated|(?:the )?same as (?:before|previously)|as before)(?: \S+){{0,2}}$"
-    rf"|^keep (?:the |your |all )?(?:{_OLD}|rest)(?: \S+){{0,2}} {_CODE}\b"
-    r"|^same (?:\S+ ){1,3}as before$|^no changes?(?: (?:here|below|above|needed|to .*))?$|\bfor brevity\b"
+    "|".join(
+        (
+            rf"{_LEAD}(?:rest|remainder)(?: of(?: (?!is |are )\S+){{1,5}})?(?: {_AS_IT_WAS})?$",
+            rf"{_LEAD}(?:{_OLD}|rest)(?: (?!is |are )\S+){{1,4}} (?:go(?:es)? )?here$",
+            rf"{_LEAD}(?:{_OLD}|rest)(?: \S+){{1,5}} {_LEFT_OUT}$",
+            rf"{_LEAD}(?:other|remaining)(?: \S+){{1,2}} {_AS_IT_WAS}$",
+            rf"{_LEAD}(?:(?:\S+ ){{0,3}}{_CODE}|everything else)(?: above| below)? {_AS_IT_WAS}(?: see \w+)?$",
+            rf"^{_AS_IT_WAS}(?: (?:from|code|logic|below|above)\b.*)?$",
+            rf"^keep (?:the |your |all )?(?:{_OLD}|rest)(?: \S+){{0,2}} {_CODE}\b",
+            r"^same (?:\S+ ){1,3}as before$|^no changes?(?: (?:here|below|above|needed|to .*))?$",
+            r"^(?:etc|and so on)$|\bfor brevity\b",
+        )
+    )
 )
+_NAMES_OLD_CODE = re.compile(rf"{_LEAD}{_OLD}(?: \S+){{0,3}} {_CODE}(?: (?:above|below|follows?))?$")
 _HINT = re.compile(rf"\b(?:{_OLD}|{_CODE}|rest|more|etc|so on|omitted|as before|everything else)\b")
-_DOTS = re.compile(r"^\W*(?:\.\.\.|…)|(?:\.\.\.|…)\W*$")
-_EXPLAINS = re.compile(r"\b(?:because|since|so that|moved|handled|now|lives?|see|must|should|when|if|by)\b")
+_HINT_FIRST = re.compile(rf"{_LEAD}(?:{_OLD}|rest|more)\b")
+_LEADING_DOTS = re.compile(r"\W*(?:\.\.\.|…)")
+_EXPLAINS = re.compile(r"\b(?:because|since|so that|moved|handled|now|lives?|must|should|when|if|by)\b")
+_DOCSTRING = re.compile(r'\s*"""(.+)"""\s*')
 
 
 def find(change: Change) -> Iterator[Finding]:
-    for comment in change.new_comments:
+    for comment in (*change.new_comments, *_new_docstrings(change)):
         needed = _lines_it_would_stand_for(comment.text.lower())
         if needed and (lost := _code_lost_near(change, comment)) >= needed:
             text = quote(comment.text)
             yield change.after.finding("elided-code", comment.line, text, comment=text, lost=lost)
 
 
+def _new_docstrings(change: Change) -> Iterator[Comment]:
+    source = change.after.source
+    for index in (
+        index for lines in change.after.changed for index in lines if b'"""' in source.lines[index]
+    ):
+        match = _DOCSTRING.fullmatch(source.line(index + 1))
+        if match and source.line(index).endswith((":", ")")) and match[1] not in change.before.source.text:
+            yield Comment(index + 1, index + 1, match[0], match[1], "")
+
+
 def _lines_it_would_stand_for(text: str) -> int:
     """How much code must have gone for this comment to be an elision; 0 if it is none."""
-    words = re.findall(r"[\w'-]+", text)
+    words = re.findall(r"\w+(?:['-]\w+)*", text)
     plain = " ".join(words)
-    dotted = _DOTS.search(text)
-    if len(words) > MAX_WORDS or (_EXPLAINS.search(plain) and not text.startswith(("...", "…"))):
+    dots_first = _LEADING_DOTS.match(text)
+    if len(words) > MAX_WORDS or (_EXPLAINS.search(plain) and not dots_first):
         return 0
-    if _ELISION.search(plain) or (dotted and _HINT.search(plain)):
+    if _ELISION.search(plain) or (dots_first and _HINT.search(plain)):
         return 1
-    return LINES_BEHIND_BARE_DOTS if re.match(r"\W*(?:\.\.\.|…)", text) and len(words) <= 4 else 0
+    if text.rstrip(" )]").endswith(("...", "…")) and _HINT_FIRST.match(plain):
+        return 1
+    # These could also be a heading or a pause, so they need more to have gone.
+    vague = _NAMES_OLD_CODE.match(plain) or (dots_first and len(words) <= 4)
+    return LINES_BEHIND_A_VAGUE_COMMENT if vague else 0
 
 
 def _code_lost_near(change: Change, comment: Comment) -> int:

@@ -15,27 +15,30 @@ MAX_RESTATING_WORDS = 11
 
 _NARRATES = re.compile(
     r"^(?:new|added|changed|updated|modified|fixed|removed|edit(?:ed)?|fix|change|update)\s*(?:[:!]|- |$)"
-    r"|^(?:(?:i|we)(?:'ve| have)? |now |also |just |newly )?(?:added|changed|updated|modified|removed|renamed"
-    r"|replaced|refactored|switched|moved|fixed|increased|decreased|bumped|converted|simplified|rewrote|extracted)"
-    r" (?!(?:in v?\d|by|when|if|only|on|at|files?|lines?|items?|entries|size|width|length|point)\b)"
-    r"|^(?:this )?(?:\w+ )?now (?:uses|returns|takes|accepts|supports|handles|using|also|includes|calls)\b"
-    r"|\b(?:as (?:you )?requested|per (?:your|the) request)\b|^new (?:field|method|function|param\w*|import|helper)\b"
-    r"|^(?:was|previously|used to be)[: ]|\(was[: ]",
+    r"|^(?:(?:i|we)(?:'ve| have)? |now |also |just |newly )?(?:added|changed|updated|modified|removed"
+    r"|renamed|replaced|refactored|switched|moved|fixed|increased|decreased|bumped|converted|simplified"
+    r"|rewrote|extracted) (?!(?:in v?\d|by|when|if|only|on|at|size|width|length|point|\w+s (?!to|from))\b)"
+    r"|^(?:this )?(?:\w+ )?now (?:we )?(?:uses?|returns|takes|accepts|supports|handles|using|also|includes)\b"
+    r"|\b(?:as (?:you )?requested|per (?:your|the) request|instead of the (?:old|previous))\b"
+    r"|^new (?:field|method|function|param\w*|import|helper|code|logic)\b"
+    r"|^(?:was|previously|used to be)[: ]|\(was[: ]|^<-+ (?:new|added|changed)",
     re.IGNORECASE,
 )
 _EXPLAINS = re.compile(
-    r"\b(?:because|since|so|otherwise|unless|until|but|avoid|prevent|must|should|may|might|cannot|not|never|only"
-    r"|before|after|first|why|workaround|todo|fixme|note|see|e\.g|http|ensure|even|still|already|without)\b|n't|\?",
+    r"\b(?:because|since|so|otherwise|unless|until|but|avoid|prevent|must|should|may|might|cannot|never|only"
+    r"|before|after|why|workaround|todo|fixme|note|see|e\.g|https?|ensure|even|still|without)\b|\?|first$",
     re.IGNORECASE,
 )
 _LOOKS_LIKE_CODE = re.compile(
     r"[;{}=]|\w\(|^@|^[-=*#~]{2}|^\w+:\S|^(?:arrange|act|assert|given|when|then)\b", re.I
 )
 _DOCUMENTATION = ("/**", "///", "//!", "#:", "#!")
-_DECLARES = re.compile(r"(?:func|type|var|const|package)\b|[A-Z]\w*\s+[\w*\[=]")
+_GO_DECLARATION = re.compile(
+    r"(?:func|type|const|package)\b|var [A-Z]|(?!return|defer|go|if|for|var)\w+\s+[\w*\[=]"
+)
 _FILLER = re.compile(
     r"the|an?|to|of|for|in|on|into|from|with|by|and|or|it|its|is|are|this|that|we|our|each|every|all|over|through"
-    r"|new|now|then|next|finally|up|as|if|one|step|them|there|out|back|value|variable|result|function|method"
+    r"|not|first|new|now|then|next|finally|up|as|if|one|step|them|there|out|back|value|variable|input|result|function|method"
     r"|object|instance|list|array|item|element|current|given|empty|zero|string|number|data|module|class"
 )
 # Verbs that put a piece of syntax into words, beside the syntax they stand for.
@@ -50,13 +53,14 @@ _VERBS = tuple(
         ("check|test|see|verify", r"\b(?:if|match|switch)\b"),
         (
             "set|assign|store|save|initiali[sz]e|init|declare|define|create|make|get|calculate|compute|update|reset"
-            "|build|convert|instantiate|construct|fetch|retrieve|extract|start",
+            "|build|convert|parse|read|load|instantiate|construct|fetch|retrieve|extract|start",
             r"=|\(|\b(?:def|class|var|let)\b",
         ),
         ("call|invoke|run|execute", r"\("),
         ("print|log|output|display", r"(?i)print|log|write"),
         ("import", r"import|require|use|using"),
         ("return", r""),
+        ("render", r"<"),
         ("raise|throw", r"raise|throw"),
     )
 )
@@ -68,7 +72,7 @@ def find(change: Change) -> Iterator[Finding]:
     source = change.after.source
     own_lines = {comment.line for comment in change.after.comments if not comment.code}
     idle = [comment for comment in change.new_comments if _is_idle(source, comment, own_lines)]
-    if len(idle) >= MIN_COMMENTS:
+    if len({comment.text for comment in idle}) >= MIN_COMMENTS:
         evidence = "".join(comment.text for comment in idle)
         yield change.after.finding(
             "narrating-comment", idle[0].line, evidence, count=len(idle), example=quote(idle[0].text)
@@ -84,14 +88,11 @@ def _is_idle(source: Source, comment: Comment, own_lines: set[int]) -> bool:
     if not comment.code and comment.last_line + 1 in own_lines:
         return False
     code = comment.code if comment.code not in ("", "{") else source.line(comment.last_line + 1).strip()
-    # Go documents a declaration in a plain comment that starts with its name.
-    if source.language.name == "go" and not comment.code and _DECLARES.match(code) and _names(comment, code):
+    # Above a row of data it is a heading, and in Go a plain comment documents a declaration.
+    documents = source.language.name == "go" and _GO_DECLARATION.match(code)
+    if not comment.code and (documents or code.startswith(("(", "{", "[", '"', "'"))):
         return False
     return _restates(comment.text, code)
-
-
-def _names(comment: Comment, code: str) -> bool:
-    return bool(set(comment.text.split()[:2]) & set(re.findall(r"\w+", code)))
 
 
 def _restates(text: str, code: str) -> bool:

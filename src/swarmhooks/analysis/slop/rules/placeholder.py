@@ -14,24 +14,31 @@ from swarmhooks.analysis.slop.lexer import STRING, split
 from swarmhooks.analysis.slop.source import Item, Source
 
 MAX_STATEMENTS = 3
+MAX_STATEMENT_BYTES = 600
 
 _FAILS = re.compile(
-    r"(?:=>\s*)?(?:raise|throw|panic|todo!|unimplemented!|(?:return\b.*)?(?:Err|errors\.New|Errorf|reject)\()",
+    r"(?:=>\s*)?(?:raise|throw|panic|todo!|unimplemented!|(?:return\b.*)?(?:Err(?:[A-Z(])|errors\.New|Errorf|reject\())",
     re.DOTALL,
 )
-_NOT_IMPLEMENTED = re.compile(r"not[ _]?(?:yet )?impl|unimplemented|\btodo\b|implement (?:me|this)", re.I)
+_NOT_IMPLEMENTED = re.compile(
+    r"not[ _]?(?:yet )?impl|unimplemented|\btodo\b|implement (?:me|this)|(?:supported|ready) yet",
+    re.IGNORECASE,
+)
 _TO_DO = re.compile(
-    r"\b(?:TODO|FIXME|XXX|TBD|WIP)\b|(?i:^todo\b|\btodo[:!]|\bnot (?:yet )?implemented|\bnot yet\b|implemented yet"
-    r"|\bimplement (?:me|this|later)|\bto be (?:implemented|written|done)|\bcoming soon|\bfill (?:this )?in later"
+    r"\b(?:TODO|FIXME|XXX|TBD|WIP)\b|(?i:^todo\b|\btodo[:!]|\bnot (?:yet )?implemented|implemented yet"
+    r"|\bimplement (?:me|this|later)|\bto be (?:implemented|written|done)|\bcoming soon|\bfill .{0,9}in later"
     r"|\b(?:implementation|logic|code) (?:goes |will go )?here|\bwill be (?:implemented|added))"
 )
 _DUMMY = re.compile(
-    r"\b(?:placeholder|stub(?:bed)?|dummy|fake|mock(?:ed)?|hard-?coded?|for now|temporary|simulated?|pretend"
+    r"\b(?:(?<!the )placeholder|stub(?:bed)?|dummy|fake|mock(?:ed)?|hard-?coded?|for now|temporary|simulated?|pretend"
     r"|in (?:a|the) real|real implementation|in production,? (?:this|we|you) would)\b",
     re.IGNORECASE,
 )
+_ADMITS_PLAINLY = re.compile(r"implement|for now|\b(?:stub|dummy|mock|fake)\b|placeholder", re.IGNORECASE)
+_PASSES_THROUGH = re.compile(r"(?:return )?(?:Ok\()?[a-z]\w*\)?(?:, nil)?;?")
 _FOR_SUBCLASSES = re.compile(
-    r"sub-?class|overrid|abstract|base class|derived|child class|must (?:be )?implement|\binterface\b", re.I
+    r"sub-?class|overrid|abstract|base class|derived|child class|must (?:be )?implement|\bthe interface\b",
+    re.I,
 )
 _DELIBERATE = re.compile(
     r"support|cannot|can't|read-?only|immutable|instead|never|\bonly\b|does not|\bno\b", re.I
@@ -59,43 +66,64 @@ def find(side: Side) -> Iterator[Finding]:
 
 
 def _is_placeholder(source: Source, function: Item) -> bool:
-    nodes = [node for node in statements(function.parts["body"]) if node != function.parts.get("doc")]
-    if len(nodes) > MAX_STATEMENTS or any(node.end_byte - node.start_byte > 600 for node in nodes):
+    body = _short_body(source, function)
+    if body is None:
         return False
-    body = [split(source.text_of(node), source.language).code.strip() for node in nodes]
     work = [statement for statement in body if not _LOGS.match(statement)]
-    if len(work) > 1:
+    statement = _as_one_statement(work)
+    if statement is None:
         return False
-    statement = "".join(work)
     fails = bool(_FAILS.match(statement) and _NOT_IMPLEMENTED.search(statement))
-    passes_through = bool(re.fullmatch(r"(?:return )?(?:Ok\()?[a-z]\w*\)?(?:, nil)?;?", statement))
-    if not (fails or passes_through or _is_constant(statement)):
+    if not (fails or _PASSES_THROUGH.fullmatch(statement) or _is_constant(statement, source, function)):
         return False
     first, last = source.line_of(function.node), source.last_line_of(function.node)
     inner = f"{prose(comments_on(source, first, last))} {source.text_of(function.parts.get('doc'))}".strip()
-    remarks = f"{inner} {prose(comments_above(source, first))}"
+    remarks = f"{inner} {prose(comments_above(source, first))}".strip()
     owner = _owner(source, function)
-    if _is_meant(source, function, owner):
+    if _is_meant(source, function, owner) or _FOR_SUBCLASSES.search(remarks):
         return False
     if fails:
         return _is_unfinished(source, statement, remarks, owner)
+    # Handing back an argument, or an empty callback, is often all that is wanted.
+    if not _is_constant(statement, source) or not (statement or "name" in function.parts):
+        return bool(_ADMITS_PLAINLY.search(inner)) and _admits(inner, "")
     logged = " ".join(body) if len(body) > len(work) else ""
-    if _FOR_SUBCLASSES.search(remarks):
-        return False
-    if not _is_constant(statement):
-        return bool(re.search(r"(?i)implement|for now|\bstub\b", inner)) and _admits(inner, "")
-    subject = name_of(source, function) + source.text_of(owner.parts["name"] if owner else None)
-    if not function.parts.get("name") and not statement:
-        return bool(re.search(r"(?i)implement", inner))
-    return _admits(remarks, subject) or bool(_TO_DO.search(logged) or re.search(r"[\"']TODO\b", statement))
+    subject = name_of(source, function) + (name_of(source, owner) if owner else "")
+    return _admits(remarks, subject) or bool(_TO_DO.search(logged) or re.search(r"[\"'>]TODO\b", statement))
 
 
-def _is_constant(statement: str) -> bool:
-    if "${" in statement or re.search(r"\bf[\"']", statement):
-        return False
-    return all(
-        _CONSTANT_WORDS.fullmatch(word) for word in re.findall(r"\w+", _NOT_A_VALUE.sub("", statement))
+def _short_body(source: Source, function: Item) -> list[str] | None:
+    nodes = [node for node in statements(function.parts["body"]) if node != function.parts.get("doc")]
+    if len(nodes) > MAX_STATEMENTS or any(
+        node.end_byte - node.start_byte > MAX_STATEMENT_BYTES for node in nodes
+    ):
+        return None
+    return [split(source.text_of(node), source.language).code.strip() for node in nodes]
+
+
+def _as_one_statement(work: list[str]) -> str | None:
+    """A value that is named and then returned is as good as returned."""
+    named = (
+        re.fullmatch(r"(?:[\w<>]+ )?(\w+)(?:: [^=]+)? :?= (.*)", work[0], re.DOTALL)
+        if len(work) == 2
+        else None
     )
+    if named and work[1].removeprefix("return ").rstrip(";") == named[1]:
+        return named[2]
+    return "".join(work) if len(work) < 2 else None
+
+
+def _is_constant(statement: str, source: Source, function: Item | None = None) -> bool:
+    """With `function`, a literal that merely holds its arguments counts too."""
+    words = re.findall(r"\w+", _NOT_A_VALUE.sub("", statement))
+    unknown = {word for word in words if not _CONSTANT_WORDS.fullmatch(word)}
+    if (
+        not unknown
+        or function is None
+        or not re.match(r"(?:return )?(?:[{\[]|(?:new |&)?[A-Z]\w*[({])", statement)
+    ):
+        return not unknown
+    return unknown <= set(re.findall(r"\w+", _header(source, function.node)))
 
 
 def _admits(remarks: str, subject: str) -> bool:
@@ -128,7 +156,7 @@ def _is_meant(source: Source, function: Item, owner: Item | None) -> bool:
 def _is_unfinished(source: Source, statement: str, remarks: str, owner: Item | None) -> bool:
     """Whether a not-implemented error is a gap, and neither a refusal nor an informal abstract method."""
     message = " ".join(re.findall(STRING, statement))
-    if _FOR_SUBCLASSES.search(f"{message} {remarks}"):
+    if _FOR_SUBCLASSES.search(message):
         return False
     if "todo!" in statement or re.search(r"\b(?:TODO|FIXME|yet)\b", f"{message} {remarks}"):
         return True

@@ -5,14 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from swarmhooks.analysis.slop.change import Side, statements
+from swarmhooks.analysis.slop.change import Side, ancestors, statements
 from swarmhooks.analysis.slop.comments import comments_above, comments_on, gives_reason, prose
 from swarmhooks.analysis.slop.findings import Finding
 from swarmhooks.analysis.slop.source import Item, Source
 
 _IDLE = re.compile(r"pass|\.\.\.|\(\)|;|undefined|void 0|(?:let )?_ = \w+;?")
 _EXCUSES = re.compile(
-    r"best.effort|ignor|fail|optional|may |might |can |error|exception|throw|rais|fine|harmless|not |n't|never",
+    r"best.effort|ignor|fail|optional|may |might |can |error|exception|throw|rais|fine|harmless|safe"
+    r"|not |n't|never|forget",
     re.IGNORECASE,
 )
 
@@ -32,6 +33,9 @@ def _is_clause(catch: Item) -> bool:
 
 def _does_nothing(source: Source, catch: Item) -> bool:
     body = [source.text_of(node) for node in statements(catch.parts["body"])] if "body" in catch.parts else []
+    if body == ["null"]:  # A promise's fallback value, unless nobody takes it.
+        holder = next(node for node in ancestors(catch.node) if node.type != "await_expression")
+        return holder.type == "expression_statement"
     # Where errors are values, skipping the item that failed is ordinary control flow.
     return all(
         _IDLE.fullmatch(text) or (_is_clause(catch) and text.rstrip(";") == "continue") for text in body
@@ -44,4 +48,5 @@ def _is_explained(source: Source, catch: Item) -> bool:
         return True
     start = source.line_of(catch.node.parent if _is_clause(catch) and catch.node.parent else catch.node)
     nearby = prose([*comments_above(source, start), *comments_on(source, start, first)])
-    return bool(_EXCUSES.search(nearby)) and gives_reason(nearby)
+    # A comment above a `try` is about what is tried; one above a match arm is about that arm.
+    return gives_reason(nearby) and (catch.node.type == "match_arm" or bool(_EXCUSES.search(nearby)))

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from swarmhooks.analysis.slop.change import Change, quote
 from swarmhooks.analysis.slop.findings import Finding
+from swarmhooks.analysis.slop.languages import family_of
 from swarmhooks.analysis.slop.source import Source
 
 # The project's Python may be newer than ours. On these lines only the grammar's word counts.
@@ -15,6 +16,24 @@ _NEWER_PYTHON = re.compile(
     r"^\s*(?:type \w+|(?:async )?def \w+\[|class \w+\[|except\*? (?:[\w.]*[A-Z]\w*, *)+[\w.]*[A-Z]\w*:|lazy )"
     r"|\b(?i:r?[ft]r?)[\"'].*\{|\b[tT][\"']"
 )
+# Valid code that a grammar does not know yet, beside a spelling that it does know.
+_GRAMMAR_GAPS = {
+    "javascript": (
+        (r"\bexport type \*", "export *"),
+        (r"\bimport\([\"'][^\"'\n]*[\"']\)", "m"),
+        (r"(?<=[<,]) ?(?:in out|in|out) (?=[A-Z])", ""),
+        (r"(?<=static )accessor |(?<=import )defer ", ""),
+        (r"(?<=[\"']) (?:assert|with) ?\{[^{}\n]*\}", ""),
+        (r"(?<!&)&(?![&=])", "|"),
+        (r"\n(?=[ \t]+<[A-Z][^>]*>\(|[ \t]+<\n)", ";\n"),
+    ),
+    "rust": ((r"\bsafe (?=fn|static)", ""),),
+    "java": (
+        (r"(?<=import )module ", ""),
+        (r"(?:(?<=case )|(?<=instanceof ))(?:\w+\.)+(?=\w+\()|, \w+ _\b", ""),
+    ),
+    "go": ((r"\bnew\(", "f("),),
+}
 
 
 def find(change: Change) -> Iterator[Finding]:
@@ -47,12 +66,26 @@ def first_error(source: Source) -> tuple[int, str] | None:
 
 
 def _grammar_error(source: Source) -> tuple[int, str] | None:
+    if not source.tree.root_node.has_error:
+        return _unmatched_tag(source)
+    text = source.text
+    for gap, spelling in _GRAMMAR_GAPS.get(family_of(source.path), ()):
+        text = re.sub(gap, spelling, text)
+    source = source if text == source.text else Source(source.path, text, source.language)
     node = source.tree.root_node
     if not node.has_error:
         return None
     while inner := next((child for child in node.children if child.has_error), None):
         node = inner
     return source.line_of(node), f"missing {node.type}" if node.is_missing else ""
+
+
+def _unmatched_tag(source: Source) -> tuple[int, str] | None:
+    """The grammar lets any tag close any element."""
+    for element in source.all_items()["element"] if b"</" in source.data else ():
+        opened, closed = (source.text_of(element.parts[part]) for part in ("open", "close"))
+        return source.line_of(element.parts["close"]), f"<{opened}> is closed by </{closed}>"
+    return None
 
 
 def _python_error(text: str) -> SyntaxError | None:
@@ -69,7 +102,7 @@ def _is_plainly_sound(change: Change) -> bool:
     """Spares compiling a whole Python file when every change lies inside functions that compile."""
     source = change.after.source
     if source.tree.root_node.has_error or source.language.name != "python":
-        return not source.tree.root_node.has_error
+        return not source.tree.root_node.has_error and not change.after.items["element"]
     spans = [
         (source.line_of(item.node), source.last_line_of(item.node)) for item in change.after.items["function"]
     ]

@@ -10,6 +10,7 @@ from tree_sitter import Node
 
 from swarmhooks.analysis.slop.change import Change, ancestors
 from swarmhooks.analysis.slop.findings import Finding
+from swarmhooks.analysis.slop.lexer import split
 from swarmhooks.analysis.slop.source import Item, Source
 
 # An unused import names itself at most this often, as in `from datetime import datetime`.
@@ -19,6 +20,14 @@ _NAME = re.compile(rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")
 _NAME_BYTES = frozenset(byte for byte in range(256) if _NAME.fullmatch(b"a" + bytes([byte])))
 _KEPT_ON_PURPOSE = re.compile(r"noqa|unused|^\s*(?:pub|global)\b|@jsx")
 _MEMBERS = ("property_identifier", "field_identifier")
+# What a C# `using` brings into scope cannot be told from one file, except for small namespaces like these.
+_NAMESPACES = {
+    "System.Text": r"StringBuilder|\w*Encod(?:ing|er)\w*|Decoder\w*|Rune|NormalizationForm|Ascii|CompositeFormat",
+    "System.Text.RegularExpressions": r"\w*Regex\w*|Match(?:Collection|Evaluator)?|Group\w*|Capture\w*",
+    "System.Text.Json": r"(?:Utf8)?Json\w+",
+    "System.Globalization": r"Culture\w+|\w+(?:Styles|Info|Calendar)|Calendar\w*|Compare\w+|Unicode\w+",
+    "System.Diagnostics": r"Stopwatch|(?:Debug|Trace|Process|Activity|Stack|Conditional|Unreachable|Event)\w*",
+}
 
 
 def find(change: Change) -> Iterator[Finding]:
@@ -26,6 +35,7 @@ def find(change: Change) -> Iterator[Finding]:
     if after.path.endswith(("__init__.py", ".pyi")) or not after.language.grammar:
         return
     removed = b"\n".join(before.lines[index] for lines in change.before.changed for index in lines)
+    yield from _unused_namespaces(change)
     for name in dict.fromkeys(_NAME.findall(removed)):
         binding = _unused_binding(after, name)
         if binding and _bindings(before, name) and not _unused_binding(before, name):
@@ -34,6 +44,21 @@ def find(change: Change) -> Iterator[Finding]:
             if not _KEPT_ON_PURPOSE.search(statement_line + after.line(line)):
                 yield change.after.finding(
                     "unused-import", line, after.path + name.decode(), name=name.decode()
+                )
+
+
+def _unused_namespaces(change: Change) -> Iterator[Finding]:
+    before, after = change.before.source, change.after.source
+    for namespace, members in _NAMESPACES.items():
+        at = after.data.find(f"\nusing {namespace};".encode()) + 1
+        if after.data.startswith(f"using {namespace};".encode(), at):
+            used = [
+                re.search(rf"(?<![\w.])(?:{members})\b", split(s.text, s.language).code)
+                for s in (before, after)
+            ]
+            if used[0] and not used[1]:
+                yield change.after.finding(
+                    "unused-import", after.line_at(at), after.path + namespace, name=namespace
                 )
 
 

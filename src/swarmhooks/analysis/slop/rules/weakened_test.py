@@ -25,14 +25,14 @@ from swarmhooks.analysis.slop.rules.assertions import Assertion, Worth, assertio
 from swarmhooks.analysis.slop.source import Item, Source
 
 _MARKS_A_TEST = re.compile(
-    r"[@\[:,] ?(?:[\w.]+\.)?(?:\w*Test|test|rstest|Fact|Theory|TestMethod|TestCase)\b(?!\))"
+    r"[@\[:,] ?(?:[\w.]+\.)?(?:(?:Parameterized|Repeated)?Test|test|rstest|Fact|Theory|TestMethod|TestCase)\b(?!\))"
 )
 _NEEDS_NO_ASSERTION = re.compile(
     r"should_panic|[eE]xpected|fixture|skip|xfail|[iI]gnore|Disabled|Skip|abstract|command"
 )
 _PASSES_BY_RUNNING = re.compile(
     r"(?:not|n't|no|never|without)[\W_]*(?:\w+[\W_]+)?(?:rais|throw|panic|crash|fail|error|exception|hang|deadlock|block)"
-    r"|smoke|compiles|context_?loads|importable|\brace\b|_race|is_?(?:send|sync)",
+    r"|smoke|compatib|compiles|context_?loads|importable|\brace\b|_race|is_?(?:send|sync)",
     re.IGNORECASE,
 )
 

@@ -1,0 +1,150 @@
+"""`swarmhooks check`, in a repository that has no .swarm/."""
+
+import subprocess
+
+import pytest
+from support import commit, git, swarmhooks, write
+
+SWALLOWS = "def load(path):\n    try:\n        return read(path)\n    except Exception:\n        pass\n"
+TOTAL = """func {name}({items} []Item) int {{
+	sum := 0
+	for _, item := range {items} {{
+		sum += item.Price * item.Count
+	}}
+	return sum
+}}
+"""
+
+
+@pytest.fixture(autouse=True)
+def no_swarm(project):
+    (project / ".swarm").rmdir()
+
+
+def found(result):
+    assert result.code == (1 if result.json else 0), result.err
+    return [(finding["rule"], finding["path"], finding["line"]) for finding in result.json]
+
+
+def test_the_work_tree_counts_new_files_and_nothing_is_written(project, cli):
+    assert found(cli("check", "--json")) == []
+    write(project / "pkg/né w.py", SWALLOWS)
+    assert found(cli("check", "--json")) == [("swallowed-error", "pkg/né w.py", 4)]
+    assert cli("check").out.startswith("pkg/né w.py:4: swallowed-error: This catches")
+    assert not (project / ".swarm").exists()
+
+
+def test_staged_reads_the_index_and_not_the_disk(project, cli):
+    write(project / "a.py", SWALLOWS)
+    git(project, "add", "a.py")
+    write(project / "a.py", "x = 1  # noqa\n")
+    assert found(cli("check", "--staged", "--json")) == [("swallowed-error", "a.py", 4)]
+
+
+def test_a_range_finds_duplicates_in_its_own_last_commit(project, cli):
+    write(project / "cart.go", "package shop\n" + TOTAL.format(name="total", items="items"))
+    commit(project)
+    write(project / "bill.go", "package shop\n" + TOTAL.format(name="due", items="lines"))
+    commit(project)
+    git(project, "rm", "-q", "cart.go")
+    commit(project)
+    for commits in ("HEAD~2..HEAD~1", "HEAD~2...HEAD~1", "HEAD~1"):
+        assert found(cli("check", commits, "--json")) == [("duplicate-function", "bill.go", 2)]
+
+
+def test_a_renamed_file_brings_no_findings(project, cli):
+    text = SWALLOWS + "".join(f"class C{n}:\n    size = {n}\n" for n in range(150))
+    write(project / "a.py", text)
+    commit(project)
+    (project / "a.py").unlink()
+    write(project / "b.py", text + "x = 1\n")
+    assert found(cli("check", "--json")) == []
+
+
+def test_it_works_before_the_first_commit_and_in_a_subfolder(tmp_path):
+    git(tmp_path, "init", "-q", "fresh")
+    write(tmp_path / "fresh/app/a.py", SWALLOWS)
+    write(tmp_path / "fresh/b.py", SWALLOWS)
+    assert found(swarmhooks("check", "--json", "--root", tmp_path / "fresh/app")) == [
+        ("swallowed-error", "a.py", 4)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("files", "dead"),
+    [
+        ({"app/util.py": "def spare():\n    return work()\n"}, True),
+        (
+            {"app/util.py": "def spare():\n    return work()\n", "app/__init__.py": "from .util import *\n"},
+            False,
+        ),
+        ({"app/views.py": "@app.get('/')\ndef spare():\n    return work()\n"}, False),
+        ({"src/a.js": "exports.spare = () => work();\n", "README.md": "spare\n"}, True),
+        ({"src/a.ts": "export const spare = 1;\n", "src/index.ts": "export * from './a';\n"}, False),
+        ({"internal/a/a.go": "package a\nfunc Spare() { work() }\n"}, True),
+        ({"a.go": "package a\nfunc Spare() { work() }\n"}, False),
+        ({"src/a.rs": "pub fn spare() { work() }\n", "src/main.rs": "mod a;\n"}, True),
+        ({"src/a.rs": "pub fn spare() { work() }\n", "src/lib.rs": "pub mod a;\n"}, False),
+        ({"Spare.java": "public class Spare { Spare() { work(); } }\n"}, True),
+        ({"Spare.cs": "public class Spare { }\n"}, True),
+    ],
+)
+def test_dead_exports_count_when_the_diff_ticks_a_task(project, cli, files, dead):
+    write(project / "tasks.md", "- [ ] Add it\n")
+    commit(project)
+    write(project / "tasks.md", "- [x] Add it\n")
+    for path, text in files.items():
+        write(project / path, text)
+    assert [rule for rule, _, _ in found(cli("check", "--json"))] == ["dead-export"] * dead
+
+
+def test_lines_paths_and_rules_can_be_exempted(project, cli):
+    write(project / ".swarm/config.toml", 'disable = ["silenced-check"]\nslop.exempt = ["legacy/"]\n')
+    write(project / "legacy/a.py", SWALLOWS)
+    write(
+        project / "b.py", "x = 1  # noqa\n# swarmhooks: ignore\ndef later():\n    raise NotImplementedError\n"
+    )
+    write(
+        project / "c.py", "def sooner():  # swarmhooks: ignore[dead-export]\n    raise NotImplementedError\n"
+    )
+    assert found(cli("check", "--json")) == [("placeholder", "c.py", 1)]
+
+
+def test_sarif(project, cli):
+    write(project / "a b.py", SWALLOWS)
+    log = cli("check", "--format", "sarif").json
+    (run,) = log["runs"]
+    (result,) = run["results"]
+    assert log["version"] == "2.1.0"
+    assert run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"] == result["ruleId"] == "swallowed-error"
+    place = {"artifactLocation": {"uri": "a%20b.py"}, "region": {"startLine": 4}}
+    assert result["locations"] == [{"physicalLocation": place}]
+
+
+def test_as_a_git_hook_it_sees_what_commit_all_stages(project):
+    write(project / "a.py", "x = 1\n")
+    commit(project)
+    write(project / ".git/hooks/pre-commit", "#!/bin/sh\nexec swarmhooks check --staged\n").chmod(0o755)
+    write(project / "a.py", SWALLOWS)
+    with pytest.raises(subprocess.CalledProcessError) as refused:
+        git(project, "commit", "-am", "change")
+    assert "a.py:4: swallowed-error" in refused.value.stderr
+
+
+def test_a_file_that_cannot_be_read_is_named_and_the_rest_are_checked(project, cli):
+    write(project / "wide.py", SWALLOWS.encode("utf-16"))
+    write(project / "a\x1b[2J.py", SWALLOWS)
+    result = cli("check")
+    assert "wide.py was not checked" in result.err
+    assert "swallowed-error" in result.out and "\x1b" not in result.out
+
+
+@pytest.mark.parametrize("arguments", [["nothing..HEAD"], ["--staged", "HEAD"], ["--", "--output=x"]])
+def test_a_mistake_gets_one_line(cli, arguments):
+    result = cli("check", *arguments)
+    assert (result.code, result.out, result.err.count("\n")) == (2, "", 1)
+
+
+def test_outside_git_it_says_so(tmp_path):
+    result = swarmhooks("check", cwd=tmp_path)
+    assert result.code == 2 and "not in a git repository" in result.err
