@@ -8,6 +8,7 @@ from swarmhooks.analysis.action import Action, on_file, on_url
 from swarmhooks.analysis.finding import Site
 from swarmhooks.analysis.shell import rules
 from swarmhooks.analysis.shell.credentials import prints_credential
+from swarmhooks.analysis.shell.file_use import only_handles_files
 from swarmhooks.analysis.shell.git import read_git
 from swarmhooks.analysis.shell.options import Options
 from swarmhooks.analysis.shell.script import Command
@@ -58,7 +59,9 @@ _SHELL_ONLY = ("", "cd", "pushd", "popd", ":", "true", "set", "export")
 def actions_of(command: Command, site: Site) -> list[Action]:
     files = _on_files(command, site.roots[0])
     own = None if command.wraps else _own_action(command)
-    if own is None and (command.wraps or command.program in _SHELL_ONLY or _only_moves_data(command, files)):
+    if own is None and (
+        command.wraps or command.program in _SHELL_ONLY or (files and only_handles_files(command.program))
+    ):
         return files
     own = own or Action(
         "execute", "shell", command.text, "workspace" if site.below_root(command.cwd) is not None else "local"
@@ -66,12 +69,6 @@ def actions_of(command: Command, site: Site) -> list[Action]:
     if any(finding.rule.startswith(_DESTRUCTIVE) for finding in rules.check_command(command, site)):
         own = own._replace(operation_risk="destructive_write")
     return [own if own.resource_kind == "url" else own._replace(activity="shell.process_spawn"), *files]
-
-
-def _only_moves_data(command: Command, files: list[Action]) -> bool:
-    return bool(files) and (
-        command.program in ("echo", "printf") or all(one.mode != "mention" for one in command.files)
-    )
 
 
 def _on_files(command: Command, root: str) -> list[Action]:

@@ -15,7 +15,8 @@ _SETTINGS = re.compile(
     r"""/(?: \.swarm/(?:config\.toml|hooks|prompts)
     | \.claude/settings(?:\.local)?\.json
     | \.codex/(?:hooks\.json|config\.toml)
-    | \.(?:github|copilot)/hooks | \.copilot/(?:config|settings)\.json | \.github/copilot/settings(?:\.local)?\.json
+    | \.(?:github|copilot)/hooks | \.copilot/(?:config|settings)\.json
+    | \.github/copilot/settings(?:\.local)?\.json
     | \.gemini/settings\.json
     | \.?opencode/(?:plugins?|opencode-swarm\.json) | opencode\.jsonc?
     | \.openharness/hooks

@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 
 _NO_MODEL = ("", "unknown", "inherit", "default", "auto", "none", "<synthetic>")
-_PROVIDERS = """openai anthropic google gemini vertex vertexai bedrock azure amazon meta mistral mistralai cohere
-    deepseek groq xai grok ollama openrouter together fireworks litellm gateway"""
+_PROVIDERS = """openai anthropic google gemini vertex vertexai bedrock azure amazon meta mistral
+    mistralai cohere deepseek groq xai grok ollama openrouter together fireworks litellm gateway"""
 _PROVIDER = re.compile(
     rf"^(?:(?:us|eu|apac|global)\.)?(?:{'|'.join(_PROVIDERS.split())})(?:[-_][a-z]+)*[:.](?=[a-z])"
 )

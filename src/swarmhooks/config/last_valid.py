@@ -48,7 +48,7 @@ def _read(path: Path) -> dict[str, Any]:
     with suppress(OSError, ValueError):
         record = json.loads(path.read_bytes())
         if isinstance(record, dict) and isinstance(record.get("values"), dict):
-            return record
+            return dict(record)
     return {}
 
 

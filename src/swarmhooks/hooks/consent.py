@@ -33,7 +33,7 @@ def run(event: Event, scope: Scope) -> Outcome | None:
         notice = f"{request.rule}: to let this call through once, run `swarmhooks approve {request.id}`"
         scope.outcome = replace(outcome, decision="deny", reason=reason, notices=(*outcome.notices, notice))
     status = "approved" if approved else "requested"
-    scope.session.state.set("consent", {"id": request.id, "status": status, "call": call.id})
+    scope.notes["consent"] = {"id": request.id, "status": status, "call": call.id}
     return None
 
 

@@ -19,7 +19,8 @@ _ID = r"[A-Za-z]{0,3}-?\d{1,5}(?:\.\d{1,4}){0,3}"
 _BATCHING = re.compile(
     rf"""\b(?:do|implement|complete|finish|handle|work\ on)\ (?:tasks?\ {_ID}|T\d+|\d+\.\d+)
          (?:,\ |,?\ and\ (?:then\ )?|\ ?[-–&]\ ?|\ to\ |\ through\ )(?:task\ )?{_ID}
-      | \b(?:and\ also|then\ also|while\ you(?:['’]re|\ are)\ at\ it)\b(?!,?\ (?:run|report|check|make\ sure|return))
+      | \b(?:and\ also|then\ also|while\ you(?:['’]re|\ are)\ at\ it)\b
+         (?!,?\ (?:run|report|check|make\ sure|return))
       | \ball\ (?:of\ )?(?:the\ )?(?:remaining|following|these)\ tasks\b""",
     re.I | re.X,
 )

@@ -14,6 +14,7 @@ __all__ = ["Command", "Script", "analyse", "analyse_call"]
 
 # The analysis uses these control codes as marks of its own.
 _RESERVED = re.compile("[\x00-\x06]")
+_latest: tuple[ToolCall, Mapping[str, str], Script] | None = None
 
 
 def analyse(
@@ -39,6 +40,11 @@ def analyse(
 
 
 def analyse_call(call: ToolCall, env: Mapping[str, str]) -> Script:
-    return (
-        Script() if call.command is None else analyse(call.command, shell=call.shell, cwd=call.cwd, env=env)
-    )
+    """The hooks of one event share one result. A later event needs its own, as files come and go."""
+    global _latest
+    if call.command is None:
+        return Script()
+    latest = _latest
+    if latest is None or latest[0] is not call or latest[1] is not env:
+        latest = _latest = call, env, analyse(call.command, shell=call.shell, cwd=call.cwd, env=env)
+    return latest[2]

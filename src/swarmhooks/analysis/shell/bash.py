@@ -47,6 +47,10 @@ def _heredoc(body: str, depth: int) -> Word:
     return reader.lone_string() or (Substitution(Unparsed(body)),)
 
 
+def _unredirected(node: tree_sitter.Node) -> tree_sitter.Node:
+    return (node.child_by_field_name("body") if node.type == "redirected_statement" else None) or node
+
+
 class _Reader:
     def __init__(self, code: str, lifted: Sequence[Lifted], depth: int) -> None:
         self._code = code.encode(errors="replace")
@@ -113,21 +117,25 @@ class _Reader:
         # A chain nests to the left, a level for each link, which is no real nesting.
         links: list[Node] = []
         kind = node.type
-        while node.type == kind and node.named_child_count > 1:
+        while _unredirected(node).type == kind and node.named_child_count > 1:
             first, *rest = node.named_children
-            for child in reversed(rest):
-                link = self._statement(child, () if links else outer)
-                otherwise = child.prev_sibling is not None and child.prev_sibling.type == "||"
-                links.append(Block((link,), conditional=True) if otherwise else link)
-            node = first
-            if node.type == "redirected_statement" and node.named_children[0].type == kind == "list":
-                node, *redirects = node.named_children
-                while node.type == "list" and redirects:
-                    links.append(self._statement(node.named_children[-1], redirects))
-                    node, redirects = node.named_children[0], []
-        if node.type != kind:
-            links.append(self._statement(node))
-        return (Block if kind == "list" else Pipeline)(tuple(reversed(links)))
+            if node.type == kind:
+                links += (self._link(child, outer if child == rest[-1] else ()) for child in reversed(rest))
+            node, outer = first, () if node.type == kind else (*rest, *outer)
+        head = self._statement(node, outer) if node.type != kind else Block()
+        links.reverse()
+        if kind == "list":
+            return Block((head, *links))
+        if _unredirected(node).type == "list" and isinstance(head, Block) and head.steps:
+            # The grammar reads `a && b 2>&1 | c` as if both a and b were piped.
+            return Block((*head.steps[:-1], Pipeline((head.steps[-1], *links))))
+        return Pipeline((head, *links))
+
+    def _link(self, node: tree_sitter.Node, outer: Sequence[tree_sitter.Node]) -> Node:
+        # The token before is read from the source: finding a sibling costs a walk from the root.
+        link = self._statement(node, outer)
+        otherwise = self._code[max(0, node.start_byte - 80) : node.start_byte].rstrip().endswith(b"||")
+        return Block((link,), conditional=True) if otherwise else link
 
     def _call(self, node: tree_sitter.Node, children: list[tree_sitter.Node]) -> Call:
         assignments = tuple(self._assignment(c) for c in children if c.type == "variable_assignment")

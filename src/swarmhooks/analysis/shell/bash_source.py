@@ -1,8 +1,8 @@
 """Rewrites bash so that it avoids the gaps in the grammar.
 
 The grammar loses what follows a heredoc's opener, misses substitutions in its body and in nested
-backticks, splits a word at a line continuation and misreads `$a/b$c`. So heredocs and backticks are
-lifted out, to be parsed by themselves, and the rest is respelled.
+backticks, splits a word at a line continuation and misreads `$a/b$c` and `time (...)`. So heredocs
+and backticks are lifted out, to be parsed by themselves, and the rest is respelled.
 """
 
 from __future__ import annotations
@@ -24,6 +24,7 @@ _IN_CODE = re.compile(
     + r"""
   | (?P<verbatim>'[^']*+'|\$'(?:[^'\\]|\\.)*+'|<<<) | (?P<quote>\$?") | (?P<dollar>\$)
   | (?P<comment>(?<![^\s;&|(])\#[^\n]*) | (?P<bracket>\(\(|[()}]) | (?P<newline>\n) | (?P<both_ways><>)
+  | (?P<timer>(?<![^\s;&|(])time(?:\ -p)?\ (?=[({]|(?:for|while|if)\ ))
   | (?P<heredoc><<(?P<dash>-?)[ \t]*(?P<delimiter>(?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|<>()'"\\])++))
     """,
     re.X | re.S | re.A,
@@ -63,7 +64,7 @@ class Respelling:
     def _respell(self, token: re.Match[str]) -> str:
         text, inside = token[0], self._open[-1]
         match token.lastgroup:
-            case "continuation":
+            case "continuation" | "timer":
                 return ""
             case "comment" if inside != "${":
                 return ""

@@ -31,11 +31,12 @@ _ALIASES = {
 }
 _CMDLETS = {alias: name for name, aliases in _ALIASES.items() for alias in (name, *aliases.split())}
 _VALUED = """path literalpath filepath destination newname name value encoding itemtype filter include exclude
-    pattern erroraction warningaction outfile argumentlist workingdirectory inputobject totalcount tail depth
+    pattern erroraction warningaction outfile inputobject totalcount tail depth
     childpath command foregroundcolor width delimiter"""
 _SWITCHES = "recurse force whatif confirm"
 _SHORT = {"r": "recurse", "rf": "recurse", "fr": "recurse", "f": "force", "ea": "erroraction", "lp": "path"}
 _PARAMETER = re.compile(r"-([a-z]+)(?::(.*))?", re.I | re.S)
+_START_PARAMETER = re.compile(r"-(filepath|arg|wait|nonewwindow|passthru)", re.I)
 _ENVIRONMENT = re.compile(r"env:[\\/]?(.*)", re.I)
 
 
@@ -47,6 +48,8 @@ def as_posix(argv: tuple[str, ...], stdin: str) -> tuple[str, ...]:
     cmdlet = _CMDLETS.get(program_name(argv[0]))
     if cmdlet is None:
         return argv
+    if cmdlet == "start-process":
+        return ("env", *" ".join(word for word in argv[1:] if not _START_PARAMETER.match(word)).split())
     named, loose = _bind(argv[1:])
     if "whatif" in named:
         return (":",)
@@ -99,12 +102,6 @@ def _restated_other(
             return ("pwsh", "-command", " ".join(named.get("command", loose)) or stdin)
         case "invoke-webrequest":
             return ("curl", *(f"--output={path}" for path in named.get("outfile", [])), *loose)
-        case "start-process":
-            return (
-                "env",
-                *given,
-                *" ".join(loose[: not given] + named.get("argumentlist", []) + loose[not given :]).split(),
-            )
     return ({"pop-location": "popd", "get-location": "pwd"}.get(cmdlet, "cat"),)
 
 

@@ -26,7 +26,8 @@ _VARIABLE = re.compile(
     r"|PGPASSWORD|SYSTEM_ACCESSTOKEN|GOOGLE_CREDENTIALS|AWS_BEARER_TOKEN_BEDROCK|AZURE_STORAGE_CONNECTION_STRING"
 )
 _FILE = re.compile(
-    r"/(?:\.aws/credentials|\.aws/sso/cache/.+|(?:gh|GitHub CLI)/hosts\.yml|\.git-credentials|\.config/git/credentials"
+    r"/(?:\.aws/credentials|\.aws/sso/cache/.+|(?:gh|GitHub CLI)/hosts\.yml"
+    r"|\.git-credentials|\.config/git/credentials"
     r"|\.azure/(?:accessTokens|msal_token_cache)\.\w+"
     r"|gcloud/(?:application_default_credentials\.json|credentials\.db|access_tokens\.db))$"
 )

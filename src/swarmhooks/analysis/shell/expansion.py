@@ -105,7 +105,7 @@ class Expander:
         if isinstance(part, Items):
             return self.arguments(part.words)
         values = self._variable(part) if isinstance(part, Variable) else self._output(part)
-        if part.quoted:
+        if part.quoted or (isinstance(part, Substitution) and part.as_file):
             return values
         if self._shell.dialect == "powershell":
             return tuple(line for value in values for line in value.split("\n"))

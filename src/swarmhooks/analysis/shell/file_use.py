@@ -9,7 +9,7 @@ from typing import Literal
 from swarmhooks.analysis.shell.find import read_find
 from swarmhooks.analysis.shell.git import Git, read_git
 from swarmhooks.analysis.shell.options import Options
-from swarmhooks.analysis.shell.script import Access, Command, joined
+from swarmhooks.analysis.shell.script import UNKNOWN, Access, Command, joined
 
 Mode = Literal["read", "write", "delete", "mention"]
 _Use = tuple[Iterable[str], Mode, bool]
@@ -46,12 +46,21 @@ _COPIERS = {
     "rsync": "-e --exclude --include --filter --exclude-from",
     "scp": "-P -i -o -F",
 }
-_DOWNLOADERS = {"curl": ("-o", "--output"), "wget": ("-O", "--output-document", "-P", "--directory-prefix")}
+_DOWNLOADERS = {
+    "curl": ("-o --output", "--output-dir"),
+    "wget": ("-O --output-document", "-P --directory-prefix"),
+}
 # These name files, or text that looks like one, and never open them.
 _INERT = frozenset(
     {"echo", "printf", "ls", "tree", "stat", "file", "du", "test", "[", ":", "cd", "pushd", "gh", "which"}
     | {"basename", "dirname", "realpath", "readlink", "mktemp", "export", "test-path"}
 )
+
+
+def only_handles_files(program: str) -> bool:
+    """Whether the files that it uses say all there is to say about it."""
+    tables = (_READERS, _SCRIPTED, _WRITERS, _COPIERS, ("echo", "printf", "rm", "unlink", "rmdir", "dd"))
+    return program not in ("perl", "ruby", "source", ".") and any(program in table for table in tables)
 
 
 def files_used(command: Command, stdin: str) -> tuple[Access, ...]:
@@ -148,11 +157,8 @@ def _other(command: Command, stdin: str) -> Iterator[_Use]:
             found = read_find(args)
             yield found.matches if found.deletes else (), "delete", True
         case "chmod" | "chown" | "chgrp":
-            yield (
-                [word for word in args if not word.startswith("-")][-len(options.operands) + 1 :],
-                "write",
-                False,
-            )
+            # A mode such as -w looks like an option.
+            yield options.operands[not options.has("-w", "-x", "-r") :], "write", False
         case "dd":
             yield [word[3:] for word in args if word.startswith("if=")], "read", False
             yield [word[3:] for word in args if word.startswith("of=")], "write", False
@@ -160,18 +166,14 @@ def _other(command: Command, stdin: str) -> Iterator[_Use]:
             yield options.operands, "read" if options.has("-c", "-l", "-t", "--stdout") else "write", False
         case "tar":
             yield from _tar(args)
-        case "unzip" | "zip":
-            options = Options(args, "-d -x")
-            yield options.values("-d") if program == "unzip" else options.operands[:1], "write", False
-            yield options.operands[program == "zip" :], "read", True
+        case "unzip":
+            yield _inside(Options(args, "-d").values("-d")), "write", False
+            yield options.operands[:1], "read", False
+        case "zip":
+            yield options.operands[:1], "write", False
+            yield options.operands[1:], "read", True
         case "curl" | "wget":
-            options = Options(args, " ".join(_DOWNLOADERS[program]) + " -T --upload-file")
-            yield options.values(*_DOWNLOADERS[program]), "write", False
-            yield (
-                [word.partition("@")[2] for word in args] + options.values("-T", "--upload-file"),
-                "mention",
-                False,
-            )
+            yield from _download(args, *_DOWNLOADERS[program])
         case "patch" | "apply_patch" | "applypatch" if not options.has("--dry-run"):
             yield _patched("\n".join((*args, stdin)), command.cwd), "write", False
             yield Options(args, "-p -i -d -o").operands[:1] if program == "patch" else (), "write", False
@@ -188,7 +190,17 @@ def _tar(args: tuple[str, ...]) -> Iterator[_Use]:
         folder = next(iter(options.values("-C", "--directory")), ".")
         yield [joined(folder, path) for path in options.operands], "read", True
     elif options.has("-x", "--extract"):
-        yield options.values("-C", "--directory") or ["."], "write", False
+        yield _inside(options.values("-C", "--directory") or ["."]), "write", False
+
+
+def _download(args: tuple[str, ...], to_file: str, to_folder: str) -> Iterator[_Use]:
+    options = Options(args, f"{to_file} {to_folder} -T --upload-file")
+    yield options.values(*to_file.split()) + _inside(options.values(*to_folder.split())), "write", False
+    yield options.values("-T", "--upload-file") + [word.partition("@")[2] for word in args], "mention", False
+
+
+def _inside(folders: list[str]) -> list[str]:
+    return [f"{folder}/{UNKNOWN}" for folder in folders]
 
 
 def _patched(text: str, cwd: str) -> list[str]:

@@ -37,12 +37,16 @@ _EXPANDABLE = re.compile(
 )
 _FILE_METHOD = re.compile(r"\[(?:system\.)?io\.(?:file|directory)\]::(write|append|read|delete)", re.I)
 _CMDLET_OF = {"write": "set-content", "append": "add-content", "read": "get-content", "delete": "remove-item"}
+_WHOLE = ("command", "expandable_string_literal", "here_string_literal", "variable")
+_TRANSPARENT_MEMBERS = (".fullname", ".path", ".value")
 _PER_ITEM = ("%", "foreach", "foreach-object")
 
 
 def parse(source: str, depth: int = 0) -> Node:
     check_size(source.encode(errors="replace"))
     code, masked = respell(source)
+    if not code.strip():
+        return Block()
     root = tree_sitter.Parser(_LANGUAGE).parse(code.encode(errors="replace") + b"\n").root_node
     tree = _Reader(masked, depth).statement(root)
     return Block((tree, Unparsed(source))) if root.has_error else tree
@@ -54,7 +58,7 @@ def _text(node: tree_sitter.Node) -> str:
 
 def _core(node: tree_sitter.Node) -> tree_sitter.Node:
     """The grammar wraps every value in a dozen levels, one for each operator's precedence."""
-    while node.child_count == 1 and node.named_child_count == 1 and node.type != "command":
+    while node.child_count == 1 and node.named_child_count == 1 and not node.type.endswith(_WHOLE):
         node = node.children[0]
     return node
 
@@ -97,6 +101,8 @@ class _Reader:
                 return Loop(_variable(_text(children[-3])[1:]).name, (values,), self.statement(children[-1]))
             case "invokation_expression":
                 return self._method(node)
+            case "member_access" if _text(node).lower().endswith(_TRANSPARENT_MEMBERS):
+                return _echo(self._word(node))
             case "variable" | "braced_variable" | "array_literal_expression":
                 return _echo(self._word(node))
             case kind if kind.endswith(("string_literal", "string_characters")):
@@ -107,7 +113,7 @@ class _Reader:
             "expression_with_unary_operator",
             "member_access",
         )
-        if node.type == "if_statement" and children:
+        if node.type in ("if_statement", "elseif_clause", "while_statement") and children:
             return Block((self._unprinted(block.steps[0]), *block.steps[1:]))
         return self._unprinted(block) if yields_no_text else block
 
@@ -168,7 +174,7 @@ class _Reader:
                 return (Items(tuple(map(self._word, node.named_children))),)
             case "script_block_expression":
                 return (Variable(""),)
-            case "member_access" if text.lower().endswith((".fullname", ".path")):
+            case "member_access" if text.lower().endswith(_TRANSPARENT_MEMBERS):
                 return self._word(node.children[0])
             case "parenthesized_expression" | "sub_expression" | "array_expression" | "invokation_expression":
                 return (Substitution(self.statement(node), quoted=False),)

@@ -16,12 +16,12 @@ STRING = r"""
     @'\n.*?\n'@ | @"\n.*?\n"@ | '(?:[^']|'')*+'
   | "(?:[^"`$] | `. | "" | \$\((?:[^()]|\([^()]*+\))*+\) | \$)*+"
 """
-ITEM = rf"""(?: {STRING} | `[^\n] | \$\{{[^}}\n]*+\}} | @\{{\w*+\}} | [^\s(){{}};|&,'"`>] )++"""
+ITEM = rf"""(?: {STRING} | `[^\n] | \$\{{[^}}\n]*+\}} | @\{{\w++\}} | @(?![({{]) | [^\s(){{}};|&,'"`>@] )++"""
 _TOKEN = re.compile(
     rf"""
     (?P<comment><\#.*?(?:\#>|\Z) | \#[^\n]* | `\n)
   | (?P<redirect>[1-6*]?>&[12] | [1-6*]?>>?)
-  | (?P<structure>[$@]\( | @\{{ | [(){{}};|&,\n])
+  | (?P<structure>[$@]\( | @\{{(?!\w++\}}) | [(){{}};|&,\n])
   | (?P<word>{ITEM} (?: [ \t]*+,\s*+ {ITEM} )*+)
     """,
     re.X | re.S,
@@ -29,7 +29,7 @@ _TOKEN = re.compile(
 _UNDERSTOOD = re.compile(
     rf"""
     -?[A-Za-z_][\w-]*+ | \d++ | [-+*/%?!=.] | [-+*/]= | {STRING}
-  | [!-]?\$[\w:?]++(?:\.\w++|\[[^\]]*+\])*+(?:\+\+|--)? | \[[\w.\[\]]++(?:::\w++|\$\w++)?
+  | \$\{{[^}}]*+\}} | [!-]?\$[\w:?]++(?:\.\w++|\[[^\]]*+\])*+(?:\+\+|--)? | \[[\w.\[\]]++(?:::\w++|\$\w++)?
     """,
     re.X | re.S,
 )
@@ -40,7 +40,7 @@ _ASSIGNMENT = re.compile(r"(\$[\w:]+)(\+?=)(.*)", re.S)
 def respell(source: str) -> tuple[str, list[str]]:
     """The new source, in which `Masked_N` stands for the Nth of the returned words."""
     masked: list[str] = []
-    in_signature = [False]
+    in_expression = [False]
 
     def mask(word: str) -> str:
         if not word or _UNDERSTOOD.fullmatch(word):
@@ -57,14 +57,13 @@ def respell(source: str) -> tuple[str, list[str]]:
                 return f" {text} "
             case "structure":
                 if text[-1] in "({":
-                    in_signature.append(
-                        text == "(" and bool(_METHOD.search(source, max(0, start - 80), start))
-                    )
-                elif text in ")}" and len(in_signature) > 1:
-                    in_signature.pop()
-                check_nesting(len(in_signature))
+                    called = text == "(" and _METHOD.search(source, max(0, start - 80), start)
+                    in_expression.append(text == "@{" or bool(called))
+                elif text in ")}" and len(in_expression) > 1:
+                    in_expression.pop()
+                check_nesting(len(in_expression))
                 return text
-        if in_signature[-1] or (source[start - 1 : start] == ")" and text[0] in ".["):
+        if in_expression[-1] or (source[start - 1 : start] == ")" and text[0] in ".["):
             return text
         assignment = _ASSIGNMENT.fullmatch(text)
         return f"{assignment[1]} {assignment[2]} {mask(assignment[3])}" if assignment else mask(text)

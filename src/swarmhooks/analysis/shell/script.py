@@ -84,7 +84,8 @@ class Script(NamedTuple):
 
     @property
     def files(self) -> tuple[Access, ...]:
-        return tuple(access for command in self.commands for access in command.files)
+        found = (access for command in self.commands for access in command.files)
+        return tuple(access for access in found if not access.spelled.startswith("/dev/fd/"))
 
     @property
     def reads(self) -> tuple[str, ...]:

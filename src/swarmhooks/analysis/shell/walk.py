@@ -16,10 +16,10 @@ from swarmhooks.analysis.shell.script import SECRET, UNKNOWN, Access, Command, S
 from swarmhooks.analysis.shell.syntax import Node, TooComplex
 from swarmhooks.analysis.shell.wrappers import Inner, unwrap
 
-MAX_STEPS = 20_000
+MAX_STEPS = 10_000
 MAX_NESTED_SCRIPTS = 200
 _MAX_TEXT_CHARS = 5 * MAX_WORD_CHARS
-_STREAMS = ("/dev/stderr", "/dev/tty")
+_TERMINAL = "/dev/tty"
 _FOLDER_STACK = "folder stack"
 
 
@@ -40,7 +40,7 @@ class Walk:
     def script(self, source: str, shell: Shell) -> Script:
         refusal = None
         try:
-            self._leaks |= SECRET in self._run(parse(source, shell.dialect), shell, "")
+            self._store([_TERMINAL], self._run(parse(source, shell.dialect), shell, ""))
             # The shell may outlive this command, and a later one call what was only defined here.
             while self._uncalled:
                 self._function(next(iter(self._uncalled)), (UNKNOWN,), shell.child(), "")
@@ -115,7 +115,7 @@ class Walk:
                 files += (Access(path, "write") for path in paths)
                 sinks = paths if redirect.descriptor == 1 else sinks
             elif redirect.descriptor == 1 and targets == ("2",):
-                sinks = [_STREAMS[0]]
+                sinks = [_TERMINAL]
         first = len(self._commands)
         cwd, output = shell.cwd, self._run(node.body, shell, stdin)
         self._attach([access for access in files if not access.spelled.startswith("/dev/")], first, cwd)

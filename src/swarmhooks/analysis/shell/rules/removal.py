@@ -9,16 +9,18 @@ from swarmhooks.analysis.shell.script import UNKNOWN, Command, is_known
 
 # Only a tool makes these, so they may go wherever they are.
 _GENERATED = re.compile(
-    r"""node_modules | bower_components | __pycache__ | __pypackages__ | htmlcov | DerivedData | Pods | CMakeFiles
-  | \.(pytest|mypy|ruff|parcel|sass|nyc|eslint)[_-]?(cache|output) | \.(tox|nox|venv|hypothesis|eggs|gradle)
-  | \.(next|nuxt|turbo|vite|svelte-kit|angular|expo|astro|docusaurus|dart_tool|terraform|serverless|output)
-  | \.ipynb_checkpoints | \.DS_Store | Thumbs\.db | \.coverage(\..*|\*)? | coverage\.(xml|out) | cmake-build-.*
+    r"""node_modules | bower_components | __pycache__ | __pypackages__ | htmlcov | DerivedData | Pods
+  | CMakeFiles | cmake-build-.* | \.(pytest|mypy|ruff|parcel|sass|nyc|eslint)[_-]?(cache|output)
+  | \.(tox|nox|venv|hypothesis|eggs|gradle|dart_tool|terraform|serverless|ipynb_checkpoints)
+  | \.(next|nuxt|turbo|vite|svelte-kit|angular|expo|astro|docusaurus|output)
+  | \.DS_Store | Thumbs\.db | \.coverage(\..*|\*)? | coverage\.(xml|out)
   | .*\.(egg-info|dist-info|py[co]|py\[cod?\]|o|class|tsbuildinfo|tmp|swp)""",
     re.X,
 )
 # These names mean build output in a project, and may mean anything elsewhere.
 _BUILD_OUTPUT = re.compile(
-    r"""[._]?(build|dist|out|target|te?mp|cache|coverage|venv)\*? | (build|dist|tmp)[-_](?!scripts|tools|src|utils).+
+    r"""[._]?(build|dist|out|target|te?mp|cache|coverage|venv)\*?
+  | (build|dist|tmp)[-_](?!scripts|tools|src|utils).+
   | obj | _site | test-results | TestResults | playwright-report | storybook-static
   | .*(\.(log|bak|orig|rej)|~)""",
     re.X,

@@ -1,0 +1,107 @@
+import json
+import os
+import sys
+
+import pytest
+from support import agent_writes, write
+
+from swarmhooks.project.commands import run_command
+
+RUFF = '[[lint]]\nglob = "*.py"\ncommand = ["ruff", "check", "--no-cache", "{file}"]\n'
+
+
+def linter(code, timeout=5):
+    return f'[[lint]]\nglob = "*.py"\ntimeout = {timeout}\ncommand = {json.dumps([sys.executable, "-c", code, "{file}"])}\n'
+
+
+@pytest.fixture
+def trusted(configure, cli):
+    return lambda text: (configure(text), cli("trust", "--yes"))
+
+
+def test_ruff_findings_reach_the_agent_once_and_a_clean_run_is_silent(project, agent, trusted):
+    trusted(RUFF)
+    context = agent_writes(agent, project / "src/a.py", "import os\n").context
+    assert "lint: ruff" in context
+    assert "F401" in context
+    assert "F401" not in agent_writes(agent, project / "src/a.py", "import os\n").context
+    assert "lint" not in agent_writes(agent, project / "src/b.py", "x = 1\n").context
+    assert "lint" not in agent_writes(agent, project / "a.md", "import os\n").context
+
+
+def test_a_file_written_through_the_shell_is_linted(project, agent, trusted):
+    trusted(RUFF)
+    write(project / "a.py", "import os\n")
+    assert "F401" in agent.after_tool("bash", {"command": "echo 'import os' > a.py"}).context
+
+
+def test_nothing_runs_before_trust_or_after_the_command_changes(project, agent, configure, cli):
+    configure(linter("open('ran', 'w')"))
+    agent_writes(agent, project / "a.py", "x = 1\n")
+    assert not (project / "ran").exists()
+    cli("trust", "--yes")
+    agent_writes(agent, project / "a.py", "x = 2\n")
+    assert (project / "ran").exists()
+    configure(linter("open('changed', 'w')"))
+    agent_writes(agent, project / "a.py", "x = 3\n")
+    assert not (project / "changed").exists()
+
+
+def test_the_users_own_linter_needs_no_trust(project, agent, configure_user):
+    configure_user(RUFF)
+    assert "F401" in agent_writes(agent, project / "a.py", "import os\n").context
+
+
+@pytest.mark.parametrize(
+    ("name", "passed"), [("a; echo $(x) b.py", "a; echo $(x) b.py"), ("--fix.py", "./--fix.py")]
+)
+def test_a_file_name_is_one_plain_argument(project, agent, configure_user, name, passed):
+    configure_user(linter("import sys; sys.exit(repr(sys.argv[1:]))"))
+    assert repr([passed]) in agent_writes(agent, project / name, "x = 1\n").context
+
+
+def test_a_flood_of_errors_shrinks_to_the_budget(project, agent, configure_user, real_tokens):
+    flood = "[print(f'a.py:{n}: wrong in some way') for n in range(99999)]; exit(1)"
+    configure_user("context.max_injection_tokens = 200\n" + linter(flood))
+    context = agent_writes(agent, project / "a.py", "x = 1\n").context
+    assert "a.py:0: wrong" in context
+    assert "more lines" in context
+    assert real_tokens(context) <= 200
+
+
+@pytest.mark.parametrize(
+    ("config", "told"),
+    [
+        (linter("import time; time.sleep(60)", 0.2), "ran out of time"),
+        (RUFF.replace("ruff", "no-such-linter"), "cannot be run"),
+    ],
+)
+def test_a_failing_linter_is_the_users_problem(project, agent, configure_user, config, told):
+    configure_user(config)
+    outcome = agent_writes(agent, project / "a.py", "x = 1\n")
+    assert any(told in notice for notice in outcome.notices)
+    assert "lint" not in outcome.context
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="uses a named pipe")
+def test_a_timeout_ends_the_whole_process_group(tmp_path):
+    os.mkfifo(tmp_path / "held")
+    held = os.open(tmp_path / "held", os.O_RDONLY | os.O_NONBLOCK)
+    finished = run_command(
+        ["sh", "-c", "(echo up; sleep 20; echo survived) > held & wait"],
+        cwd=tmp_path,
+        env=os.environ,
+        timeout=0.5,
+    )
+    assert (finished.timed_out, finished.exit_code) == (True, None)
+    os.set_blocking(held, True)
+    with os.fdopen(held) as pipe:  # It ends when the last process that holds it does.
+        assert pipe.read() == "up\n"
+
+
+def test_input_and_output_larger_than_a_pipe(tmp_path):
+    echo = [sys.executable, "-c", "import sys; sys.stdout.write(sys.stdin.read())"]
+    finished = run_command(
+        echo, cwd=tmp_path, env=os.environ, timeout=30, stdin=b"x" * 999_999, max_output=10
+    )
+    assert (finished.exit_code, finished.stdout, finished.truncated) == (0, "x" * 10, True)

@@ -1,0 +1,43 @@
+import json
+
+import pytest
+import support
+from rig import Rig, read, say, subagent, write
+
+pytestmark = pytest.mark.real_host
+
+
+@pytest.mark.parametrize("policy", ["gate", "warn"])
+def test_gate_blocks_a_same_model_reviewer_in_opencode(project, configure, tmp_path, policy):
+    """Nothing names a model here: both subagents inherit the session's, and the hooks see it."""
+    configure(f'adversarial.policy = "{policy}"')
+    agents = {name: {"mode": "subagent", "description": name} for name in ("coder", "reviewer")}
+    support.write(project / "opencode.json", json.dumps({"agent": agents}))
+    review = write("review.txt", "approved\n")
+    rig = Rig("opencode", project, tmp_path / "rig").init()
+    run = rig.run(subagent(write("a.txt", "a\n"), agent="coder"), subagent(review, agent="reviewer"), say())
+    assert (project / "a.txt").exists()
+    assert (project / "review.txt").exists() == (policy == "warn")
+    assert "same-model: the coder and the reviewer" in run.after(review).text
+
+
+def test_gate_blocks_the_delegation_in_opencode(project, configure, tmp_path):
+    configure(
+        'adversarial.policy = "gate"\nmodels = { coder = "x/m-20260101", reviewer = "y/m" }\nroles.explore = "reviewer"'
+    )
+    delegation = subagent(read("a.txt"), agent="explore")
+    run = Rig("opencode", project, tmp_path / "rig").init().run(delegation, say())
+    assert not run.sub
+    assert "requires an independent review" in run.main[-1].text
+
+
+@pytest.mark.parametrize("host", ["claude-code", "opencode"])
+def test_ruff_findings_reach_the_model_after_trust(project, configure, tmp_path, host):
+    configure(
+        f'[[lint]]\nglob = "*.py"\ncommand = ["{support.BIN / "ruff"}", "check", "--no-cache", "{{file}}"]'
+    )
+    rig = Rig(host, project, tmp_path / "rig").init()
+    assert not rig.run(write("a.py", "import os\n"), say()).containing("F401")
+    rig.command("swarmhooks", "trust", "--yes")
+    edit = write("b.py", "import os\n")
+    assert "F401" in rig.run(edit, say()).after(edit).text
