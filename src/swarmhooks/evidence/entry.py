@@ -147,6 +147,7 @@ class Entry:
             context_used=event.context_used,
             context_limit=event.context_limit,
             resumed=event.resumed or None,
+            lint=storable(lint) if (lint := self.scope.notes.get("lint")) else None,
             relayed_from=label(str(event.native.get("source"))) if self.relayed else None,
         )
         if event.kind in _ENDINGS:

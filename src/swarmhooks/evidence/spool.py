@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import NamedTuple
 from swarmhooks.config.schema import Config
 from swarmhooks.evidence.lock import locked
 from swarmhooks.files import write_atomically
+from swarmhooks.project.background import start_detached
 
 _STARTING_SECONDS = 2.0
 """How long a new forwarder gets to take its lock. Shorter than its idle time, so no record is left behind."""
@@ -58,20 +58,4 @@ class Spool:
                 os.write(descriptor, b"\n")
         except TimeoutError:
             return
-        _start([os.fspath(root), os.fspath(self.folder), self.name], env)
-
-
-def _start(arguments: list[str], env: Mapping[str, str]) -> None:
-    import subprocess
-    import threading
-
-    process = subprocess.Popen(
-        [sys.executable, "-P", "-m", "swarmhooks.evidence.forwarder", *arguments],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        cwd=os.path.dirname(sys.executable),
-        env=env,
-        start_new_session=True,
-    )
-    threading.Thread(target=process.wait, daemon=True).start()
+        start_detached("swarmhooks.evidence.forwarder", root, self.folder, self.name, env=env)

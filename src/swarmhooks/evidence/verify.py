@@ -93,6 +93,8 @@ class _Walk:
         if self._unreadable:
             self._explain_unreadable(head.seq + 1 if head else self._seq + 1)
         self._check_end()
+        if verdict.breaks and head:  # The newest seal may be among the damage.
+            self._first_kept = max(self._first_kept, head.first)
         if self._start and verdict.first and verdict.first > self._first_kept:
             message = _removed(self._first_kept, verdict.first - 1)
             verdict.breaks.insert(0, self._start.broken("removed", self._first_kept, message))

@@ -14,7 +14,7 @@ from swarmhooks.events import Channel, Event, Kind, Outcome, ToolCall, Write
 from swarmhooks.evidence.envelope import PUBLISHER
 from swarmhooks.evidence.reader import chain_id
 from swarmhooks.hosts.adapter import Call, Capabilities, Reply, Route, Run
-from swarmhooks.hosts.command_hooks import SILENT, notices_only, reason_for
+from swarmhooks.hosts.command_hooks import SILENT, reason_for, reply
 from swarmhooks.hosts.payload import count, first, output_text, section, text
 from swarmhooks.project.state import Store
 
@@ -81,7 +81,7 @@ def answer(call: Call, run: Run) -> Reply:
     outcome = run(event, stamp=event_id)
     body = _body(event_id, outcome)
     answered.keep(body)
-    return replace(Reply.of(body), stderr=notices_only(outcome))
+    return reply(body, outcome)
 
 
 class _Answered:
