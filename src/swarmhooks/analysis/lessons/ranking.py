@@ -5,13 +5,21 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from swarmhooks.analysis.lessons.terms import PAIR, SUBJECT, is_common, is_fragment, subjects_of, terms
+from swarmhooks.analysis.lessons.terms import (
+    PAIR,
+    SUBJECT,
+    is_common,
+    is_everyday,
+    is_fragment,
+    subjects_of,
+    terms,
+)
 
 MAX_QUERY_CHARACTERS = 2000
 MAX_QUERY_TERMS = 200
 
 _COMMON_WEIGHT = 0.25
-_FRAGMENT_WEIGHT = 0.6
+_AMBIGUOUS_WEIGHT = 0.55
 _PAIR_WEIGHT = 0.5
 _SUBJECT_WEIGHT = 0.55
 _K1, _B, _USUAL_LENGTH = 0.4, 0.3, 22
@@ -20,7 +28,7 @@ _SMALLEST_CORPUS = 100
 # In units of one rare word shared. A long query meets more words by chance, so its floor is higher.
 _FLOOR = 0.62
 _SHORT_QUERY = 5.0
-_SHARE_OF_BEST = 0.35
+_SHARE_OF_BEST = 0.42
 
 Frequencies = Callable[[Collection[str]], Mapping[str, int]]
 
@@ -77,7 +85,7 @@ def _prior(term: str) -> float:
         return _PAIR_WEIGHT * max(0.6, *map(_prior, term.split(PAIR)))
     if is_common(term):
         return _COMMON_WEIGHT
-    return _FRAGMENT_WEIGHT if is_fragment(term) else 1.0
+    return _AMBIGUOUS_WEIGHT if is_everyday(term) or is_fragment(term) else 1.0
 
 
 def _rarity(found: int, size: int) -> float:

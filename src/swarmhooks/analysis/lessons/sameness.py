@@ -10,7 +10,7 @@ from swarmhooks.analysis.lessons.vocabulary import word_set
 from swarmhooks.analysis.lessons.wording import Wording, wording
 
 _CLOSE = 0.8
-_SHORTEST_QUOTATION = 8
+_SHORTEST_QUOTATION = 12
 _SAME_SUBJECT = 0.6
 
 # As `wording` spells them. A phrase that opens with one of these means the same at the front of the sentence.
@@ -69,7 +69,8 @@ def contradicts(first: str, second: str) -> bool:
 def quotes(quotation: str, lesson: str) -> bool:
     """Part of the lesson, the lesson with a remark after it, or the lesson with a few words changed."""
     quoted, whole = wording(quotation), wording(lesson)
-    if len(quoted.joined.encode(errors="replace")) < _SHORTEST_QUOTATION or not whole.words:
+    affirmed = tuple(word for word in whole.words if word not in _NEGATIONS)
+    if not (quoted.words and whole.words) or quoted.words == affirmed != whole.words:
         return False
     if _contains(whole.words, quoted.words) or quoted.joined.startswith(whole.joined):
         return True
@@ -82,6 +83,11 @@ def quotes(quotation: str, lesson: str) -> bool:
     shared = sum(block.size for block in matcher.get_matching_blocks() if block.size > 2)
     abridged = shared >= 0.9 * len(quoted.joined) and shared >= 0.4 * len(whole.joined)
     return abridged or matcher.ratio() >= _CLOSE
+
+
+def is_telling(quotation: str) -> bool:
+    """A word or two may happen to fit a single lesson, which does not show that it was meant."""
+    return len(wording(quotation).joined.encode(errors="replace")) >= _SHORTEST_QUOTATION
 
 
 def _contains(whole: Sequence[str], part: Sequence[str]) -> bool:

@@ -50,7 +50,11 @@ def subjects_of(term: str) -> tuple[str, ...]:
 
 
 def is_common(term: str) -> bool:
-    return term in _common() or (term.isdigit() and len(term) != 3)
+    return term in _stems(vocabulary.COMMON_WORDS) or (term.isdigit() and len(term) != 3)
+
+
+def is_everyday(term: str) -> bool:
+    return term in _stems(vocabulary.EVERYDAY_WORDS)
 
 
 def is_fragment(term: str) -> bool:
@@ -139,7 +143,7 @@ def _stem(word: str) -> str:
         fitting = (end for end in endings if word.endswith(end) and len(word) - len(end) >= shortest)
         if not word.endswith(("ss", "us")):
             word = word.removesuffix(next(fitting, ""))
-    word = word[:3] + word[3:].rstrip("aeiouy")
+    word = word[:3] + word[3:].rstrip("aeiouy" if len(word) > 4 else "eiy")
     return (word[:-1] if len(word) > 3 and word[-1] == word[-2] else word)[:9]
 
 
@@ -149,8 +153,8 @@ def _stop_words() -> frozenset[str]:
 
 
 @cache
-def _common() -> frozenset[str]:
-    return frozenset(map(_stem, without_accents(vocabulary.COMMON_WORDS).split()))
+def _stems(listed: str) -> frozenset[str]:
+    return frozenset(map(_stem, without_accents(listed).split()))
 
 
 @cache

@@ -47,6 +47,28 @@ actualizar agregar anadir corregir crear nuevo usar ajouter corriger utiliser д
 実装 対応 問題 確認 作成 調査 場合 ファイル 機能 時間 추가 수정 사용 파일 문제
 """
 
+# Telling in a program, but just as often meant in their everyday sense.
+EVERYDAY_WORDS = """
+account action actual age agenda agree amount announce annual approve archive arrange arrive article ask
+assign attend author automatic available average badge banner basic blog board body border bottom box
+branch brand break budget business busy buy calendar candidate capital center chair channel chapter
+character chart class client collect column comment community compare computer conference confirm contact
+content contract contribute control convert corner country course customer daily data decision delivery
+demo department desk develop device diagram display double draw drive editor element employee engineer
+error event external extract family feedback figure flow folder footer format forward free friday function
+future game gather guide header heading health hire history hotel house icon image import individual
+information initial input internal interview invite job key kitchen label language laptop launch layer
+layout leader legal letter library license limit lunch machine maintain manage manual map market material
+measure media meeting menu mistake model module monday monthly multiple network news notice object operate
+organize origin output owner pack paper parent partner path pattern permit personal picture policy
+position post power practice present print private product profile program purpose quality range rate
+record reduce reference region regular relate repeat request research resource response row safe sample
+scale schedule screen season sentence serve service sheet shop sign slide social sort source special spell
+staff standard statement station status store structure study style subject summary supply survey table
+target template term ticket tidy tool topic track train travel unit valid various video visit visitor
+website weekly welcome window yesterday zero
+"""
+
 # One subject a line: words that meet on a line count for part of a match.
 SUBJECTS = """
 money monetary price amount cent currency decimal fee rounding
@@ -61,7 +83,7 @@ login signin authenticate auth sso saml oauth oidc logout
 password passphrase bcrypt argon2 argon2id hash credential
 secret credential token vault confidential
 permission authorize access role forbidden rbac privilege 403
-tenant organisation workspace account isolation multitenant
+tenant organisation workspace account isolation multitenant company
 injection xss sanitize escape untrusted malicious csrf html markup
 encrypt decrypt cipher tls ssl certificate https
 signature hmac sign verify authentic forged spoof tamper genuine
@@ -95,7 +117,7 @@ e2e playwright cypress selenium
 date timezone utc timestamp datetime clock dst zone midnight daylight
 translate translation locale i18n localize language plural multilingual
 encoding unicode utf charset garble accent mojibake bom
-accessibility a11y aria keyboard focus blind screenreader wcag
+accessibility a11y aria keyboard focus blind screenreader wcag voiceover talkback
 colour color theme css dark palette style
 dialog modal popup overlay
 bundle chunk lazy webpack vite
@@ -120,7 +142,7 @@ branch merge rebase cherry hotfix
 changelog release
 address postal postcode zip street
 international abroad overseas customs foreign border country
-inventory stock sku reserve oversell
+inventory stock sku reserve oversell sell
 batch bulk backfill mass
 replica primary replication lag
 cors origin

@@ -4,7 +4,7 @@ import re
 import uuid
 from dataclasses import dataclass
 
-from swarmhooks.analysis.lessons.sameness import is_same, quotes
+from swarmhooks.analysis.lessons.sameness import is_same, is_telling, quotes
 from swarmhooks.analysis.lessons.screening import objection
 from swarmhooks.analysis.lessons.terms import words
 from swarmhooks.analysis.secrets import redact
@@ -44,7 +44,7 @@ def resolve(index: Index, reference: str) -> Meant:
     for lesson in found or _by_quotation(index, quoted[1] if quoted else text):
         if not any(is_same(lesson.text, group[0].text) for group in groups):
             groups.append([lesson, *(twin for twin in twins(index, lesson.text) if twin.id != lesson.id)])
-    return Meant(groups)
+    return Meant(groups if found or len(groups) > 1 or is_telling(text) else [])
 
 
 def was_applied(index: Index, mark: str) -> bool:
@@ -53,7 +53,7 @@ def was_applied(index: Index, mark: str) -> bool:
 
 
 def retract(writer: Writer, lessons: list[Lesson], text: str, reporter: str, mark: str = "") -> None:
-    """With no lessons, the text itself is kept out from now on. The record comes first: it alone is enough."""
+    """With no lessons, the text itself is kept out. The record is written first, as it alone is enough."""
     own = [lesson for lesson in lessons if lesson.record.get("tier") != "hive"]
     text = redact(lessons[0].text if lessons else tidy(text))[:MAX_INDEXED_CHARACTERS]
     record = _record(text, reporter) | {
