@@ -89,6 +89,8 @@ class Channel:
     """The host's cap on that text, held against its UTF-8 size, which is never smaller."""
     can_ask: bool = True
     can_deny: bool = True
+    ahead_of_history: bool = False
+    """The text goes above the conversation so far, whose first prompt may reach us before this event."""
     exposes: frozenset[Kind] = frozenset(Kind)
     """The kinds of event that this host raises at all."""
     brief_in: Literal["history", "system", "request_end"] = "history"

@@ -29,7 +29,7 @@ def carries_updates(event: Event) -> bool:
 def begin(event: Event, scope: Scope) -> None:
     """Forgets a window that the host has dropped, and decides whether this event briefs."""
     window = scope.session.window
-    if event.kind in _OPENERS and not event.resumed:
+    if event.kind in _OPENERS and not event.resumed and not _was_overtaken(event, scope):
         window.clear()
     if event.kind is Kind.SYSTEM_TRANSFORM:
         scope.briefing = not _kept_brief_holds(event, scope)
@@ -63,14 +63,21 @@ def note_caught_up(scope: Scope) -> None:
 def note_position_stated(event: Event, scope: Scope) -> None:
     session = scope.session
     session.window.set("stated", {"version": scope.position_version, "at_call": session.tool_calls})
-    if event.kind is not Kind.SYSTEM_TRANSFORM:
+    if event.kind is not Kind.SYSTEM_TRANSFORM and not event.channel.ahead_of_history:
         session.state.set("position_in_history", scope.position_version)
 
 
 def history_is_behind(event: Event, scope: Scope) -> bool:
     """The conversation holds an update that is older than the brief now going ahead of it."""
     in_history = scope.session.state.get("position_in_history")
-    return event.channel.brief_in == "system" and in_history not in (None, scope.position_version)
+    in_system = event.kind is Kind.SYSTEM_TRANSFORM and event.channel.brief_in == "system"
+    return (in_system or event.channel.ahead_of_history) and in_history not in (None, scope.position_version)
+
+
+def _was_overtaken(event: Event, scope: Scope) -> bool:
+    """This is the session's first start, and its first prompt may already have opened the window."""
+    session = scope.session
+    return event.channel.ahead_of_history and session.state.claim("started") and not session.tool_calls
 
 
 def _kept_brief_holds(event: Event, scope: Scope) -> bool:

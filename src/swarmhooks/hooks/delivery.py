@@ -103,7 +103,7 @@ def _record(event: Event, scope: Scope, sent: Sequence[Candidate]) -> list[Candi
                 session.mark_told(candidate)
                 continue
             # Left untold, the position follows as an update, which settles which statement is newest.
-            if not (event.kind is Kind.SYSTEM_TRANSFORM and window.history_is_behind(event, scope)):
+            if not window.history_is_behind(event, scope):
                 session.mark_told(candidate)
             window.note_position_stated(event, scope)
     return []
