@@ -1,7 +1,8 @@
 """The edit ledger and the slop hook, driven as an agent drives them."""
 
-import subprocess
-import sys
+import sqlite3
+import time
+from contextlib import closing
 
 import pytest
 from support import agent_writes, commit, git, write
@@ -225,7 +226,7 @@ def test_code_moved_in_two_steps_is_not_new(root):
     assert not any(rule in said for rule in ("swallowed-error", "oversized-diff", "dead-export"))
 
 
-def test_duplicates_are_found_by_search_and_then_by_the_index(root):
+def test_a_duplicate_is_named_only_while_its_original_exists(root):
     write(root / "lib/util.py", CHUNKS.format(name="chunked", items="items"))
     session = start(root)
     for name in ("batches", "groups"):
@@ -239,10 +240,30 @@ def test_duplicates_are_found_by_search_and_then_by_the_index(root):
 
 def test_a_large_project_is_indexed_by_a_process_of_its_own(root):
     write(root / "lib/util.py", CHUNKS.format(name="chunked", items="items"))
-    subprocess.run([sys.executable, "-m", "swarmhooks.project.function_index", root, root], check=True)
-    write(root / ".gitignore", "lib/\n")  # Hides the original from any search.
-    said = agent_writes(start(root), root / "a.py", CHUNKS.format(name="batches", items="rows")).context
+    for number in range(501):
+        write(root / f"notes/{number}.txt", "text")
+    commit(root)
+    session = start(root)
+    said = agent_writes(session, root / "a.py", CHUNKS.format(name="batches", items="rows")).context
     assert "`chunked` at lib/util.py:1" in said
+    (root / "a.py").unlink()
+    with closing(sqlite3.connect(root / ".swarm/local/state.db")) as database:
+        for _ in range(1200):
+            if database.execute("SELECT 1 FROM state WHERE key = 'built'").fetchall():
+                break
+            time.sleep(0.1)
+    git(root, "rm", "-q", "--cached", "lib/util.py")
+    write(root / ".gitignore", "lib/\n")  # Now no search could find the original.
+    said = agent_writes(session, root / "b.py", CHUNKS.format(name="groups", items="rows")).context
+    assert "`chunked` at lib/util.py:1" in said
+
+
+def test_without_git_a_write_is_still_judged_and_the_gap_is_reported(session, root, monkeypatch):
+    shell(session, "python gen.py", lambda: None)
+    monkeypatch.setenv("PATH", "")
+    assert "swallowed-error" in agent_writes(session, root / "new.py", SWALLOWS).context
+    outcome = agent_writes(session, root / ".swarm/plan.md", PLAN.replace("[ ]", "[x]", 1))
+    assert any("through the shell were not checked" in notice for notice in outcome.notices)
 
 
 def test_an_export_is_dead_only_when_the_task_is_ticked(session, root):

@@ -18,7 +18,6 @@ from swarmhooks.project.state import Store
 from swarmhooks.project.workspace import Project
 
 MAX_REMEMBERED_FILES = 300
-MAX_SURVEYED_FILES = 200
 MAX_SURVEYED_CHARS = 4_000_000
 MAX_SWEPT_FILES = 100
 MAX_WINDOWS = 200
@@ -76,7 +75,7 @@ class Ledger:
         return list(self._state.get(self._prefix + "windows", []))
 
     def sweep(self, until: int) -> None:
-        """Asks git what changed. Changes made in the agent's windows are held as its edits; others are noted."""
+        """Asks git what changed: in the agent's windows, to hold as its edits, and otherwise, to note."""
         windows = self.windows
         checkout = find_checkout(self._tree.root)
         if checkout is not None:
@@ -85,7 +84,7 @@ class Ledger:
                 *uncommitted(self._tree.root, checkout),
                 *differing(self._tree.root, base, checkout.head),
             }
-            changed.update(self._state.get(self._prefix + "remembered", []) if windows else ())
+            changed.update(self._state.get(self._prefix + "remembered", []))
             times = {path: self._changed_at(path) for path in sorted(changed) if not is_generated(path)}
             own = [path for path, time in times.items() if _within(time, windows)]
             self._hold(self._edits_since(base, own[:MAX_SWEPT_FILES]))
@@ -103,7 +102,10 @@ class Ledger:
         return [FileEdit(*fields) for fields in held]
 
     def forget(self) -> None:
-        self._state.clear(self._prefix)
+        """Frees the file texts, unless a resumed session would need them."""
+        if not self.windows:
+            for part in ("seen:", "snapshot:", "remembered"):
+                self._state.clear(self._prefix + part)
 
     def _read(self, path: str) -> str | None:
         return None if _SECRET.search(path) else self._tree.read(path)
@@ -179,12 +181,12 @@ class Ledger:
     def _survey(self, paths: list[str]) -> None:
         """Notes what other people have changed, so that it is never laid at the agent's door."""
         room = MAX_SURVEYED_CHARS
-        for path in paths[:MAX_SURVEYED_FILES]:
+        for path in paths[:MAX_REMEMBERED_FILES]:
             text = self._read(path) if room > 0 else None
             room -= len(text or "")
             if self._state.get(f"{self._prefix}seen:{path}", [0])[0] != text:
                 self._remember(path, text, surveyed=True)
-        self._state.set(self._prefix + "unsurveyed", paths[MAX_SURVEYED_FILES:])
+        self._state.set(self._prefix + "unsurveyed", paths[MAX_REMEMBERED_FILES:])
 
     def _changed_in_a_window(self, path: str) -> bool:
         windows = self.windows

@@ -94,6 +94,7 @@ def run(event: Event, scope: Scope) -> Outcome | None:
         _publish(scope, ledger, _after_tool(event.tool, event.env, scope, ledger))
     elif event.kind in (Kind.SESSION_END, Kind.SUBAGENT_STOP):
         ledger.forget()
+        scope.session.state.delete("edits:swept")
     else:
         _between_turns(event, scope, ledger)
     return None

@@ -62,7 +62,7 @@ def _diff(root: Path, old: str, after: WorkTree, changed: list[str]) -> Diff:
     paths = sorted({path for path in changed if not is_generated(path) or path.endswith(".md")})
     if len(paths) > MAX_CHANGED_FILES:
         raise SwarmError(
-            f"the diff has {len(paths):,} files, over the limit of {MAX_CHANGED_FILES:,}; check a smaller range"
+            f"the diff has {len(paths):,} files, over the limit of {MAX_CHANGED_FILES:,}; check fewer"
         )
     olds, news = Revision(root, old, TIMEOUT_SECONDS).read_all(paths), after.read_all(paths)
     edits = list(_readable(olds, news))

@@ -12,16 +12,16 @@ from swarmhooks.analysis.slop.findings import Function
 from swarmhooks.analysis.slop.judge import functions_of
 from swarmhooks.analysis.slop.languages import has_grammar
 from swarmhooks.analysis.slop.paths import is_generated, is_test
+from swarmhooks.analysis.worker import keep_isolated
 from swarmhooks.files import signature
 from swarmhooks.project.revisions import WorkTree
 from swarmhooks.project.state import Store
 from swarmhooks.project.workspace import Project
 
 MAX_INDEXED_FILES = 50_000
-MAX_FILES_WITHOUT_A_PROCESS = 60
+MAX_FILES_SEARCHED_DIRECTLY = 500
 MAX_BUILD_SECONDS = 600
 REFRESH_SECONDS = 120
-SMALL_REFRESH_SECONDS = 2
 SEARCH_EVERY_SECONDS = 10
 
 
@@ -34,29 +34,28 @@ class FunctionIndex(WorkTree):
         self._store = Store(project.database, f"functions:{project.worktree}")
 
     def may_hold(self, functions: Sequence[Function]) -> Iterable[str]:
+        if not self._store.get("large"):
+            return super().may_hold(functions)
         found = [path for function in functions for path in self._store.items(f"shape:{function.shape}:")]
         for function in functions:
             self._store.set(f"shape:{function.shape}:{function.path}", True)
         # Until the first build ends, a search stands in, as often as its cost allows.
         if not self._store.get("built") and self._take_turn("search", SEARCH_EVERY_SECONDS):
             found += super().may_hold(functions)
-        return [*found, *(function.path for function in functions if not self._store.get("built"))]
+        return found
 
     def keep_fresh(self) -> None:
-        """Brings a small project's index up to date, and leaves a larger one's to a process of its own."""
-        small = self._store.get("small")
-        if not self._take_turn("refresh", SMALL_REFRESH_SECONDS if small else REFRESH_SECONDS):
-            return
-        if small is not False and len(paths := self._sources()) <= MAX_FILES_WITHOUT_A_PROCESS:
-            self.build(paths)
-        else:
-            _start_builder(self._project)
+        """A project too large to search at every edit is indexed by a process of its own."""
+        if self._take_turn("refresh", REFRESH_SECONDS):
+            large = len(self.files()) > MAX_FILES_SEARCHED_DIRECTLY
+            self._store.set("large", large)
+            if large:
+                _start_builder(self._project)
 
-    def build(self, paths: list[str] | None = None) -> None:
-        paths = self._sources() if paths is None else paths
+    def build(self) -> None:
         deadline = time.monotonic() + MAX_BUILD_SECONDS
         known = self._store.items("file:")
-        for path in paths:
+        for path in self._sources():
             stamp, shapes = known.pop(path, ("", []))
             if stamp != (current := str(signature(self.root / path))):
                 if time.monotonic() > deadline or not self._project.swarm.is_dir():
@@ -67,7 +66,6 @@ class FunctionIndex(WorkTree):
         for path, (_, shapes) in known.items():
             self._record(path, shapes, "", [])
             self._store.delete(f"file:{path}")
-        self._store.set("small", len(paths) <= MAX_FILES_WITHOUT_A_PROCESS)
         self._store.set("built", True)
 
     def _sources(self) -> list[str]:
@@ -112,6 +110,7 @@ def _start_builder(project: Project) -> None:
 
 
 if __name__ == "__main__":
+    keep_isolated()
     if sys.platform != "win32":
-        os.nice(19)
+        os.nice(10)
     FunctionIndex(Project(Path(sys.argv[1]), Path(sys.argv[2]))).build()

@@ -6,10 +6,13 @@ import os
 import stat
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from swarmhooks.analysis.slop.findings import Function
 from swarmhooks.analysis.slop.paths import MAX_FILE_BYTES, as_text, is_generated
 from swarmhooks.project.git import GitError, git
+
+if TYPE_CHECKING:
+    from swarmhooks.analysis.slop.findings import Function
 
 MAX_WALKED_FILES = 5000
 MAX_SEARCHES = 8

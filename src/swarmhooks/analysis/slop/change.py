@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from tree_sitter import Node
 
-from swarmhooks.analysis.slop.comments import Comment, comments_of, lexed_comments
+from swarmhooks.analysis.slop.comments import Comment, comments_above, comments_of, lexed_comments
 from swarmhooks.analysis.slop.findings import Finding
 from swarmhooks.analysis.slop.hunks import Hunk
 from swarmhooks.analysis.slop.paths import is_test
@@ -38,6 +38,11 @@ class Side:
         if self.source.language.grammar:
             return comments_of(self.source, self.items["comment"])
         return lexed_comments(self.source)
+
+    def new_comments_above(self, line: int) -> list[Comment]:
+        """Only a comment that came with the edit can be the reason for it."""
+        above = comments_above(self.source, line)
+        return [comment for comment in above if any(comment.line - 1 in lines for lines in self.changed)]
 
     def finding(self, rule: str, line: int, evidence: str, **values: str | int) -> Finding:
         return Finding(rule, self.source.path, line, values, f"{rule}:{squeeze(evidence)}")

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from swarmhooks.analysis.slop.lexer import comment_spans
 from swarmhooks.analysis.slop.source import Item, Source
 
+DOC_MARKERS = ("/**", "///", "//!", "#:", "#!")
 _MARKERS = re.compile(r"^[ \t]*(?:/\*+!?|\*+(?!/)|//+!?|#+|--+|<!--)|\*/$|-->$", re.MULTILINE)
 _WORD = re.compile(r"[^\W\d_]+")
 _DIRECTIVE = re.compile(

@@ -64,10 +64,13 @@ def _still_declared(exports: Sequence[tuple[str, str]], codebase: Searchable) ->
 def _unused_in(path: str, text: str, homes: Mapping[str, str]) -> dict[str, str]:
     language = language_of(path)
     code = split(text, language).code if language else text
+    # A class names itself in its constructors.
+    own_classes = re.findall(r"\bclass (\w+)", code) if family_of(path) in ("java", "csharp") else []
     return {
         name: home
         for name, home in homes.items()
         if name not in code
+        or (home == path and name in own_classes)
         or len(re.findall(rf"(?<![\w$])(?<!impl ){re.escape(name)}(?![\w$])", code)) <= (home == path)
     }
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress, count
+from operator import ne
 from typing import NamedTuple
 
 
@@ -15,6 +17,23 @@ class Hunk(NamedTuple):
 
 
 def hunks_between(old: Sequence[bytes], new: Sequence[bytes]) -> list[Hunk]:
+    start, end = common_ends(old, new)
+    middle = _hunks(old[start : len(old) - end], new[start : len(new) - end])
+    return [Hunk(*(range(start + lines.start, start + lines.stop) for lines in hunk)) for hunk in middle]
+
+
+def common_ends(old: Sequence[object], new: Sequence[object]) -> tuple[int, int]:
+    """How many lines are the same at the start, and how many more at the end."""
+    start = _common_run(old, new)
+    return start, _common_run(old[start:][::-1], new[start:][::-1])
+
+
+def _common_run(old: Sequence[object], new: Sequence[object]) -> int:
+    return next(compress(count(), map(ne, old, new)), min(len(old), len(new)))
+
+
+def _hunks(old: Sequence[bytes], new: Sequence[bytes]) -> list[Hunk]:
+    """After a difference, the two sides meet again at the next line that each has just once."""
     old_counts, new_counts = Counter(old), Counter(new)
     unique = {line: index for index, line in enumerate(old) if old_counts[line] == 1 == new_counts[line]}
     hunks = []

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
+from os.path import commonprefix
 from typing import Protocol
 
 from swarmhooks.analysis.slop import parsing
@@ -16,7 +18,7 @@ from swarmhooks.analysis.slop.size import Tally
 from swarmhooks.analysis.worker import ParseFailed, isolated
 from swarmhooks.config.slop import SlopConfig
 
-MAX_FILES_COMPARED = 20
+MAX_FILES_COMPARED = 40
 MAX_MOVE_PAIRS = 2500
 
 
@@ -26,7 +28,7 @@ class Codebase(Protocol):
     def read(self, path: str) -> str | None: ...
 
     def may_hold(self, functions: Sequence[Function]) -> Iterable[str]:
-        """Files that may hold a copy of one of these, the likeliest first."""
+        """Files that may hold a copy of one of these."""
 
 
 @dataclass
@@ -107,31 +109,35 @@ def _was_carried(finding: Finding, in_transit: Sequence[Function], edits: Sequen
 
 def _copies(new: Sequence[Function], codebase: Codebase) -> Iterator[tuple[Function, Function]]:
     """Each new function with each older one of the same shape."""
-    families = {family_of(function.path) for function in new}
-    paths = dict.fromkeys(path for path in codebase.may_hold(new) if family_of(path) in families)
     earlier: dict[str, list[Function]] = {function.shape: [] for function in new}
-    compared = 0
-    for path in (path for path in paths if not is_test(path) and not is_generated(path)):
-        text = codebase.read(path)
-        if (
-            not text
-            or is_generated(path, text)
-            or not any(all(word in text for word in f.anchors) for f in new)
-        ):
-            continue
-        for function in functions_of(path, text):
+    for path, text, words in islice(_candidates(new, codebase), MAX_FILES_COMPARED * len(new)):
+        for function in functions_of(path, text, words):
             if function.shape in earlier and function not in new:
                 earlier[function.shape].append(function)
-        if (compared := compared + 1) >= MAX_FILES_COMPARED * len(new):
-            break
     for function in new:
         yield from ((function, original) for original in earlier[function.shape])
         earlier[function.shape].append(function)
 
 
-def functions_of(path: str, text: str) -> list[Function]:
+def _candidates(new: Sequence[Function], codebase: Codebase) -> Iterator[tuple[str, str, tuple[str, ...]]]:
+    """Files that have all the anchors of some new function, with the rarest of each one's anchors."""
+    families = {family_of(function.path) for function in new}
+    homes = [function.path for function in new]
+    nearest_first = sorted(
+        {*homes, *codebase.may_hold(new)}, key=lambda path: (-len(commonprefix([path, homes[0]])), path)
+    )
+    for path in nearest_first:
+        if family_of(path) not in families or is_test(path) or is_generated(path):
+            continue
+        text = codebase.read(path) or ""
+        held = [f.anchors for f in new if f.anchors and all(word in text for word in f.anchors)]
+        if held and not is_generated(path, text):
+            yield path, text, tuple({min(anchors, key=text.count) for anchors in held})
+
+
+def functions_of(path: str, text: str, words: tuple[str, ...] = ()) -> list[Function]:
     try:
-        return isolated(parsing.functions, path, text)
+        return isolated(parsing.functions, path, text, words)
     except ParseFailed:
         return []
 

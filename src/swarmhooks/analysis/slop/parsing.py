@@ -11,10 +11,10 @@ def review(path: str, before: str, after: str) -> Review:
     return review_edit(path, before, after)
 
 
-def functions(path: str, text: str) -> list[Function]:
-    from swarmhooks.analysis.slop.review import all_functions
+def functions(path: str, text: str, words: tuple[str, ...]) -> list[Function]:
+    from swarmhooks.analysis.slop.review import functions_holding
 
-    return all_functions(path, text)
+    return functions_holding(path, text, words)
 
 
 def exports(path: str, text: str) -> dict[str, int]:

@@ -24,7 +24,9 @@ from swarmhooks.analysis.slop.rules import (
     weakened_test,
 )
 from swarmhooks.analysis.slop.shapes import functions_in
-from swarmhooks.analysis.slop.source import Items, Source
+from swarmhooks.analysis.slop.source import Item, Source
+
+MAX_PLACES_LOOKED_UP = 100
 
 _REGISTERED = re.compile(r"@|no_mangle|bindgen|pyfunction|proc_macro|command")
 # Faults that one version shows. They are the edit's only if the version before had fewer.
@@ -54,50 +56,46 @@ def review_edit(path: str, before: str, after: str) -> Review:
     # A fault whose surroundings were edited is still the old fault.
     findings += surplus(added, removed, _kind)
     findings += [finding for find in _COMPARISONS for finding in find(change)]
-    exported, exports = (
-        _exports(change.before.source, change.before.items),
-        _exports(change.after.source, change.after.items),
-    )
     gone = (
         *(_digest(finding.evidence) for finding in removed),
         *(function.shape for function in _functions_only_in(change.before, change.after)),
-        *(f"export:{name}" for name in exported if name not in exports),
+        *(f"export:{name}" for name in _exports_only_in(change.before, change.after)),
     )
-    new_exports = tuple(name for name in exports if name not in exported)
-    return Review(
-        _standing(findings, after), gone, _functions_only_in(change.after, change.before), new_exports
-    )
+    gained = _functions_only_in(change.after, change.before), _exports_only_in(change.after, change.before)
+    return Review(_standing(findings, after), gone, *gained)
 
 
-@lru_cache(maxsize=32)
-def all_functions(path: str, text: str) -> list[Function]:
-    source = _new_source(path, text)
-    return list(functions_in(source, source.all_items()["function"]))
+def functions_holding(path: str, text: str, words: tuple[str, ...]) -> list[Function]:
+    """The functions that hold one of the words; with no words, every function."""
+    source = _source(path, text)
+    places = [match.span() for word in words for match in re.finditer(re.escape(word.encode()), source.data)]
+    items = source.items(places) if 0 < len(places) <= MAX_PLACES_LOOKED_UP else source.all_items
+    return list(functions_in(source, items["function"]))
 
 
 def all_exports(path: str, text: str) -> dict[str, int]:
     source = _source(path, text)
-    return _exports(source, source.all_items())
+    return _exports(source, source.all_items["export"])
 
 
-def _exports(source: Source, items: Items) -> dict[str, int]:
+def _exports(source: Source, items: Iterable[Item]) -> dict[str, int]:
     """The line of each name. What a framework or a linker finds by its annotation is left out."""
     return {
         source.text_of(node): source.line_of(node)
-        for node, _ in items["export"]
-        if not in_test_code(source, node) and not _REGISTERED.search(annotations(source, node.parent or node))
+        for node, parts in items
+        if ("top" not in parts or parts["top"].parent == source.tree.root_node)
+        and not in_test_code(source, node)
+        and not _REGISTERED.search(annotations(source, node.parent or node))
     }
 
 
-def _new_source(path: str, text: str) -> Source:
+# One edit's result is the next one's starting point, so its tree is kept.
+@lru_cache(maxsize=16)
+def _source(path: str, text: str) -> Source:
     language = language_of(path)
     if language is None:
         raise ValueError(f"{path} is in no language that the rules know")
     return Source(path, text, language)
-
-
-# One edit's result is the next one's starting point, so its tree is kept.
-_source = lru_cache(maxsize=8)(_new_source)
 
 
 def _change(path: str, before: str, after: str) -> Change:
@@ -112,6 +110,12 @@ def _functions_only_in(side: Side, other: Side) -> tuple[Function, ...]:
     shared = {name_of(other.source, item) for item in other.items["function"]}
     own = (item for item in side.items["function"] if name_of(side.source, item) not in shared)
     return tuple(functions_in(side.source, own))
+
+
+def _exports_only_in(side: Side, other: Side) -> tuple[str, ...]:
+    shared = {other.source.text_of(item.node) for item in other.items["export"]}
+    own = (item for item in side.items["export"] if side.source.text_of(item.node) not in shared)
+    return tuple(_exports(side.source, own))
 
 
 def _evidence(finding: Finding) -> str:

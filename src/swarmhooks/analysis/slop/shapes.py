@@ -16,7 +16,7 @@ from swarmhooks.analysis.slop.source import Item, Source
 MIN_TOKENS = 24
 MIN_LINES = 2
 MAX_FUNCTION_BYTES = 20_000
-ANCHORS = 3
+ANCHORS = 5
 
 _TOKEN = re.compile(rf"(?:{STRING})|[\w$]+|\.\.\.?|\n[ \t]*|[^\s;]", re.DOTALL)
 _RUST_TOKEN = re.compile(rf"'\w+\b(?!')|{_TOKEN.pattern}", re.DOTALL)

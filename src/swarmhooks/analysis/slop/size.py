@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from swarmhooks.analysis.slop.findings import Edit, Finding
+from swarmhooks.analysis.slop.hunks import common_ends
 from swarmhooks.analysis.slop.languages import Language, language_of
 from swarmhooks.analysis.slop.lexer import split
 from swarmhooks.config.slop import SlopConfig
@@ -21,6 +22,7 @@ _CLASS = re.compile(
     re.MULTILINE,
 )
 _MAY_DECLARE_CLASS = re.compile("class |struct|record ")
+_MAY_HOLD_COMMENT = re.compile(r"#|//|/\*|^\*|--|\"\"\"|'''", re.MULTILINE)
 _MAY_BE_CODE_OR_MARK = re.compile(r"[;{}]$|^\W*\w[\w.]*(?:\(.*\)| = .*)$|noqa|type: ignore|eslint-|@ts-")
 
 Net = dict[str, int]
@@ -38,16 +40,16 @@ class Tally:
 
     def add(self, edit: Edit, config: SlopConfig) -> list[Finding]:
         """Counts an edit. Returns a finding for each total that it leaves over its threshold."""
-        old, new = _lines(edit.before), _lines(edit.after)
-        added, removed = new - old, old - new
+        added, removed = _difference(_lines(edit.before), _lines(edit.after))
         _shift(self.lines, _keyed(added), _keyed(removed))
         if not edit.after:
             self.lines_of_deleted_files += removed.total()
-        findings = (
-            list(self._add_code(edit, language, added, removed, config))
-            if (language := language_of(edit.path))
-            else []
-        )
+        language, changed_text = language_of(edit.path), "\n".join((*added, *removed))
+        findings = []
+        if language and _MAY_DECLARE_CLASS.search(changed_text):
+            findings += self._add_classes(edit, language, config)
+        if language and (not added or _MAY_HOLD_COMMENT.search(changed_text)):
+            findings += self._add_comments(edit, language, config)
         gained = sum(count for count in self.lines.values() if count > 0)
         changed = max(gained, gained - sum(self.lines.values()) - self.lines_of_deleted_files)
         if changed > config.diff_line_threshold:
@@ -55,42 +57,43 @@ class Tally:
             findings.append(Finding("oversized-diff", edit.path, _first_difference(edit), values))
         return findings
 
-    def _add_code(
-        self, edit: Edit, language: Language, added: Counter[str], removed: Counter[str], config: SlopConfig
-    ) -> Iterator[Finding]:
+    def _add_classes(self, edit: Edit, language: Language, config: SlopConfig) -> Iterator[Finding]:
+        bare = split(edit.after, language).bare
+        old, new = _classes(split(edit.before, language).bare), _classes(bare)
+        _shift(self.classes, Counter(name for name, _ in new), Counter(name for name, _ in old))
+        names = [name for name, count in self.classes.items() for _ in range(count)]
+        own = next((offset for name, offset in new if self.classes.get(name, 0) > 0), None)
+        if own is not None and len(names) > config.class_threshold:
+            listed = ", ".join(names[:MAX_CLASSES_NAMED]) + (", …" * (len(names) > MAX_CLASSES_NAMED))
+            values: dict[str, str | int] = {
+                "count": len(names),
+                "limit": config.class_threshold,
+                "names": listed,
+            }
+            yield Finding("too-many-classes", edit.path, bare.count("\n", 0, own) + 1, values)
+
+    def _add_comments(self, edit: Edit, language: Language, config: SlopConfig) -> Iterator[Finding]:
         before, after = split(edit.before, language), split(edit.after, language)
-        if _MAY_DECLARE_CLASS.search("\n".join((*added, *removed))):
-            declared = _classes(after.bare)
-            _shift(
-                self.classes,
-                Counter(name for name, _ in declared),
-                Counter(n for n, _ in _classes(before.bare)),
-            )
-            names = [name for name, count in self.classes.items() for _ in range(count)]
-            own = [offset for name, offset in declared if name in names]
-            if own and len(names) > config.class_threshold:
-                listed = ", ".join(names[:MAX_CLASSES_NAMED]) + (", …" * (len(names) > MAX_CLASSES_NAMED))
-                values: dict[str, str | int] = {
-                    "count": len(names),
-                    "limit": config.class_threshold,
-                    "names": listed,
-                }
-                yield Finding("too-many-classes", edit.path, after.bare.count("\n", 0, own[0]) + 1, values)
-        old, new = Counter(before.comment_lines), Counter(after.comment_lines)
-        _shift(self.comments, _keyed(new - old), _keyed(old - new))
-        if old - new and not new - old and "".join(before.code.split()) == "".join(after.code.split()):
-            prose = Counter({line: count for line, count in (old - new).items() if not _is_dead_code(line)})
+        added, removed = _difference(before.comment_lines, after.comment_lines)
+        _shift(self.comments, _keyed(added), _keyed(removed))
+        if removed and not added and "".join(before.code.split()) == "".join(after.code.split()):
+            prose = Counter({line: count for line, count in removed.items() if not _is_dead_code(line)})
             _shift(self.stripped, _keyed(prose), Counter())
             # The agent may take its own comments out again.
-            count = sum(
-                min(count, max(-self.comments.get(key, 0), 0)) for key, count in self.stripped.items()
-            )
+            count = sum(min(n, max(-self.comments.get(key, 0), 0)) for key, n in self.stripped.items())
             if count >= config.comment_strip_threshold:
                 yield Finding("comments-stripped", edit.path, _first_difference(edit), {"count": count})
 
 
-def _lines(text: str) -> Counter[str]:
-    return Counter(map(str.strip, text.removesuffix("\n").split("\n")) if text else ())
+def _lines(text: str) -> list[str]:
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def _difference(old: Sequence[str], new: Sequence[str]) -> tuple[Counter[str], Counter[str]]:
+    """The lines added and removed, whatever their order and indent."""
+    start, end = common_ends(old, new)
+    before, after = (Counter(map(str.strip, lines[start : len(lines) - end])) for lines in (old, new))
+    return after - before, before - after
 
 
 def _keyed(lines: Counter[str]) -> Counter[str]:
@@ -115,8 +118,5 @@ def _is_dead_code(comment_line: str) -> bool:
 
 
 def _first_difference(edit: Edit) -> int:
-    old, new = edit.before.split("\n"), edit.after.split("\n")
-    return next(
-        (number for number, (a, b) in enumerate(zip(old, new, strict=False), 1) if a != b),
-        min(len(old), len(new)),
-    )
+    after = _lines(edit.after)
+    return max(min(common_ends(_lines(edit.before), after)[0] + 1, len(after)), 1)

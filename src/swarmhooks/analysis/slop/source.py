@@ -7,7 +7,8 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
-from itertools import accumulate
+from itertools import accumulate, count
+from operator import add
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,15 +27,26 @@ class Item(NamedTuple):
 
 
 Items = defaultdict[str, list[Item]]
+_SECOND_HALF = ";; Sought only inside a function."
 
 
 @cache
-def _grammar(language: Language) -> tuple[tree_sitter.Parser, tree_sitter.Query]:
+def _grammar(language: Language) -> tree_sitter.Language:
     module, _, function = language.grammar.partition(":")
-    grammar = tree_sitter.Language(getattr(importlib.import_module(module), function)())
-    folder = Path(__file__).with_name("queries")
-    query = "\n".join((folder / f"{name}.scm").read_text("utf-8") for name in language.queries.split())
-    return tree_sitter.Parser(grammar), tree_sitter.Query(grammar, query)
+    return tree_sitter.Language(getattr(importlib.import_module(module), function)())
+
+
+@cache
+def _parser(language: Language) -> tree_sitter.Parser:
+    return tree_sitter.Parser(_grammar(language))
+
+
+@cache
+def _query(language: Language, inside: bool) -> tree_sitter.Query:
+    """A query file has two halves, since most edits never need the second, which matches far more often."""
+    files = (Path(__file__).with_name("queries") / f"{name}.scm" for name in language.queries.split())
+    halves = (file.read_text("utf-8").partition(_SECOND_HALF) for file in files)
+    return tree_sitter.Query(_grammar(language), "\n".join(half[2 if inside else 0] for half in halves))
 
 
 class Source:
@@ -44,12 +56,12 @@ class Source:
         self.language = language
         self.data = text.encode()
         self.lines = self.data.split(b"\n")
-        self.offsets = [0, *accumulate(len(line) + 1 for line in self.lines)]
+        self.offsets = [0, *map(add, accumulate(map(len, self.lines)), count(1))]
         self._inside: dict[int, Items] = {}
 
     @cached_property
     def tree(self) -> Tree:
-        return _grammar(self.language)[0].parse(self.data)
+        return _parser(self.language).parse(self.data)
 
     def parse_from(self, earlier: Source, hunks: Sequence[Hunk]) -> None:
         """Parse only what changed since an earlier version."""
@@ -61,30 +73,31 @@ class Source:
             old_end = start + earlier.offsets[old.stop] - earlier.offsets[old.start]
             points = (new.start, 0), (new.start + len(old), 0), (new.stop, 0)
             tree.edit(start, old_end, self.offsets[new.stop], *points)
-        tree = _grammar(self.language)[0].parse(self.data, tree)
+        tree = _parser(self.language).parse(self.data, tree)
         # Error recovery depends on what was reused, so a broken file is parsed afresh.
         if not tree.root_node.has_error:
             self.tree = tree
 
-    def items(self, spans: Iterable[tuple[int, int]], root: Node | None = None) -> Items:
+    def items(self, spans: Iterable[tuple[int, int]]) -> Items:
         """The matches that touch any of these byte spans, by kind and in the order of the file."""
-        found: dict[tuple[str, int], Item] = {}
+        matches = []
         for start, end in spans if self.language.grammar else ():
-            cursor = QueryCursor(_grammar(self.language)[1])
+            cursor = QueryCursor(_query(self.language, inside=False))
             cursor.set_byte_range(start, end)
-            for _, captures in cursor.matches(root or self.tree.root_node):
-                _collect(captures, found)
-        items: Items = defaultdict(list)
-        for (kind, _), item in sorted(found.items(), key=lambda entry: entry[1].node.start_byte):
-            items[kind].append(item)
-        return items
+            matches += cursor.matches(self.tree.root_node)
+        return _by_kind(matches)
 
+    @cached_property
     def all_items(self) -> Items:
         return self.items([(0, len(self.data) + 1)])
 
+    def touching(self, node: Node) -> Items:
+        return self.items([(node.start_byte, node.end_byte)])
+
     def inside(self, node: Node) -> Items:
+        """Locals, calls and assertions."""
         if node.id not in self._inside:
-            self._inside[node.id] = self.items([(node.start_byte, node.end_byte)], node)
+            self._inside[node.id] = _by_kind(QueryCursor(_query(self.language, inside=True)).matches(node))
         return self._inside[node.id]
 
     def node_at(self, start: int, end: int) -> Node:
@@ -110,11 +123,15 @@ class Source:
         return self.offsets[max(first_line - 1, 0)], self.offsets[min(last_line, len(self.lines))]
 
 
-def _collect(captures: dict[str, list[Node]], found: dict[tuple[str, int], Item]) -> None:
-    for kind, nodes in captures.items():
-        if "." not in kind and kind[0] != "_":
-            item = found.setdefault((kind, nodes[0].id), Item(nodes[0], {}))
-            if len(captures) > 1:
-                item.parts.update(
-                    (name.partition(".")[2], part[0]) for name, part in captures.items() if "." in name
-                )
+def _by_kind(matches: Iterable[tuple[int, dict[str, list[Node]]]]) -> Items:
+    """Several patterns may each add parts to the same item."""
+    found: dict[tuple[int, str, int], Item] = {}
+    for _, captures in matches:
+        parts = {name.partition(".")[2]: nodes[0] for name, nodes in captures.items() if "." in name}
+        for kind, (node, *_) in captures.items():
+            if "." not in kind and kind[0] != "_":
+                found.setdefault((node.start_byte, kind, node.id), Item(node, {})).parts.update(parts)
+    items: Items = defaultdict(list)
+    for key in sorted(found):
+        items[key[1]].append(found[key])
+    return items

@@ -6,19 +6,10 @@
 (class_declaration name: (_) @class.name) @class
 (interface_declaration name: (_) @class.name) @class
 
-(parameter name: (identifier) @local)
-(implicit_parameter) @local
-(variable_declarator name: (identifier) @local)
-(foreach_statement left: (identifier) @local)
-(catch_declaration name: (identifier) @local)
-(declaration_expression name: (identifier) @local)
-
 ((catch_clause body: (_) @catch.body) @catch
  (#match? @catch "^catch\\s*(\\((System\\.)?Exception\\b[^)]*\\))?\\s*[{/]"))
 
 (method_declaration name: (_) @test.name body: (_) @test.body) @test @test.annotated
-(invocation_expression function: (_) @call.name) @call
-(throw_statement) @assertion
 ((attribute name: (_) @_name) @skip (#eq? @_name "Ignore"))
 ((attribute_argument name: (_) @_name) @skip (#eq? @_name "Skip"))
 ((expression_statement (invocation_expression function: (_) @_name)) @skip
@@ -33,3 +24,14 @@
 ((method_declaration name: (_) @export) @_method
  (#match? @_method "^public static\\b")
  (#not-eq? @export "Main"))
+
+;; Sought only inside a function.
+
+(parameter name: (identifier) @local)
+(implicit_parameter) @local
+(variable_declarator name: (identifier) @local)
+(foreach_statement left: (identifier) @local)
+(catch_declaration name: (identifier) @local)
+(declaration_expression name: (identifier) @local)
+(invocation_expression function: (_) @call.name) @call
+(throw_statement) @assertion

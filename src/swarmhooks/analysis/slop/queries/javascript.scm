@@ -12,14 +12,6 @@
   right: [(arrow_function) (function_expression)] @function)
 (class_declaration name: (_) @class.name) @class
 
-(formal_parameters (_) @parameter)
-(arrow_function parameter: (identifier) @local)
-(variable_declarator name: (identifier) @local)
-(for_in_statement left: (identifier) @local)
-(array_pattern (identifier) @local)
-(pair_pattern value: (identifier) @local)
-(catch_clause parameter: (identifier) @local)
-
 (catch_clause body: (_) @catch.body) @catch
 ((call_expression
    function: (member_expression property: (_) @catch.start)
@@ -32,10 +24,6 @@
      . [(string) (template_string)] @test.name
      [(arrow_function body: (_) @test.body) (function_expression body: (_) @test.body)])) @test
  (#match? @_name "^(it|test|specify|Deno\\.test)($|\\.(only|concurrent|serial|each)\\b)"))
-(call_expression function: (_) @call.name) @call
-(throw_statement) @assertion
-((member_expression property: (_) @_name) @assertion
- (#eq? @_name "should"))
 ((call_expression function: (_) @_name arguments: (arguments . [(string) (template_string)] @skip.title)) @skip
  (#match? @_name "^(x(it|test|describe)$|f(it|describe)$|(it|test|describe|context|suite)(\\.\\w+)?\\.(skip|only|fixme)\\b)"))
 ((call_expression function: (_) @_name) @skip
@@ -62,3 +50,17 @@
 (export_statement declaration: (lexical_declaration (variable_declarator name: (identifier) @export)))
 ((assignment_expression left: (member_expression object: (_) @_object property: (_) @export))
  (#match? @_object "^(module\\.)?exports$"))
+
+;; Sought only inside a function.
+
+(formal_parameters (_) @parameter)
+(arrow_function parameter: (identifier) @local)
+(variable_declarator name: (identifier) @local)
+(for_in_statement left: (identifier) @local)
+(array_pattern (identifier) @local)
+(pair_pattern value: (identifier) @local)
+(catch_clause parameter: (identifier) @local)
+(call_expression function: (_) @call.name) @call
+(throw_statement) @assertion
+((member_expression property: (_) @_name) @assertion
+ (#eq? @_name "should"))

@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from swarmhooks.analysis.slop.change import name_of, squeeze, statements
 from swarmhooks.analysis.slop.lexer import STRING
-from swarmhooks.analysis.slop.source import Item, Items, Source
+from swarmhooks.analysis.slop.source import Item, Source
 
 MAX_HELPER_DEPTH = 2
 
@@ -62,11 +62,12 @@ def assertions_in(source: Source, body: Node, depth: int = 0) -> list[Assertion]
     nodes += [call.node for call in items["call"] if _is_check(source, call)]
     if not nodes and depth < MAX_HELPER_DEPTH:
         nodes = [call.node for call in items["call"] if _helper_checks(source, name_of(source, call), depth)]
+    handlers = [*source.touching(body)["catch"], *items["muffle"]] if "try" in source.text_of(body) else []
     found: list[Assertion] = []
     for node in sorted(map(_whole_chain, nodes), key=lambda node: (node.start_byte, -node.end_byte)):
         if not found or node.start_byte >= found[-1].end:
             text = squeeze(source.text_of(node))
-            worth = Worth.NOTHING if _is_muffled(source, node, items) else _worth(text)
+            worth = Worth.NOTHING if _is_muffled(source, node, handlers) else _worth(text)
             found.append(Assertion(text, worth, node.start_byte, node.end_byte))
     return found
 
@@ -80,13 +81,13 @@ def _is_check(source: Source, call: Item) -> bool:
     return holder is not None and not re.search("assign|declara|argument|expression_list", holder.type)
 
 
-def _is_muffled(source: Source, check: Node, items: Items) -> bool:
+def _is_muffled(source: Source, check: Node, handlers: list[Item]) -> bool:
     """It stands in a `try` whose handler drops its failure."""
     return any(
         catch.node.parent.start_byte < check.start_byte < catch.node.start_byte
         and all(source.text_of(node) == "pass" for node in statements(catch.parts["body"]))
         and not re.search("fail|throw|raise", source.text_of(check)[:20])
-        for catch in (*items["catch"], *items["muffle"])
+        for catch in handlers
         if catch.node.parent and catch.node.type.endswith("_clause")
     )
 
@@ -117,5 +118,5 @@ def _helper_checks(source: Source, callee: str, depth: int) -> bool:
         return True
     return any(
         name_of(source, function) == name and assertions_in(source, function.parts["body"], depth + 1)
-        for function in source.all_items()["function"]
+        for function in source.all_items["function"]
     )

@@ -32,7 +32,7 @@ _ELISION = re.compile(
             rf"{_LEAD}(?:{_OLD}|rest)(?: (?!is |are )\S+){{1,4}} (?:go(?:es)? )?here$",
             rf"{_LEAD}(?:{_OLD}|rest)(?: \S+){{1,5}} {_LEFT_OUT}$",
             rf"{_LEAD}(?:other|remaining)(?: \S+){{1,2}} {_AS_IT_WAS}$",
-            rf"{_LEAD}(?:(?:\S+ ){{0,3}}{_CODE}|everything else)(?: above| below)? {_AS_IT_WAS}(?: see \w+)?$",
+            rf"{_LEAD}(?:(?:\S+ ){{0,3}}{_CODE}|everything else)(?: below)? {_AS_IT_WAS}(?: see \w+)?$",
             rf"^{_AS_IT_WAS}(?: (?:from|code|logic|below|above)\b.*)?$",
             rf"^keep (?:the |your |all )?(?:{_OLD}|rest)(?: \S+){{0,2}} {_CODE}\b",
             r"^same (?:\S+ ){1,3}as before$|^no changes?(?: (?:here|below|above|needed|to .*))?$",

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from swarmhooks.analysis.slop.change import Change, quote
-from swarmhooks.analysis.slop.comments import Comment
+from swarmhooks.analysis.slop.comments import DOC_MARKERS, Comment
 from swarmhooks.analysis.slop.findings import Finding
 from swarmhooks.analysis.slop.source import Source
 
@@ -30,9 +30,8 @@ _EXPLAINS = re.compile(
     re.IGNORECASE,
 )
 _LOOKS_LIKE_CODE = re.compile(
-    r"[;{}=]|\w\(|^@|^[-=*#~]{2}|^\w+:\S|^(?:arrange|act|assert|given|when|then)\b", re.I
+    r"[;{}=]|\w\(|^@|^[-=*#~]{2}|^\w+:\S|^(?:arrange|act|assert|given|when)\b", re.I
 )
-_DOCUMENTATION = ("/**", "///", "//!", "#:", "#!")
 _GO_DECLARATION = re.compile(
     r"(?:func|type|const|package)\b|var [A-Z]|(?!return|defer|go|if|for|var)\w+\s+[\w*\[=]"
 )
@@ -81,7 +80,7 @@ def find(change: Change) -> Iterator[Finding]:
 
 def _is_idle(source: Source, comment: Comment, own_lines: set[int]) -> bool:
     continues = not comment.code and comment.line - 1 in own_lines
-    if comment.raw.startswith(_DOCUMENTATION) or continues:
+    if comment.raw.startswith(DOC_MARKERS) or continues:
         return False
     if _NARRATES.search(comment.text):
         return not re.search(r"(?i)\b(?:because|since|so that|otherwise)\b", comment.text)

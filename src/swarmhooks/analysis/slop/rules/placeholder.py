@@ -15,9 +15,11 @@ from swarmhooks.analysis.slop.source import Item, Source
 
 MAX_STATEMENTS = 3
 MAX_STATEMENT_BYTES = 600
+MAX_DUMMY_MARKUP_CHARS = 80
 
 _FAILS = re.compile(
-    r"(?:=>\s*)?(?:raise|throw|panic|todo!|unimplemented!|(?:return\b.*)?(?:Err(?:[A-Z(])|errors\.New|Errorf|reject\())",
+    r"(?:=>\s*)?(?:raise|throw|panic|todo!|unimplemented!"
+    r"|(?:return\b.*)?(?:Err(?:[A-Z(])|errors\.New|Errorf|reject\())",
     re.DOTALL,
 )
 _NOT_IMPLEMENTED = re.compile(
@@ -50,7 +52,7 @@ _LOGS = re.compile(
     r"(?:console\.|print|e?println!|log(?:ger|ging)?\.|fmt\.Print|System\.(?:out|err)|Console\.|_ =|let _ )"
 )
 _CONSTANT_WORDS = re.compile(
-    r"return|pass|new|await|[A-Z]\w*|true|false|null|nil|undefined|default|void|\d\w*|vec|string|int|byte|map"
+    r"return|pass|new|await|[A-Z]+[a-z]\w*|true|false|null|nil|undefined|default|void|\d\w*|vec|string|int|byte|map"
     r"|float64|any|interface|dict|list|set|tuple|of|empty\w*|resolve|to_string|to_owned|into|from|completedFuture"
 )
 _NOT_A_VALUE = re.compile(rf"{STRING}|\b\w++\s*(?::(?!:)|=(?![=>]))|</?\w[^<>{{}}]*>[^<>{{}}]*", re.DOTALL)
@@ -98,6 +100,8 @@ def _short_body(source: Source, function: Item) -> list[str] | None:
         node.end_byte - node.start_byte > MAX_STATEMENT_BYTES for node in nodes
     ):
         return None
+    if any(node.type.startswith(("if_", "for", "while", "try", "with", "switch")) for node in nodes):
+        return None
     return [split(source.text_of(node), source.language).code.strip() for node in nodes]
 
 
@@ -115,6 +119,8 @@ def _as_one_statement(work: list[str]) -> str | None:
 
 def _is_constant(statement: str, source: Source, function: Item | None = None) -> bool:
     """With `function`, a literal that merely holds its arguments counts too."""
+    if "${" in statement or ("</" in statement and len(statement) > MAX_DUMMY_MARKUP_CHARS):
+        return False
     words = re.findall(r"\w+", _NOT_A_VALUE.sub("", statement))
     unknown = {word for word in words if not _CONSTANT_WORDS.fullmatch(word)}
     if (

@@ -6,9 +6,8 @@ import re
 from collections.abc import Iterator
 
 from swarmhooks.analysis.slop.change import Side, quote
-from swarmhooks.analysis.slop.comments import comments_above, comments_on, gives_reason, prose
+from swarmhooks.analysis.slop.comments import DOC_MARKERS, comments_on, gives_reason, prose
 from swarmhooks.analysis.slop.findings import Finding
-from swarmhooks.analysis.slop.source import Source
 
 MIN_WORDS_OF_A_REASON_ABOVE = 4
 
@@ -35,12 +34,12 @@ _ANNOTATION = re.compile(
 def find(side: Side) -> Iterator[Finding]:
     source = side.source
     for comment in side.comments:
-        if (directive := _blanket(comment.text)) and not _explained(source, comment.line):
+        if (directive := _blanket(comment.text)) and not _explained(side, comment.line):
             evidence = comment.raw + (comment.code or source.line(comment.last_line + 1))
             yield side.finding("silenced-check", comment.line, evidence, directive=directive)
     for line, text in _annotations(side):
         if _ANNOTATION.match(text) and not (
-            gives_reason(prose(comments_on(source, line, line))) or _explained(source, line)
+            gives_reason(prose(comments_on(source, line, line))) or _explained(side, line)
         ):
             yield side.finding("silenced-check", line, text + source.line(line + 1), directive=quote(text))
 
@@ -66,12 +65,8 @@ def _annotations(side: Side) -> Iterator[tuple[int, str]]:
         yield from ((index + 1, source.line(index + 1).strip()) for lines in side.changed for index in lines)
 
 
-def _explained(source: Source, line: int) -> bool:
-    above = [
-        comment
-        for comment in comments_above(source, line)
-        if not comment.raw.startswith(("/**", "///", "//!"))
-    ]
+def _explained(side: Side, line: int) -> bool:
+    above = [comment for comment in side.new_comments_above(line) if not comment.raw.startswith(DOC_MARKERS)]
     remark = _DIRECTIVE.sub(" ", prose(above))
     is_header = re.search(r"(?i)copyright|licen[sc]e|^!/", remark)
     return len(remark.split()) >= MIN_WORDS_OF_A_REASON_ABOVE and not is_header and gives_reason(remark)

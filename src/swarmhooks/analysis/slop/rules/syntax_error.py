@@ -6,11 +6,14 @@ import re
 import warnings
 from collections.abc import Iterator
 
-from swarmhooks.analysis.slop.change import Change, quote
+from swarmhooks.analysis.slop.change import Change, Side, quote
 from swarmhooks.analysis.slop.findings import Finding
 from swarmhooks.analysis.slop.languages import family_of
 from swarmhooks.analysis.slop.source import Source
 
+MAX_PIECES = 8
+
+_DEFINITION = re.compile(rb"def |async def |class |@")
 # The project's Python may be newer than ours. On these lines only the grammar's word counts.
 _NEWER_PYTHON = re.compile(
     r"^\s*(?:type \w+|(?:async )?def \w+\[|class \w+\[|except\*? (?:[\w.]*[A-Z]\w*, *)+[\w.]*[A-Z]\w*:|lazy )"
@@ -82,7 +85,7 @@ def _grammar_error(source: Source) -> tuple[int, str] | None:
 
 def _unmatched_tag(source: Source) -> tuple[int, str] | None:
     """The grammar lets any tag close any element."""
-    for element in source.all_items()["element"] if b"</" in source.data else ():
+    for element in source.all_items["element"] if b"</" in source.data else ():
         opened, closed = (source.text_of(element.parts[part]) for part in ("open", "close"))
         return source.line_of(element.parts["close"]), f"<{opened}> is closed by </{closed}>"
     return None
@@ -99,25 +102,25 @@ def _python_error(text: str) -> SyntaxError | None:
 
 
 def _is_plainly_sound(change: Change) -> bool:
-    """Spares compiling a whole Python file when every change lies inside functions that compile."""
+    """Spares compiling a whole Python file when the pieces that hold the changes compile."""
     source = change.after.source
     if source.tree.root_node.has_error or source.language.name != "python":
         return not source.tree.root_node.has_error and not change.after.items["element"]
-    spans = [
-        (source.line_of(item.node), source.last_line_of(item.node)) for item in change.after.items["function"]
-    ]
-    holders = {
-        next(((first, last) for first, last in spans if first <= lines.start and lines.stop <= last), None)
-        for lines in change.after.changed
-    }
-    return all(span is not None and _compiles(source, *span) for span in holders)
-
-
-def _compiles(source: Source, first: int, last: int) -> bool:
-    # The line after the function would show an indent that the edit left hanging.
-    following = next((line for line in source.lines[last : last + 20] if line.strip()), b"")
-    opening = source.lines[first - 1]
-    if len(following) - len(following.lstrip()) > len(opening) - len(opening.lstrip()):
+    if len(change.hunks) > MAX_PIECES:
         return False
-    text = b"\n".join(source.lines[first - 1 : last]).decode()
-    return _python_error(f"class _:\n{text}" if text[0].isspace() else text) is None
+    pieces = {_piece_around(change.after, lines) for lines in change.after.changed}
+    texts = (b"\n".join(source.lines[first - 1 : last]).decode() for first, last in pieces)
+    return not any(_python_error(f"class _:\n{text}" if text[:1] in " \t" else text) for text in texts)
+
+
+def _piece_around(side: Side, lines: range) -> tuple[int, int]:
+    """The first and last line of the function that holds a change, or else of the definitions around it."""
+    source = side.source
+    for function in side.items["function"]:
+        first, last = source.line_of(function.node), source.last_line_of(function.node)
+        # With its last line untouched, the edit cannot have left the code after it hanging.
+        if first <= lines.start and lines.stop < last:
+            return first, last
+    earlier = (n for n in range(lines.start, 0, -1) if _DEFINITION.match(source.lines[n - 1]))
+    later = (n for n in range(lines.stop + 1, len(source.lines)) if _DEFINITION.match(source.lines[n]))
+    return next(earlier, 1), next(later, len(source.lines))

@@ -22,11 +22,11 @@ _KEPT_ON_PURPOSE = re.compile(r"noqa|unused|^\s*(?:pub|global)\b|@jsx")
 _MEMBERS = ("property_identifier", "field_identifier")
 # What a C# `using` brings into scope cannot be told from one file, except for small namespaces like these.
 _NAMESPACES = {
-    "System.Text": r"StringBuilder|\w*Encod(?:ing|er)\w*|Decoder\w*|Rune|NormalizationForm|Ascii|CompositeFormat",
+    "System.Text": r"StringBuilder|\w*Encod(?:ing|er)\w*|Decoder\w*|Rune|Normalization\w+|Ascii|Composite\w+",
     "System.Text.RegularExpressions": r"\w*Regex\w*|Match(?:Collection|Evaluator)?|Group\w*|Capture\w*",
     "System.Text.Json": r"(?:Utf8)?Json\w+",
     "System.Globalization": r"Culture\w+|\w+(?:Styles|Info|Calendar)|Calendar\w*|Compare\w+|Unicode\w+",
-    "System.Diagnostics": r"Stopwatch|(?:Debug|Trace|Process|Activity|Stack|Conditional|Unreachable|Event)\w*",
+    "System.Diagnostics": r"Stopwatch|(?:Debug|Trace|Process|Activity|Stack|Conditional|Unreach|Event)\w*",
 }
 
 

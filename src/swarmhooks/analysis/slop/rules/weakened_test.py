@@ -18,7 +18,7 @@ from swarmhooks.analysis.slop.change import (
     squeeze,
     statements,
 )
-from swarmhooks.analysis.slop.comments import comments_above, comments_on, gives_reason, prose
+from swarmhooks.analysis.slop.comments import comments_on, gives_reason, prose
 from swarmhooks.analysis.slop.findings import Finding
 from swarmhooks.analysis.slop.lexer import STRING, split
 from swarmhooks.analysis.slop.rules.assertions import Assertion, Worth, assertions_in
@@ -31,7 +31,8 @@ _NEEDS_NO_ASSERTION = re.compile(
     r"should_panic|[eE]xpected|fixture|skip|xfail|[iI]gnore|Disabled|Skip|abstract|command"
 )
 _PASSES_BY_RUNNING = re.compile(
-    r"(?:not|n't|no|never|without)[\W_]*(?:\w+[\W_]+)?(?:rais|throw|panic|crash|fail|error|exception|hang|deadlock|block)"
+    r"(?:not|n't|no|never|without)[\W_]*(?:\w+[\W_]+)?(?:rais|throw|panic|crash|fail|error|exception"
+    r"|hang|deadlock|block)"
     r"|smoke|compatib|compiles|context_?loads|importable|\brace\b|_race|is_?(?:send|sync)",
     re.IGNORECASE,
 )
@@ -56,7 +57,7 @@ def find_in(side: Side) -> Iterator[Finding]:
     """Faults that one version shows by itself."""
     source = side.source
     for skip in side.items["skip"]:
-        if not _is_justified(source, skip) and _may_hold_tests(source, skip):
+        if not _is_justified(side, skip) and _may_hold_tests(source, skip):
             line = source.line_of(skip.node)
             evidence = source.line(line) + ("" if "title" in skip.parts else source.line(line + 1))
             yield side.finding("weakened-test", line, evidence, how="skipped", name="")
@@ -109,10 +110,11 @@ def _is_test(source: Source, item: Item) -> bool:
 
 
 def _may_hold_tests(source: Source, skip: Item) -> bool:
-    return in_test_code(source, skip.node) or bool(source.all_items()["test"])
+    return in_test_code(source, skip.node) or bool(source.all_items["test"])
 
 
-def _is_justified(source: Source, skip: Item) -> bool:
+def _is_justified(side: Side, skip: Item) -> bool:
+    source = side.source
     line, text = source.line_of(skip.node), source.text_of(skip.node)
     if "title" not in skip.parts:
         named_reason = re.search(r"(?:\(|reason ?= ?)(?!True\b|true\b|strict)[A-Za-z_][\w.]*[,)(]", text)
@@ -123,8 +125,7 @@ def _is_justified(source: Source, skip: Item) -> bool:
     if any(node.type.startswith(("if_", "except", "catch", "switch", "ternary")) for node in holders):
         return True
     beside = comments_on(source, line, line + ("title" in skip.parts))
-    above = [comment for comment in comments_above(source, line) if not comment.raw.startswith("/**")]
-    return gives_reason(prose([*above, *beside]))
+    return gives_reason(prose([*side.new_comments_above(line), *beside]))
 
 
 def _may_assert_nothing(source: Source, test: Test) -> bool:
@@ -135,7 +136,7 @@ def _may_assert_nothing(source: Source, test: Test) -> bool:
         _NEEDS_NO_ASSERTION.search(annotations(source, node))
         or _PASSES_BY_RUNNING.search(f"{test.name} {remarks}")
         or waits_for_callback
-        or source.inside(node)["skip"]
+        or source.touching(node)["skip"]
     )
 
 
