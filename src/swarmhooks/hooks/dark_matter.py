@@ -34,8 +34,7 @@ def run(event: Event, scope: Scope) -> Outcome | None:
         if due or scope.ticked:
             outcome = Outcome(candidates=_missed_partners(scope))
         elif scope.edits:
-            # Ranked after the reply, so that the reminder finds the answers waiting.
-            scope.defer(partial(_strong_partners, scope, [edit.path for edit in scope.edits]))
+            scope.defer(partial(_rank_ahead, scope))
     if due and scope.enabled(OPEN_ITEMS):
         return _with_reminder(outcome or Outcome(), scope)
     return outcome
@@ -54,6 +53,11 @@ def _opens_session(event: Event, scope: Scope) -> bool:
 def _mine(scope: Scope) -> None:
     if problem := refresh_in_background(scope.project):
         scope.report(problem)
+
+
+def _rank_ahead(scope: Scope) -> None:
+    """After the reply, so that the reminder finds the answers waiting."""
+    _strong_partners(scope, [edit.path for edit in scope.edits])
 
 
 def _missed_partners(scope: Scope) -> list[Candidate]:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from swarmhooks.config.folders import cache_dir
 from swarmhooks.errors import SwarmError
 from swarmhooks.files import signature, write_atomically
+from swarmhooks.project.background import start_detached
 from swarmhooks.project.git_head import head_stamp
 from swarmhooks.project.workspace import Project
 
@@ -85,25 +86,8 @@ def refresh_in_background(project: Project) -> str | None:
         if due:
             project.shared.set(key, (wanted, time.time()))
     if due:
-        _start_miner(project)
+        start_detached(__name__, project.root, project.worktree)
     return problem if state == wanted else None
-
-
-def _start_miner(project: Project) -> None:
-    import subprocess
-    import threading
-
-    miner = subprocess.Popen(
-        # -P keeps a repository's own files from being imported in place of ours.
-        [sys.executable, "-P", "-m", __name__, project.root, project.worktree],
-        cwd=project.root.anchor,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-    )
-    # A long-lived parent would otherwise collect zombies.
-    threading.Thread(target=miner.wait, daemon=True).start()
 
 
 def _state(path: Path, stamp: str | None) -> str:

@@ -20,7 +20,7 @@ MAX_PAIRED_FILES = 500
 LIKELY = 0.25
 """The confidence from which a partner is considered for a warning."""
 # What the second model must give for a warning: the best partner, a further one, one seldom left out.
-_STRONG_FIRST = 0.585
+_STRONG_FIRST = 0.6
 _STRONG_FURTHER = 0.75
 _STRONG_CONSTANT = 0.5
 _PAIR_CONFIDENCE = 0.4
