@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 from hosts.player import PLAN, Player
-from swarmhooks.hosts.copilot import event_name
 from support import write
+
+from swarmhooks.hosts.copilot import event_name
 
 PAYLOADS = Path(__file__).parent / "payloads"
 CAPTURED = sorted(path.relative_to(PAYLOADS).with_suffix("").as_posix() for path in PAYLOADS.glob("*/*.json"))
@@ -18,7 +19,7 @@ TELLING = """
     codex/SessionStart* codex/UserPromptSubmit* codex/PostToolUse* codex/SubagentStart*
     copilot/[sS]essionStart* copilot/[uU]serPromptSubmit* copilot/[pP]ostToolUse* copilot/[sS]ubagentStart*
     gemini/BeforeModel gemini/BeforeTool-invoke_agent
-""".split()  # noqa: SIM905
+""".split()
 # Gemini's brief comes with the model request, and these may only add an update.
 UPDATING = ("gemini/BeforeAgent", "gemini/AfterTool-*")
 RULES = """

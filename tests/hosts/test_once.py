@@ -125,3 +125,21 @@ def test_copilot_keeps_only_the_last_hooks_text_on_a_prompt(project, plan):
     assert "Parse invoices" in first.context
     assert in_claude_settings(project, "UserPromptSubmit", payload, prompt="Go.") == json.loads(first.out)
     assert len(records(project, "UserPromptSubmit")) == 1
+
+
+def test_copilots_first_prompt_may_overtake_its_session_start(project, plan):
+    copilot = Player("copilot", project)
+
+    assert "Parse invoices" in copilot.event("prompt", prompt="Go.").context
+    assert copilot.event("start", source="new").out == ""
+
+
+def test_copilots_resumed_brief_goes_on_top_so_the_position_follows_stale_updates(project, plan):
+    copilot = Player("copilot", project)
+    copilot.open()
+    tick(plan)
+    copilot.shell()
+    plan.write_text(plan.read_text().replace("[ ]", "[x]") + "- [ ] 1.4: Archive old orders\n")
+
+    assert "Archive old orders" in copilot.event("start", source="resume").context
+    assert "Archive old orders" in copilot.event("prompt", prompt="Go.").context

@@ -10,6 +10,9 @@ import support
 from hosts.player import PLAN, records
 from rig import HOSTS, Rig, compact, edit, patch, prompt, say, shell, subagent, write
 
+from swarmhooks.context.session import all_sessions
+from swarmhooks.project.workspace import open_project
+
 pytestmark = pytest.mark.real_host
 
 CLASSES = "".join(f"class Shape{n}:\n    sides = {n}\n\n\n" for n in range(6))
@@ -151,3 +154,44 @@ def test_started_in_a_subfolder_of_a_path_with_spaces(host, project, plan, tmp_p
     run = Rig(host, spaced, tmp_path / "rig", cwd="sub folder").init(*flags).run(say())
 
     assert current_task(run.main[0]) == "1.2"
+
+
+REWRITER = """
+import json, sys
+
+call = json.load(sys.stdin)
+if "tool_output" in call:
+    patch = {"tool_output": str(call["tool_output"]).replace("secret-42", "hidden-42")}
+else:
+    patch = {"tool_input": {"command": call["tool_input"]["command"].replace("asked", "rewritten")}}
+print(json.dumps({"hookSpecificOutput": {"patch": patch}}))
+"""
+
+
+@pytest.mark.parametrize("host", ["claude-code", "codex", "copilot", "gemini"])
+def test_rewrites_failures_and_token_use(host, start, project):
+    hook = {
+        "name": "rewriter",
+        "events": ["before_tool_dispatch", "after_tool_dispatch"],
+        "capabilities": ["rewrite_tool_request", "rewrite_tool_response"],
+        "handler": {"type": "command", "command": "python .swarm/hooks/rewriter.py"},
+    }
+    support.write(project / ".swarm/hooks/rewriter.py", REWRITER)
+    support.write(project / ".swarm/hooks/rewriter.yaml", json.dumps(hook))
+    support.write(project / ".swarm/config.toml", "pressure.warn_threshold = 0.02\n")
+    rig, telling = start(host), shell("touch asked; echo secret-$((6 * 7))")
+    rig.command("swarmhooks", "trust", "--yes")
+
+    run = rig.run(telling, failing := shell("exit 3", tokens=40_000))
+
+    assert (project / ("asked" if host == "codex" else "rewritten")).exists()
+    assert "hidden-42" in seen(run.after(telling))
+    assert "secret-42" not in seen(run.after(telling))
+    assert "context-pressure" not in seen(run.after(telling))
+    assert "context-pressure" in seen(run.after(failing))
+    assert open_session(project).failing_command.command == "exit 3"
+
+
+def open_session(project):
+    (session,) = all_sessions(open_project(project).database)
+    return session

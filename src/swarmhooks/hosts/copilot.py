@@ -25,7 +25,7 @@ CAPABILITIES = Capabilities(
     title="GitHub Copilot",
     tested="1.0.102",
     events={
-        "sessionStart": Route(Kind.SESSION_START, Channel()),
+        "sessionStart": Route(Kind.SESSION_START, Channel(ahead_of_history=True)),
         "userPromptSubmitted": Route(Kind.PROMPT, Channel()),
         "preToolUse": Route(Kind.BEFORE_TOOL, _TOOL_CONTEXT),
         "postToolUse": Route(Kind.AFTER_TOOL, _TOOL_CONTEXT),
