@@ -14,6 +14,7 @@ from swarmhooks.analysis.slop.languages import has_grammar
 from swarmhooks.analysis.slop.paths import is_generated, is_test
 from swarmhooks.analysis.worker import keep_isolated
 from swarmhooks.files import signature
+from swarmhooks.project.background import start_detached
 from swarmhooks.project.revisions import WorkTree
 from swarmhooks.project.state import Store
 from swarmhooks.project.workspace import Project
@@ -50,7 +51,7 @@ class FunctionIndex(WorkTree):
             large = len(self.files()) > MAX_FILES_SEARCHED_DIRECTLY
             self._store.set("large", large)
             if large:
-                _start_builder(self._project)
+                start_detached(__name__, self._project.root, self.root)
 
     def build(self) -> None:
         deadline = time.monotonic() + MAX_BUILD_SECONDS
@@ -92,21 +93,6 @@ class FunctionIndex(WorkTree):
             if due:
                 self._store.set(f"turn:{name}", time.time())
         return bool(due)
-
-
-def _start_builder(project: Project) -> None:
-    import subprocess
-    import threading
-
-    process = subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__, project.root, project.worktree],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        cwd=os.path.abspath(os.sep),
-        start_new_session=True,
-    )
-    threading.Thread(target=process.wait, daemon=True).start()
 
 
 if __name__ == "__main__":

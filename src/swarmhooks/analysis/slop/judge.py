@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from os.path import commonprefix
 from typing import Protocol
 
 from swarmhooks.analysis.slop import parsing
@@ -123,10 +123,10 @@ def _candidates(new: Sequence[Function], codebase: Codebase) -> Iterator[tuple[s
     """Files that have all the anchors of some new function, with the rarest of each one's anchors."""
     families = {family_of(function.path) for function in new}
     homes = [function.path for function in new]
-    nearest_first = sorted(
-        {*homes, *codebase.may_hold(new)}, key=lambda path: (-len(commonprefix([path, homes[0]])), path)
-    )
-    for path in nearest_first:
+    folder = posixpath.dirname(homes[0])
+    for path in sorted(
+        {*homes, *codebase.may_hold(new)}, key=lambda path: (not path.startswith(folder), path)
+    ):
         if family_of(path) not in families or is_test(path) or is_generated(path):
             continue
         text = codebase.read(path) or ""

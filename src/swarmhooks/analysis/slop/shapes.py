@@ -32,13 +32,26 @@ def functions_in(source: Source, items: Iterable[Item]) -> Iterator[Function]:
         code = split(source.data[start : body.end_byte].decode(), source.language).code.strip()
         if sum(bool(line.strip(" \t{}")) for line in code.split("\n")) < MIN_LINES:
             continue
-        tokens = _tokens(source, code, _locals(source, item) | {name})
+        local_names = _locals(source, item) | {name}
+        tokens = _tokens(source, code, local_names)
         if len(tokens) >= MIN_TOKENS and not in_test_code(source, item.node):
-            digest = hashlib.blake2b(" ".join([family_of(source.path), *tokens]).encode(), digest_size=10)
+            types = _tokens(source, _signature(source, item), local_names)
+            digest = hashlib.blake2b(
+                " ".join([family_of(source.path), *types, *tokens]).encode(), digest_size=10
+            )
             words = {token for token in tokens if token.isidentifier()}
             anchors = tuple(sorted(words, key=lambda word: (-len(word), word))[:ANCHORS])
             first, last = source.line_of(item.parts["name"]), source.last_line_of(item.node)
             yield Function(source.path, first, name, digest.hexdigest(), anchors, last)
+
+
+def _signature(source: Source, function: Item) -> str:
+    """Where types are checked, a function with other types cannot stand in, whatever its body."""
+    if family_of(source.path) in ("python", "javascript"):
+        return ""
+    fields = ("parameters", "result", "return_type", "type", "returns")
+    text = " ".join(source.text_of(function.node.child_by_field_name(field)) for field in fields)
+    return re.sub(r"\bfinal ", "", text)
 
 
 def _locals(source: Source, function: Item) -> set[str]:

@@ -133,5 +133,7 @@ def _by_kind(matches: Iterable[tuple[int, dict[str, list[Node]]]]) -> Items:
                 found.setdefault((node.start_byte, kind, node.id), Item(node, {})).parts.update(parts)
     items: Items = defaultdict(list)
     for key in sorted(found):
-        items[key[1]].append(found[key])
+        # A span can touch the name that a function is given without touching the function.
+        if key[1] != "function" or "body" in found[key].parts:
+            items[key[1]].append(found[key])
     return items

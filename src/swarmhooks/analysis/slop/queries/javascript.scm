@@ -45,9 +45,9 @@
  (#match? @_value "^require\\([^()]*\\)(\\.\\w+)?$")
  (#not-eq? @import "React"))
 
-((export_statement declaration: (_ name: (_) @export)) @_statement
- (#match? @_statement "^export (?!default)"))
-(export_statement declaration: (lexical_declaration (variable_declarator name: (identifier) @export)))
+((export_statement declaration: (_ name: (_) @export)) @export.top
+ (#match? @export.top "^export (?!default)"))
+(export_statement declaration: (lexical_declaration (variable_declarator name: (identifier) @export))) @export.top
 ((assignment_expression left: (member_expression object: (_) @_object property: (_) @export))
  (#match? @_object "^(module\\.)?exports$"))
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from swarmhooks.analysis.slop.change import name_of, squeeze, statements
-from swarmhooks.analysis.slop.lexer import STRING
+from swarmhooks.analysis.slop.lexer import STRING, split
 from swarmhooks.analysis.slop.source import Item, Source
 
 MAX_HELPER_DEPTH = 2
@@ -34,7 +34,8 @@ _TRIVIAL = re.compile(
     r"|^assert (?P<a>[\w.]+)(?:==| is )(?P=a)(?:,.*|;)?$"
     rf"|^(?:[\w.]*(?:True|Truthy|[.]ok|That)|assert!?|ok)\((?:t,)?(?:true|True|1)(?:,{STRING})?\)$|(?i:false)\((?:t,)?[fF]alse\)$"
     r"|(?i:eq|equals?|same|\.is)!?\((?:t,)?(?P<b>[\w.\"']+),(?P=b)\)$"
-    rf"|^(?:expect|assertThat)\({_LITERAL}\)\.|^(?:expect|assertThat)\((?P<c>[\w.]+)\)\.(?:to|is)[\w.]*\((?P=c)\)$"
+    rf"|^(?:expect|assertThat)\({_LITERAL}\)\.[\w.]+(?:\({_LITERAL}?\))?$"
+    r"|^(?:expect|assertThat)\((?P<c>[\w.]+)\)\.(?:to|is)[\w.]*\((?P=c)\)$"
     r"|^assert len\([^()]*\)>=0$|\.length\)\.toBeGreaterThanOrEqual\(0\)$|^Assert\.Pass\(|^t\.pass\("
 )
 _WEAK = re.compile(
@@ -66,7 +67,7 @@ def assertions_in(source: Source, body: Node, depth: int = 0) -> list[Assertion]
     found: list[Assertion] = []
     for node in sorted(map(_whole_chain, nodes), key=lambda node: (node.start_byte, -node.end_byte)):
         if not found or node.start_byte >= found[-1].end:
-            text = squeeze(source.text_of(node))
+            text = squeeze(split(source.text_of(node), source.language).code)
             worth = Worth.NOTHING if _is_muffled(source, node, handlers) else _worth(text)
             found.append(Assertion(text, worth, node.start_byte, node.end_byte))
     return found
@@ -74,7 +75,10 @@ def assertions_in(source: Source, body: Node, depth: int = 0) -> list[Assertion]
 
 def _is_check(source: Source, call: Item) -> bool:
     # The dotted name that is called, without the calls that a chain makes before it.
-    callee = name_of(source, call)[-200:].rpartition(")")[2]
+    end = call.parts["name"].end_byte
+    callee = (
+        source.data[max(call.node.start_byte, end - 200) : end].decode(errors="replace").rpartition(")")[2]
+    )
     if _ASSERTS.search(callee):
         return True
     holder = _whole_chain(call.node).parent if _CHECKS.search(callee) else None

@@ -32,8 +32,8 @@ _TO_DO = re.compile(
     r"|\b(?:implementation|logic|code) (?:goes |will go )?here|\bwill be (?:implemented|added))"
 )
 _DUMMY = re.compile(
-    r"\b(?:(?<!the )placeholder|stub(?:bed)?|dummy|fake|mock(?:ed)?|hard-?coded?|for now|temporary|simulated?|pretend"
-    r"|in (?:a|the) real|real implementation|in production,? (?:this|we|you) would)\b",
+    r"\b(?:(?<!the )placeholder|stub(?:bed)?|dummy|fake|mock(?:ed)?|hard-?coded?|for now|temporary"
+    r"|simulated?|pretend|in (?:a|the) real|real implementation|in production,? \w+ would)\b",
     re.IGNORECASE,
 )
 _ADMITS_PLAINLY = re.compile(r"implement|for now|\b(?:stub|dummy|mock|fake)\b|placeholder", re.IGNORECASE)

@@ -19,6 +19,7 @@ MAX_MENTIONS = 3
 _NAME = re.compile(rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")
 _NAME_BYTES = frozenset(byte for byte in range(256) if _NAME.fullmatch(b"a" + bytes([byte])))
 _KEPT_ON_PURPOSE = re.compile(r"noqa|unused|^\s*(?:pub|global)\b|@jsx")
+_REFERS_IN_A_COMMENT = rb"(?:\{[^}]*|@(?:see|throws|exception) |# type: .*|\[`?|cref=\")\Z"
 _MEMBERS = ("property_identifier", "field_identifier")
 # What a C# `using` brings into scope cannot be told from one file, except for small namespaces like these.
 _NAMESPACES = {
@@ -102,9 +103,9 @@ def _places(source: Source, name: bytes) -> Iterator[int]:
 
 def _is_use(source: Source, at: int, name: bytes) -> bool:
     node = source.node_at(at, at + len(name))
-    lead = source.data[max(at - 80, 0) : at].rpartition(b"\n")[2]
+    lead = source.data[max(at - 80, 0) : at]
     if "comment" in node.type:
-        return bool(re.search(rb"\{[^}]*$|@(?:see|throws|exception) $|# type: .*$|\[`?$|cref=\"$", lead))
+        return bool(re.search(_REFERS_IN_A_COMMENT, lead[node.start_byte - at :]))
     if "string" in node.type:
         return _is_named_in_string(source, node, name)
     if node.type == "jsx_text" or node.type in _MEMBERS or (lead.endswith(b".") and not lead.endswith(b"..")):

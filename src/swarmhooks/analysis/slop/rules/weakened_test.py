@@ -25,7 +25,7 @@ from swarmhooks.analysis.slop.rules.assertions import Assertion, Worth, assertio
 from swarmhooks.analysis.slop.source import Item, Source
 
 _MARKS_A_TEST = re.compile(
-    r"[@\[:,] ?(?:[\w.]+\.)?(?:(?:Parameterized|Repeated)?Test|test|rstest|Fact|Theory|TestMethod|TestCase)\b(?!\))"
+    r"[@\[:,] ?(?:[\w.]+\.)?(?:(?:Parameterized|Repeated)?Test(?:Method|Case)?|(?:rs)?test|Fact|Theory)\b(?!\))"
 )
 _NEEDS_NO_ASSERTION = re.compile(
     r"should_panic|[eE]xpected|fixture|skip|xfail|[iI]gnore|Disabled|Skip|abstract|command"
@@ -33,7 +33,7 @@ _NEEDS_NO_ASSERTION = re.compile(
 _PASSES_BY_RUNNING = re.compile(
     r"(?:not|n't|no|never|without)[\W_]*(?:\w+[\W_]+)?(?:rais|throw|panic|crash|fail|error|exception"
     r"|hang|deadlock|block)"
-    r"|smoke|compatib|compiles|context_?loads|importable|\brace\b|_race|is_?(?:send|sync)",
+    r"|smoke|ts-expect-error|compatib|compiles|context_?loads|importable|\brace\b|_race|is_?(?:send|sync)",
     re.IGNORECASE,
 )
 
@@ -104,7 +104,8 @@ def _tests(side: Side) -> list[Test]:
 
 def _is_test(source: Source, item: Item) -> bool:
     if "annotated" in item.parts:
-        return bool(_MARKS_A_TEST.search(annotations(source, item.node)))
+        by_name = is_test(source.path) and re.match(r"public void test\w*\(\)", source.text_of(item.node))
+        return bool(by_name or _MARKS_A_TEST.search(annotations(source, item.node)))
     nested = any(holder.type == item.node.type != "call_expression" for holder in ancestors(item.node))
     return in_test_code(source, item.node) and not nested
 
@@ -146,7 +147,9 @@ def _lost_checks(change: Change, old: Test, new: Test) -> bool:
     lost = [check for check in old.assertions if check.worth == Worth.VALUE and check.text not in remaining]
     if not lost or new.worth < old.worth:
         return bool(lost)
-    return _setup(change.before.source, old) == _setup(change.after.source, new)
+    # People drop the odd assertion along with the behaviour it checked.
+    many = (len(old.assertions) - len(new.assertions)) * 3 >= len(old.assertions)
+    return many and _setup(change.before.source, old) == _setup(change.after.source, new)
 
 
 def _setup(source: Source, test: Test) -> list[str]:
