@@ -18,7 +18,9 @@ MAX_HOOK_FILE_BYTES = 16 * 1024 * 1024
 
 PRIVILEGED = ("lint", "declared", "evidence")
 """Sections that start a command, send a request or change what is recorded."""
-_CHECKS = frozenset({"guard", "declared", "bus", "contract", "evidence", *GUARD_RULES})
+_CHECKS = frozenset(
+    {"guard", "declared", "bus", "bus-unreachable", "contract", "runtime-contract", "evidence", *GUARD_RULES}
+)
 _REVIEW_CHECKS = frozenset({"adversarial", "same-model"})
 
 
