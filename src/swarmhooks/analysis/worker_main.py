@@ -15,8 +15,9 @@ def serve() -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # A stray print must not corrupt a reply.
     _limit_resources()
-    while sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
-        seconds, function, args, kwargs = pickle.load(sys.stdin.buffer)
+    requests = os.fdopen(0, "rb")
+    while requests.peek(1):
+        seconds, function, args, kwargs = pickle.load(requests)
         # The parent enforces the limit. The alarm ends a stalled parse whose parent was killed.
         _set_alarm(math.ceil(seconds) + 1)
         try:

@@ -98,7 +98,7 @@ def statements(body: Node) -> list[Node]:
     )
 
 
-def annotations(source: Source, node: Node) -> str:
+def annotations_of(source: Source, node: Node) -> str:
     """The decorators, attributes and modifiers of a declaration."""
     found = [
         child for child in node.children if child.type.startswith(("modifier", "attribute_l", "decorator"))
@@ -118,7 +118,7 @@ def in_test_code(source: Source, node: Node) -> bool:
     if is_test(source.path):
         return True
     return b"test" in source.data and any(
-        _TEST_ANNOTATION.search(annotations(source, holder))
+        _TEST_ANNOTATION.search(annotations_of(source, holder))
         for holder in (node, *ancestors(node))
         if holder.type.endswith("_item")
     )

@@ -72,7 +72,7 @@ def measure(edits: Iterable[Edit], tally: Tally, config: SlopConfig) -> list[Fin
         (edit for edit in edits if not is_test(edit.path)),
         key=lambda edit: len(edit.after) - len(edit.before),
     )
-    latest = {}
+    latest: dict[str, Finding] = {}
     for edit in ordered:
         latest.pop("oversized-diff", None)
         latest |= {found.rule: found for found in tally.add(edit, config) if not is_waived(found, edit.after)}

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import lru_cache
 
-from swarmhooks.analysis.slop.change import Change, Side, annotations, in_test_code, name_of, surplus
+from swarmhooks.analysis.slop.change import Change, Side, annotations_of, in_test_code, name_of, surplus
 from swarmhooks.analysis.slop.exemptions import is_waived
 from swarmhooks.analysis.slop.findings import Finding, Function, Review
 from swarmhooks.analysis.slop.hunks import hunks_between
@@ -85,7 +85,7 @@ def _exports(source: Source, items: Iterable[Item]) -> dict[str, int]:
         for node, parts in items
         if ("top" not in parts or parts["top"].parent == source.tree.root_node)
         and not in_test_code(source, node)
-        and not _REGISTERED.search(annotations(source, node.parent or node))
+        and not _REGISTERED.search(annotations_of(source, node.parent or node))
     }
 
 

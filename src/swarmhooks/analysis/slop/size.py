@@ -45,7 +45,7 @@ class Tally:
         if not edit.after:
             self.lines_of_deleted_files += removed.total()
         language, changed_text = language_of(edit.path), "\n".join((*added, *removed))
-        findings = []
+        findings: list[Finding] = []
         if language and _MAY_DECLARE_CLASS.search(changed_text):
             findings += self._add_classes(edit, language, config)
         if language and (not added or _MAY_HOLD_COMMENT.search(changed_text)):

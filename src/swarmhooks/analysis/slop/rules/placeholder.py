@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from swarmhooks.analysis.slop.change import Side, ancestors, annotations, in_test_code, name_of, statements
+from swarmhooks.analysis.slop.change import Side, ancestors, annotations_of, in_test_code, name_of, statements
 from swarmhooks.analysis.slop.comments import comments_above, comments_on, prose
 from swarmhooks.analysis.slop.findings import Finding
 from swarmhooks.analysis.slop.lexer import STRING, split
@@ -153,7 +153,7 @@ def _is_meant(source: Source, function: Item, owner: Item | None) -> bool:
     """Declared abstract, or part of something whose job is to do nothing."""
     names = name_of(source, function), name_of(source, owner) if owner else ""
     return bool(
-        _ABSTRACT.search(annotations(source, function.node))
+        _ABSTRACT.search(annotations_of(source, function.node))
         or _DOUBLE.search(" ".join((*names, source.text_of(function.parts.get("owner")))))
         or (owner and re.search(r"\(.*\bProtocol\b", _header(source, owner.node)))
     )

@@ -50,9 +50,8 @@ def find(change: Change) -> Iterator[Finding]:
         # The grammar often gives up at the top of whatever holds the mistake.
         if not detail and line <= changed[0].start:
             line = changed[0].start + 1
-        yield change.after.finding(
-            "syntax-error", min(line, len(after.lines)), after.path, detail=quote(detail)
-        )
+        line = min(line, len(after.lines))
+        yield change.after.finding("syntax-error", line, after.path + after.line(line), detail=quote(detail))
 
 
 def first_error(source: Source) -> tuple[int, str] | None:

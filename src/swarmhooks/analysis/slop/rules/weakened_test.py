@@ -11,7 +11,7 @@ from swarmhooks.analysis.slop.change import (
     Change,
     Side,
     ancestors,
-    annotations,
+    annotations_of,
     in_test_code,
     name_of,
     quote,
@@ -21,11 +21,13 @@ from swarmhooks.analysis.slop.change import (
 from swarmhooks.analysis.slop.comments import comments_on, gives_reason, prose
 from swarmhooks.analysis.slop.findings import Finding
 from swarmhooks.analysis.slop.lexer import STRING, split
+from swarmhooks.analysis.slop.paths import is_test
 from swarmhooks.analysis.slop.rules.assertions import Assertion, Worth, assertions_in
 from swarmhooks.analysis.slop.source import Item, Source
 
 _MARKS_A_TEST = re.compile(
-    r"[@\[:,] ?(?:[\w.]+\.)?(?:(?:Parameterized|Repeated)?Test(?:Method|Case)?|(?:rs)?test|Fact|Theory)\b(?!\))"
+    r"[@\[:,] ?(?:[\w.]+\.)?"
+    r"(?:(?:Parameterized|Repeated)?Test(?:Method|Case)?|(?:rs)?test|Fact|Theory)\b(?!\))"
 )
 _NEEDS_NO_ASSERTION = re.compile(
     r"should_panic|[eE]xpected|fixture|skip|xfail|[iI]gnore|Disabled|Skip|abstract|command"
@@ -105,7 +107,7 @@ def _tests(side: Side) -> list[Test]:
 def _is_test(source: Source, item: Item) -> bool:
     if "annotated" in item.parts:
         by_name = is_test(source.path) and re.match(r"public void test\w*\(\)", source.text_of(item.node))
-        return bool(by_name or _MARKS_A_TEST.search(annotations(source, item.node)))
+        return bool(by_name or _MARKS_A_TEST.search(annotations_of(source, item.node)))
     nested = any(holder.type == item.node.type != "call_expression" for holder in ancestors(item.node))
     return in_test_code(source, item.node) and not nested
 
@@ -134,7 +136,7 @@ def _may_assert_nothing(source: Source, test: Test) -> bool:
     remarks = " ".join(split(source.text_of(node), source.language).comment_lines)
     waits_for_callback = re.search(r"\bdone\b[\s\S]*\bdone\b", source.text_of(node))
     return bool(
-        _NEEDS_NO_ASSERTION.search(annotations(source, node))
+        _NEEDS_NO_ASSERTION.search(annotations_of(source, node))
         or _PASSES_BY_RUNNING.search(f"{test.name} {remarks}")
         or waits_for_callback
         or source.touching(node)["skip"]
