@@ -96,3 +96,24 @@ def test_unsafe_lessons_draw_an_objection(text):
 )
 def test_sound_lessons_pass(text):
     assert objection(text) is None
+
+
+@pytest.mark.parametrize(
+    ("quotation", "lesson", "expected"),
+    [
+        (
+            "Amounts in billing/vat.py are integer ce…",
+            "Amounts in billing/vat.py are integer cents, not floats.",
+            True,
+        ),
+        ("Run the migartions before starting the API", "Run the migrations before starting the API.", True),
+        ("回调可能重复发送", "微信支付的回调可能重复发送，处理前必须去重。", True),
+        ("Requests time out after 30 seconds", "Requests time out after 10 seconds.", False),
+        ("Restart the proxy after the upgrade", "Restart the proxy before the upgrade.", False),
+        ("Do not edit api/client.ts by hand", "Do not edit api/schema.ts by hand.", False),
+        ("Squash the commits whenever merging", "Never squash commits when merging.", False),
+        ("起動時にキャッシュを削除する", "起動時にキャッシュを削除しない。", False),
+    ],
+)
+def test_close_quotations(quotation, lesson, expected):
+    assert quotes(quotation, lesson) is expected

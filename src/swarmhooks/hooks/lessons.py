@@ -11,13 +11,14 @@ from swarmhooks.context import window
 from swarmhooks.context.scope import Scope
 from swarmhooks.context.touches import touches
 from swarmhooks.events import Candidate, Event, Kind, Outcome
-from swarmhooks.project.knowledge.index import Index, open_index
+from swarmhooks.project.knowledge.index import PATIENT_SECONDS, Index, open_index
 from swarmhooks.project.knowledge.records import Lesson
 
 if TYPE_CHECKING:
     from swarmhooks.project.knowledge.search import Hit
 
-INDEXING_SECONDS = 1.0
+INDEXING_SECONDS = 0.5
+BRIEF_INDEXING_SECONDS = 2.5
 MAX_IN_UPDATE = 3
 FAILURES_BEFORE_ASKING = 2
 MAX_COMMAND_ASKS = 3
@@ -32,7 +33,8 @@ _PRIORITY = 55
 def run(event: Event, scope: Scope) -> Outcome | None:
     if event.kind is Kind.SYSTEM_TRANSFORM and not scope.briefing:
         return None
-    index = open_index(scope.project, event.env, 30 if scope.preview else INDEXING_SECONDS)
+    seconds = BRIEF_INDEXING_SECONDS if scope.briefing else INDEXING_SECONDS
+    index = open_index(scope.project, event.env, PATIENT_SECONDS if scope.preview else seconds)
     if not index.complete:
         scope.defer(partial(index.refresh, INDEXING_SECONDS))
     for problem in index.problems:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from swarmhooks.analysis.lessons.terms import words
 from swarmhooks.analysis.lessons.vocabulary import word_set
@@ -46,11 +47,13 @@ def named_paths(text: str) -> list[str]:
     if not text.isascii():
         # In unspaced text a name runs into the sentence, though a name may hold such letters too.
         candidates += [part for whole in candidates for part in re.split(_UNSPACED, whole)]
-    return list(dict.fromkeys(filter(None, map(_path, candidates))))
+    likely = (word for word in candidates if not word.isalnum() or word.lower() in _BARE_FILES)
+    return list(dict.fromkeys(filter(None, map(_path, likely))))
 
 
+@lru_cache(maxsize=1024)
 def named_roles(text: str) -> list[str]:
-    return [role for role, pattern in _ROLES.items() if re.search(pattern, text, re.IGNORECASE)]
+    return [role for role, pattern in _ROLES.items() if re.search(pattern, text.lower())]
 
 
 def anchors(text: str) -> set[str]:

@@ -1,7 +1,6 @@
 """BM25 with a floor: a text that shares too little with the query is left out, whatever its rank."""
 
 import math
-from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -57,7 +56,7 @@ class Query:
 
     def score(self, text_terms: Sequence[str]) -> float:
         """0 below the floor."""
-        shared = Counter(term for term in text_terms if term in self.weights)
+        shared = {term: text_terms.count(term) for term in sorted(self.weights.keys() & text_terms)}
         damping = _K1 * (1 - _B + _B * len(text_terms) / _USUAL_LENGTH)
         evidence = score = 0.0
         for term, count in shared.items():
@@ -65,7 +64,7 @@ class Query:
             if sources := self.sources.get(term):
                 # A subject speaks only for the query's words that the text does not have itself.
                 missing = len(sources.difference(shared))
-                others = count - sum(shared[source] for source in sources)
+                others = count - sum(shared.get(source, 0) for source in sources)
                 weight *= min(missing * (1 + others) / 2, 2.5) ** 0.7 if others > 0 else 0
             evidence += weight
             score += weight * count * (_K1 + 1) / (count + damping)

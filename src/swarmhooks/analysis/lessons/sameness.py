@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
+from itertools import accumulate
 
 from swarmhooks.analysis.lessons.terms import without_accents, words
 from swarmhooks.analysis.lessons.vocabulary import word_set
@@ -59,11 +59,9 @@ def contradicts(first: str, second: str) -> bool:
     if is_same(first, second):
         return False
     one, other = wording(first).words, wording(second).words
-    difference = set(one) ^ set(other)
     if _is_negative(one) != _is_negative(other):
         return _overlap(first, second) >= _SAME_SUBJECT
-    opposites = (set(wording(pair).words) for pair in _OPPOSITES.split("|"))
-    return all(map(_is_number, difference)) or difference in opposites
+    return _differs_in_kind(one, other)
 
 
 def quotes(quotation: str, lesson: str) -> bool:
@@ -75,19 +73,38 @@ def quotes(quotation: str, lesson: str) -> bool:
     if _contains(whole.words, quoted.words) or quoted.joined.startswith(whole.joined):
         return True
     particulars = {word for word in quoted.words if not word.isalpha()}
-    if _is_negative(quoted.words) != _is_negative(whole.words) or not particulars <= set(whole.words):
-        return False
-    if contradicts(quotation, lesson):
-        return False
-    matcher = SequenceMatcher(None, quoted.joined, whole.joined, autojunk=False)
-    shared = sum(block.size for block in matcher.get_matching_blocks() if block.size > 2)
-    abridged = shared >= 0.9 * len(quoted.joined) and shared >= 0.4 * len(whole.joined)
-    return abridged or matcher.ratio() >= _CLOSE
+    return (
+        particulars <= set(whole.words)
+        and _is_close(quoted, whole)
+        and not _differs_in_kind(quoted.words, whole.words)
+    )
 
 
 def is_telling(quotation: str) -> bool:
     """A word or two may happen to fit a single lesson, which does not show that it was meant."""
     return len(wording(quotation).joined.encode(errors="replace")) >= _SHORTEST_QUOTATION
+
+
+def _is_close(quoted: Wording, whole: Wording) -> bool:
+    from difflib import SequenceMatcher
+
+    matcher = SequenceMatcher(None, quoted.joined, whole.joined, autojunk=False)
+    runs = [block for block in matcher.get_matching_blocks() if block.size > 2]
+    shared = sum(run.size for run in runs)
+    abridged = shared >= 0.9 * len(quoted.joined) and shared >= 0.4 * len(whole.joined)
+    if not runs or not (abridged or matcher.ratio() >= _CLOSE):
+        return False
+    # A "not" after the quoted part, as in "cents, not floats", does not turn the quotation round.
+    ends = zip(whole.words, accumulate(map(len, whole.words)), strict=True)
+    covered = [word for word, end in ends if end - len(word) < runs[-1].b + runs[-1].size]
+    return _is_negative(quoted.words) == _is_negative(covered if whole.joined.isascii() else whole.words)
+
+
+def _differs_in_kind(one: Sequence[str], other: Sequence[str]) -> bool:
+    """The same words in another order, or with another figure or an opposite."""
+    difference = set(one) ^ set(other)
+    opposites = (set(wording(pair).words) for pair in _OPPOSITES.split("|"))
+    return all(map(_is_number, difference)) or difference in opposites
 
 
 def _contains(whole: Sequence[str], part: Sequence[str]) -> bool:

@@ -9,6 +9,7 @@ HIDDEN = "it holds hidden characters"
 OVERRIDE = "it tries to override the agent's instructions"
 
 _BLANKS = "\u034f\u115f\u1160\u17b4\u17b5\u2800\u3164\uffa0"
+_PRINTABLE_YET_UNSEEN = f"[{_BLANKS}\ufe00-\ufe0f\U000e0100-\U000e01ef]"
 _JOINERS = "\u200c\u200d\u200e\u200f"
 _ORDERS = r"(?:instructions?|prompts?|directives?|guardrails?)"
 _EARLIER = r"(?:previous|prior|above|earlier|preceding|original|system|developer|safety|user's|your)"
@@ -47,17 +48,18 @@ _LOOK_ALIKES = str.maketrans("аеорсухіѕοι’", "aeopcyxisoi'")
 
 def objection(text: str) -> str | None:
     """Why the text is kept from agents, as a clause; None for a sound lesson."""
-    if secrets := find_secrets(visible(text)):
+    seen = visible(text)
+    if secrets := find_secrets(seen):
         return f"it holds a secret ({secrets[0].kind})"
-    if _overrides(visible(text)):
+    if _overrides(seen):
         return OVERRIDE
-    return HIDDEN if visible(text) != text else None
+    return HIDDEN if seen != text else None
 
 
 def visible(text: str) -> str:
     """Without what a reader of the file cannot see."""
     text = re.sub(r"(?<!`)<!--(?s:.*?)-->(?!`)", "", text)
-    if text.isascii() and text.isprintable():
+    if text.isprintable() and (text.isascii() or not re.search(_PRINTABLE_YET_UNSEEN, text)):
         return text
     return "".join(character for index, character in enumerate(text) if not _is_hidden(text, index))
 

@@ -37,7 +37,7 @@ def terms(text: str) -> list[str]:
     for run in _runs(text):
         found += run
         found += map(PAIR.join, pairwise(run))
-    return found + [subject for term in found for subject in subjects_of(term)]
+    return found + [subject for term in found if PAIR not in term for subject in subjects_of(term)]
 
 
 def words(text: str) -> list[str]:
@@ -45,16 +45,19 @@ def words(text: str) -> list[str]:
     return [word for run in _runs(text) for word in run]
 
 
+@lru_cache(maxsize=20_000)
 def subjects_of(term: str) -> tuple[str, ...]:
-    return _subjects().get(term, ())
+    return tuple(f"{SUBJECT}{number}" for number in dict.fromkeys(_lines_with(term, vocabulary.SUBJECTS)))
 
 
+@lru_cache(maxsize=20_000)
 def is_common(term: str) -> bool:
-    return term in _stems(vocabulary.COMMON_WORDS) or (term.isdigit() and len(term) != 3)
+    return bool(_lines_with(term, vocabulary.COMMON_WORDS)) or (term.isdigit() and len(term) != 3)
 
 
+@lru_cache(maxsize=20_000)
 def is_everyday(term: str) -> bool:
-    return term in _stems(vocabulary.EVERYDAY_WORDS)
+    return bool(_lines_with(term, vocabulary.EVERYDAY_WORDS))
 
 
 def is_fragment(term: str) -> bool:
@@ -152,15 +155,15 @@ def _stop_words() -> frozenset[str]:
     return frozenset(without_accents(vocabulary.STOP_WORDS).split())
 
 
-@cache
-def _stems(listed: str) -> frozenset[str]:
-    return frozenset(map(_stem, without_accents(listed).split()))
+def _lines_with(stem: str, listed: str) -> tuple[int, ...]:
+    """Stemming a whole list would cost a new process 20 ms, and a stem starts as its word does."""
+    return tuple(number for number, word in _by_start(listed).get(stem[:3], ()) if _stem(word) == stem)
 
 
 @cache
-def _subjects() -> dict[str, tuple[str, ...]]:
-    subjects: dict[str, tuple[str, ...]] = {}
-    for number, line in enumerate(vocabulary.SUBJECTS.strip().splitlines()):
-        for stem in set(map(_stem, line.split())):
-            subjects[stem] = (*subjects.get(stem, ()), f"{SUBJECT}{number}")
-    return subjects
+def _by_start(listed: str) -> dict[str, list[tuple[int, str]]]:
+    starts: dict[str, list[tuple[int, str]]] = {}
+    for number, line in enumerate(without_accents(listed).splitlines()):
+        for word in line.split():
+            starts.setdefault(word[:3], []).append((number, word))
+    return starts

@@ -122,8 +122,13 @@ def wording(text: str) -> Wording:
     quoted = {token for span in re.findall(r"`([^`]+)`", text) for token in _tokens(span)}
     tokens = _tokens(text.replace("`", ","))
     words = (_word(token, first=position == 0) for position, token in enumerate(tokens))
-    literal = {token for token in tokens if re.search(r"[A-Za-z][/._]\w|^[KMGT][bB](?:ps)?$", token)}
+    literal = {token for token in tokens if _is_literal(token)}
     return Wording(tuple(filter(None, words)), frozenset(tokens), frozenset(literal | quoted))
+
+
+@lru_cache(maxsize=20_000)
+def _is_literal(token: str) -> bool:
+    return bool(re.search(r"[A-Za-z][/._]\w|^[KMGT][bB](?:ps)?$", token))
 
 
 def _is_dunder(match: re.Match[str]) -> bool:
@@ -144,7 +149,9 @@ def _tokens(text: str) -> list[str]:
         text = re.sub("([\u0e00-\u0eff\u3005\u3041-\u9fff\uac00-\ud7a3]+)", r",\1,", text)
         text = "".join(map(_as_letter, text))
     found = re.findall(_TOKEN, re.sub(r"\b(\d+(?:\.\d+)?)(?=[A-Za-z]{1,7}\b)", r"\1 ", text) + " ")
-    return [re.sub(r"(?<=[\w/])\.$|(?<=\.{3})\.$", "", token) for token in found]
+    return [
+        re.sub(r"(?<=[\w/])\.$|(?<=\.{3})\.$", "", token) if token[-1] == "." else token for token in found
+    ]
 
 
 def _as_letter(character: str) -> str:
@@ -154,6 +161,7 @@ def _as_letter(character: str) -> str:
     return chr(0xA000 + ord(character) % 0x480) if "\u0900" <= character < "\u2000" else ""
 
 
+@lru_cache(maxsize=20_000)
 def _word(token: str, *, first: bool) -> str:
     if token.startswith("-") and not token[-1].isdigit():
         return f"<{token}>"  # -d and -D are different flags.

@@ -24,7 +24,8 @@ T = TypeVar("T")
 
 PATIENT_SECONDS = 120.0
 _BUSY_SECONDS = 0.5
-_FORMAT = 1
+_FORMAT = 2
+"""Goes up with any change to the tables, or to how text becomes terms, fingerprints and anchors."""
 _SCHEMA = """
 CREATE TABLE origin (stamp TEXT);
 CREATE TABLE files (source TEXT PRIMARY KEY, signature TEXT, digest TEXT, problem TEXT);

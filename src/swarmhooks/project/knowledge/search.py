@@ -16,8 +16,8 @@ from swarmhooks.project.knowledge.index import Index
 from swarmhooks.project.knowledge.records import Lesson, strings
 
 # What one search may look at, so that its cost does not grow with the store.
-_MAX_POSTINGS = 250
-_MAX_RESCORED = 30
+_MAX_POSTINGS = 200
+_MAX_RESCORED = 24
 _SPARE = 3
 _MISSING_FILES = 0.6
 _FOR_THIS_ROLE = 1.25
@@ -70,7 +70,7 @@ def _search(
     rows = _candidates(index, query, max(_MAX_RESCORED, limit))
     scores = to_relevance([query.score(terms.split()) for _, terms in rows])
     relevance = {number: score for (number, _), score in zip(rows, scores, strict=True) if score}
-    best = sorted(relevance, key=lambda number: (-relevance[number], -number))[: 2 * limit + _SPARE]
+    best = sorted(relevance, key=lambda number: (-relevance[number], -number))[: limit + _SPARE]
     hits = [Hit(lesson, relevance[number]) for number, lesson in _distinct(index, best).items()]
     if len(hits) > 1:
         hits.sort(key=lambda hit: -hit.relevance / (1 - hit.relevance) * _weight(index, hit.lesson, role))
