@@ -22,7 +22,7 @@ LIKELY = 0.25
 # What the second model must give for a warning: the best partner, a further one, one seldom left out.
 _STRONG_FIRST = 0.6
 _STRONG_FURTHER = 0.75
-_STRONG_CONSTANT = 0.5
+_STRONG_CONSTANT = 0.3
 _PAIR_CONFIDENCE = 0.4
 _PAIRS_PER_FILE = 4
 _LATEST_COMMITS = 20
@@ -38,6 +38,11 @@ class Record(NamedTuple):
     """The two counts cover only the file's latest commits."""
     deliberate: int
     """The shared commits that are neither a bot's nor a sweep."""
+
+    @property
+    def share(self) -> float:
+        """Held back where commits are few, so that 14 of 16 outranks 3 of 3."""
+        return self.together / (self.commits + 2)
 
     @property
     def is_habit(self) -> bool:
@@ -92,7 +97,7 @@ class Coupling:
     def hidden_pairs(self) -> list[tuple[str, Partner]]:
         """The strongest pairs that nothing in the code shows. No one file may fill the list."""
         pairs: dict[frozenset[str], tuple[str, Partner]] = {}
-        for path, partner in sorted(self._habits(), key=lambda pair: -pair[1].confidence):
+        for path, partner in sorted(self._habits(), key=lambda pair: -pair[1].record.share):
             pair = frozenset((path, partner.path))
             crowded = any(sum(name in taken for taken in pairs) >= _PAIRS_PER_FILE for name in pair)
             if not (pair in pairs or crowded or self.linked(path, partner.path)):
