@@ -238,3 +238,18 @@ def test_a_bare_patch_is_rewritten_as_one(translate):
     )
 
     assert body["modifiedArgs"] == "P"
+
+
+def test_geminis_subagent_ends_with_its_delegation(translate):
+    (_, start), body = translate("gemini/BeforeTool-invoke_agent", Outcome(context="BRIEF"))
+
+    (stop, _), _ = translate(
+        "gemini/AfterTool-invoke_agent", tool_input=body["hookSpecificOutput"]["tool_input"]
+    )
+
+    assert (stop.kind, stop.session_id) == (Kind.SUBAGENT_STOP, start.session_id)
+    assert "sub answer" in stop.text
+
+
+def test_a_request_whose_messages_are_no_list_is_left_alone(translate):
+    assert translate("gemini/BeforeModel", Outcome(context="BRIEF"), llm_request={"messages": -1})[1] == {}

@@ -117,3 +117,8 @@ def test_any_text_gives_usable_paths_or_nothing(text):
     for write in parse_patch(text, "/p"):
         assert write.path.startswith(("/", "C:\\"))
         assert "\0" not in write.path
+
+
+def test_a_tilde_means_home_only_as_a_whole_folder_name(home):
+    patch = "*** Delete File: ~/a\n*** Delete File: ~lock\ud800\n"
+    assert [write.path for write in parse_patch(patch, "/p")] == [f"{home}/a", "/p/~lock\ud800"]

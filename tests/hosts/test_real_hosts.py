@@ -61,6 +61,9 @@ def test_brief_warning_tick_subagent_and_compaction(host, start, project):
     assert current_task(run.after(TICK)) == "1.3"
     assert len(blocks(run.sub[0], "brief")) == 1
     assert current_task(run.sub[0]) == "1.3"
+    assert {"subagent_start", "subagent_stop"} <= {
+        record["metadata"].get("kind") for record in records(project)
+    }
     assert run.after(last) in run.after_compaction
     assert {current_task(request) for request in run.after_compaction} == {"1.3"}
     assert len(blocks(run.after(last), "brief")) == 1

@@ -11,10 +11,11 @@ def absolute(path: str, cwd: str) -> str:
     """Accepts relative paths, `~`, file URIs and either kind of slash."""
     if path[:5].lower() == "file:":
         path = _from_uri(path)
+    if path[:2] in ("~", "~/", "~\\"):
+        path = os.path.expanduser("~") + path[1:]
     if _DRIVE.match(path) or _DRIVE.match(cwd):
-        return ntpath.normpath(ntpath.join(cwd, os.path.expanduser(path)))
-    path = os.path.expanduser(path.replace("\\", "/"))
-    return os.path.normpath(os.path.join(cwd, path))
+        return ntpath.normpath(ntpath.join(cwd, path))
+    return os.path.normpath(os.path.join(cwd, path.replace("\\", "/")))
 
 
 def is_path(value: object) -> bool:

@@ -2,14 +2,13 @@
 
 import re
 import zlib
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from swarmhooks.events import Channel, Delegation, Event, Kind, Outcome
+from swarmhooks.events import Channel, Event, Kind, Outcome, ToolCall
 from swarmhooks.hosts import command_hooks as protocol
 from swarmhooks.hosts.adapter import Call, Capabilities, Reply, Route, Run
-from swarmhooks.hosts.payload import count, output_text, section, text
+from swarmhooks.hosts.payload import count, objects, output_text, section, text
 from swarmhooks.hosts.transcript import Tail
 
 CONTEXT_WINDOW = 1_048_576
@@ -43,7 +42,7 @@ CAPABILITIES = Capabilities(
         "Started in a subfolder, it skips the project's .gemini/settings.json; `init --user` covers that.",
     ),
     ignored=frozenset({"AfterModel", "BeforeToolSelection", "Notification", "PreCompress"}),
-    inferred=frozenset({Kind.COMPACTED, Kind.SUBAGENT_START}),
+    inferred=frozenset({Kind.COMPACTED, Kind.SUBAGENT_START, Kind.SUBAGENT_STOP}),
     blocks=protocol.BLOCKABLE | {Kind.SYSTEM_TRANSFORM},
     project_variable="GEMINI_PROJECT_DIR",
 )
@@ -56,22 +55,22 @@ def deny(reason: str) -> Reply:
 
 
 def answer(call: Call, run: Run) -> Reply:
-    event, stamp = _read(call), text(call.payload, "timestamp")
+    event = _read(call)
     if event.kind is Kind.SYSTEM_TRANSFORM:
         return _before_model(call, event, run)
-    outcome = run(event, stamp=stamp)
-    if event.kind is Kind.AFTER_TOOL and (output := protocol.rewritten_output(outcome)) is not None:
+    if event.tool and event.kind is Kind.BEFORE_TOOL:
+        return _before_tool(call, event, event.tool, run)
+    if event.tool and event.tool.delegation:
+        _end_subagent(call, event, event.tool.delegation.prompt, run)
+    outcome = run(event, stamp=_stamp(call))
+    if event.tool and (output := protocol.rewritten_output(outcome)) is not None:
         # A block's reason replaces the result, and the context with it.
         outcome = replace(outcome, decision="deny", reason=f"{output}\n\n{outcome.context}", context="")
-    body = _body(call, outcome)
-    if event.tool and event.kind is Kind.BEFORE_TOOL and outcome.decision == "none":
-        arguments = protocol.rewritten(outcome, "tool_input")
-        current = event.tool.arguments if arguments is None else arguments
-        if event.tool.delegation and (prompt := _brief_subagent(call, event, current, run)):
-            arguments = {**current, "prompt": prompt}
-        if arguments is not None:
-            protocol.add_specific(body, call.name, tool_input=arguments)
-    return protocol.reply(body, outcome)
+    return protocol.reply(_body(call, outcome), outcome)
+
+
+def _stamp(call: Call) -> str:
+    return text(call.payload, "timestamp")
 
 
 def _read(call: Call) -> Event:
@@ -99,19 +98,39 @@ def _body(call: Call, outcome: Outcome) -> dict[str, Any]:
     return body
 
 
-def _brief_subagent(call: Call, event: Event, arguments: Mapping[str, Any], run: Run) -> str | None:
-    """The delegation's prompt behind a brief. The seam between them identifies the subagent's requests."""
-    stamp, task = text(call.payload, "timestamp"), text(arguments, "prompt")
-    agent = (event.tool and event.tool.delegation) or Delegation("", "")
-    child = _as_subagent(event, f"{event.session_id}:{stamp}:{zlib.crc32(task.encode()):x}", agent.agent)
+def _before_tool(call: Call, event: Event, tool: ToolCall, run: Run) -> Reply:
+    outcome = run(event, stamp=_stamp(call))
+    arguments = protocol.rewritten(outcome, "tool_input")
+    if tool.delegation and outcome.decision == "none":
+        current = tool.arguments if arguments is None else arguments
+        if prompt := _start_subagent(call, event, tool.delegation.agent, text(current, "prompt"), run):
+            arguments = {**current, "prompt": prompt}
+    body = _body(call, outcome)
+    if arguments is not None:
+        protocol.add_specific(body, call.name, tool_input=arguments)
+    return protocol.reply(body, outcome)
+
+
+def _start_subagent(call: Call, event: Event, agent: str, task: str, run: Run) -> str | None:
+    """The task behind a brief. The seam between the two identifies the subagent from then on."""
+    identity = zlib.crc32(f"{_stamp(call)} {agent} {task}".encode())
+    child = _as_subagent(event, f"{event.session_id}:{identity:08x}", agent)
     channel = replace(_CONTEXT, brief_in="history")
     start = replace(child, kind=Kind.SUBAGENT_START, channel=channel, tool=None, text=task)
-    brief = run(start, stamp=stamp, last_wins=True).context
+    brief = run(start, stamp=_stamp(call), last_wins=True).context
     if not brief:
         return None
     seam = f"{brief[-_SEAM_CHARS:]}\n\n{task[:_SEAM_CHARS]}"
-    _remember(call, "gemini-subagents", [event.session_id, seam, child.session_id, agent.agent])
+    _remember(call, "gemini-subagents", [event.session_id, seam, child.session_id, agent])
     return f"{brief}\n\n{task}"
+
+
+def _end_subagent(call: Call, event: Event, prompt: str, run: Run) -> None:
+    if child := _subagent_given(prompt, call, event):
+        stop = Event(
+            Kind.SUBAGENT_STOP, child.session_id, event.source, _SILENT, child.parent_id, child.agent
+        )
+        run(replace(stop, cwd=event.cwd, env=event.env, text=event.text), stamp=_stamp(call))
 
 
 def _as_subagent(event: Event, session_id: str, agent: str) -> Event:
@@ -119,10 +138,10 @@ def _as_subagent(event: Event, session_id: str, agent: str) -> Event:
 
 
 def _before_model(call: Call, event: Event, run: Run) -> Reply:
-    request, stamp = section(call.payload, "llm_request"), text(call.payload, "timestamp")
-    messages = [message for message in request.get("messages") or () if isinstance(message, dict)]
+    request, stamp = section(call.payload, "llm_request"), _stamp(call)
+    messages = objects(request, "messages")
     texts = [text(message, "content") for message in messages]
-    event = _whose_request(call, event, "".join(texts[:1]))
+    event = _subagent_given("".join(texts[:1]), call, event) or event
     event = replace(event, model=text(request, "model") or None, messages=messages)
     summary = next((each for each in texts[:3] if "<state_snapshot>" in each), None)
     if summary and _remember(call, "gemini-summaries", [event.session_id, zlib.crc32(summary.encode())]):
@@ -142,11 +161,11 @@ def _before_model(call: Call, event: Event, run: Run) -> Reply:
     return protocol.reply(body, outcome)
 
 
-def _whose_request(call: Call, event: Event, opening: str) -> Event:
+def _subagent_given(prompt: str, call: Call, event: Event) -> Event | None:
     for parent, seam, session_id, agent in reversed(call.project.shared.get("gemini-subagents", [])):
-        if parent == event.session_id and seam in opening:
+        if parent == event.session_id and seam in prompt:
             return _as_subagent(event, session_id, agent)
-    return event
+    return None
 
 
 def _remember(call: Call, key: str, entry: list[Any]) -> bool:

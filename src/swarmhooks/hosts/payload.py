@@ -54,6 +54,12 @@ def section(fields: Mapping[str, Any], *path: str) -> Mapping[str, Any]:
     return fields
 
 
+def objects(fields: Mapping[str, Any], name: str) -> list[Mapping[str, Any]]:
+    """The objects in this list, else none."""
+    items = fields.get(name)
+    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+
+
 def count(fields: Mapping[str, Any], *names: str) -> int | None:
     """The sum of these fields, or None when none holds a positive whole number."""
     numbers = (fields.get(name) for name in names)
