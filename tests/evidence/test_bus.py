@@ -158,6 +158,7 @@ def test_otlp_is_decoded_by_a_receiver_after_an_outage(
     session.close()
     cursor = project / ".swarm/local/forward-otlp.json"
     eventually(lambda: cursor.exists() and "down" in cursor.read_text())
+    assert "evidence.otlp is behind" in Swarm(project).session("later").prompt("hello").notices[0]
     receiver.answer = lambda body: (200, b"")
 
     def exported():
@@ -230,3 +231,32 @@ def test_publishing_and_subscribing_on_one_bus_makes_no_loop(bus, session, subsc
     )
     cli("log", "--send")
     assert {event["session_id"] for event in bus.events()} == {"run-1"}
+
+
+def test_a_session_start_that_comes_late_from_a_spool_takes_no_brief(example, subscriber):
+    assert "preprompt" not in subscriber(envelope("SessionStart", metadata={"forward_to": ["bus"]}))
+    assert "2.4" in subscriber(envelope("UserPromptSubmit", tool_input={"prompt": "hello"}))["preprompt"]
+
+
+@pytest.mark.parametrize("name", ["bus", "bus-unreachable"])
+def test_only_the_user_can_switch_the_bus_off(name, bus, project, session, configure):
+    bus.answer = lambda body: (503, {})
+    write(project / ".swarm/config.toml", f'disable = ["{name}"]')
+    assert session.before_tool(*READ).decision == "deny"
+    configure(f'evidence.bus.url = "{bus.url}"', f'disable = ["{name}"]')
+    assert session.before_tool(*READ).decision == "none"
+
+
+def test_the_resident_process_logs_in_order_and_forwards(bus, cli, log, eventually, monkeypatch):
+    monkeypatch.delenv("SWARMHOOKS_NO_SERVICE")
+    call = {"tool_name": "Read", "tool_input": {"file_path": "a"}, "tool_use_id": "1"}
+    names = ["SessionStart", "PreToolUse", "PostToolUse", "SessionEnd"]
+    try:
+        for name in names:
+            cli("hook", "claude-code", stdin={"hook_event_name": name, "session_id": "s", **call})
+        eventually(lambda: bus.events("EvidenceSeal"))
+    finally:
+        cli("service", "stop")
+    assert [one["event_type"] for one in log(*names)] == names
+    assert sorted(one["event_id"] for one in bus.events()) == sorted(one["event_id"] for one in log())
+    assert {headers["Authorization"] for _, headers, _ in bus.requests} == {"Bearer open-sesame"}

@@ -273,6 +273,17 @@ def test_a_link_in_a_clone_does_not_lead_the_log_outside(project, local, tmp_pat
     assert "hello" in cli("log").out
 
 
+@posix_only
+def test_records_from_a_time_when_the_folder_was_unusable_are_found(lines, local, project, cli):
+    os.symlink("elsewhere", local / "link")
+    prompt = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "meanwhile"}
+    cli("hook", "codex", stdin=prompt)
+    rewrite(local, lines[:-1])
+    assert "record 8 was removed" in cli("log", "--verify").out
+    (local / "link").unlink()
+    assert "meanwhile" in cli("log").out
+
+
 def test_follow_prints_each_new_record_once_across_rotations(project, session, configure):
     configure("evidence.max_megabytes = 1")
     session.prompt("0")

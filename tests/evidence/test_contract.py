@@ -216,3 +216,12 @@ def test_the_published_sample_locks_are_read(sample, shared, project, cli):
     name = "AgentHook.md" if sample == "examples" else "AGENTHOOK.md"
     write(project / name, TEXT)
     assert cli("contract", "verify").out == f"{name} does not match its hash in agenthook.lock.json\n"
+
+
+@pytest.mark.parametrize("name", ["contract", "runtime-contract"])
+def test_only_the_user_can_switch_the_contract_off(name, project, configure):
+    configure("evidence.contract.required = true")
+    write(project / ".swarm/config.toml", f'disable = ["{name}"]')
+    assert decision(project) == "deny"
+    configure("evidence.contract.required = true", f'disable = ["{name}"]')
+    assert decision(project) == "none"

@@ -7,9 +7,8 @@ import time
 from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -17,7 +16,7 @@ import typer
 from swarmhooks.cli.common import JsonOption, RootOption, print_json, require_config, require_project, show
 from swarmhooks.errors import SwarmError
 from swarmhooks.evidence.envelope import Record, timestamp
-from swarmhooks.evidence.reader import Follower, read_records
+from swarmhooks.evidence.reader import Follower, listed, log_folders, project_records
 from swarmhooks.evidence.spool import destinations
 from swarmhooks.evidence.summary import rules_of, summarise
 from swarmhooks.evidence.verify import Verdict
@@ -42,10 +41,10 @@ class _Filter:
 
     def __call__(self, record: Record) -> bool:
         metadata = record["metadata"]
-        lineage = metadata.get("lineage_session_ids") or [record["session_id"]]
+        lineage = listed(record, "lineage_session_ids") or [record["session_id"]]
         return (
             record["timestamp"] >= self.since
-            and (not self.session or any(str(name).startswith(self.session) for name in lineage))
+            and (not self.session or any(name.startswith(self.session) for name in lineage))
             and (not self.types or record["event_type"].lower() in self.types)
             and (not self.decisions or ("kind" in metadata and metadata.get("decision") in self.decisions))
             and (not self.rule or self.rule in rules_of(record))
@@ -85,7 +84,7 @@ def command(
     """Show, verify or forward the evidence log."""
     project = require_project(root)
     if verify or anchor:
-        _show_verdict(verify_chain(project.local, anchor), as_json)
+        _show_verdict(_verify(project, anchor), as_json)
     elif send:
         _send(project, as_json)
     else:
@@ -94,11 +93,11 @@ def command(
         names = [name.lower() for name in types or ()]
         wanted = _Filter(session, names, decisions or [], rule, _moment(since) if since else "", grep)
         last = limit if limit is not None else 0 if as_json else SHOWN_BY_DEFAULT
-        (_follow if follow else _list)(project.local, wanted, last or None, as_json, full)
+        (_follow if follow else _list)(project, wanted, last or None, as_json, full)
 
 
-def _list(folder: Path, wanted: _Filter, last: int | None, as_json: bool, full: bool) -> None:
-    records: Iterable[Record] = filter(wanted, read_records(folder))
+def _list(project: Project, wanted: _Filter, last: int | None, as_json: bool, full: bool) -> None:
+    records: Iterable[Record] = filter(wanted, project_records(project, os.environ))
     records = deque(records, last) if last else records
     if as_json:
         _print_array(records)
@@ -119,8 +118,8 @@ def _print_array(records: Iterable[Record]) -> None:
     print("[]" if separator == "[" else "\n]")
 
 
-def _follow(folder: Path, wanted: _Filter, last: int | None, as_json: bool, full: bool) -> None:
-    follower = Follower(folder)
+def _follow(project: Project, wanted: _Filter, last: int | None, as_json: bool, full: bool) -> None:
+    follower = Follower(project.local)
     with suppress(KeyboardInterrupt):
         while True:
             records: Iterable[Record] = filter(wanted, follower.fresh())
@@ -135,6 +134,16 @@ def _print(record: Record, as_json: bool, full: bool) -> None:
     text = record["metadata"].get("text")
     if full and not as_json and isinstance(text, str):
         show("\n".join(f"        | {line}" for line in text.splitlines()))
+
+
+def _verify(project: Project, anchor: str | None) -> Verdict:
+    main, *others = log_folders(project, os.environ)
+    verdict = verify_chain(main, anchor)
+    for folder in others:
+        other = verify_chain(folder)
+        verdict.breaks += (replace(found, file=str(folder / found.file)) for found in other.breaks)
+        verdict.notes += (f"a second log of {other.records} record(s) is in {folder}", *other.notes)
+    return verdict
 
 
 def _show_verdict(verdict: Verdict, as_json: bool) -> None:

@@ -15,7 +15,7 @@ from swarmhooks.errors import SwarmError
 from swarmhooks.evidence.bus import Refused, Undelivered, post
 from swarmhooks.evidence.envelope import Record
 from swarmhooks.evidence.lock import locked
-from swarmhooks.evidence.reader import Follower, seq_of
+from swarmhooks.evidence.reader import Follower, listed, seq_of
 from swarmhooks.evidence.spool import Cursor, Spool, destinations
 from swarmhooks.project.workspace import Project
 
@@ -51,16 +51,16 @@ class Forwarder:
                 self._send()
                 sent += waiting
         except Undelivered as error:
-            self._save(seq_of(self._batch[0]) - 1, str(error))
+            self._save(str(error))
             raise
-        self._save(self._follower.seq)
+        self._save()
         return sent
 
     def is_behind(self) -> bool:
         return next(self._owed(), None) is not None
 
     def _next_batch(self) -> bool:
-        self._save(self._follower.seq)
+        self._save()
         self._batch = list(islice(self._owed(), BATCH_RECORDS))
         if self._follower.missed:
             self._project.log_error(
@@ -71,7 +71,7 @@ class Forwarder:
 
     def _owed(self) -> Iterator[Record]:
         for record in self._follower.fresh():
-            if self._spool.name in record["metadata"].get("forward_to", ()):
+            if self._spool.name in listed(record, "forward_to"):
                 yield record
 
     def _send(self) -> None:
@@ -86,7 +86,8 @@ class Forwarder:
                 self._project.log_error(f"the bus refused evidence record {seq_of(self._batch[0])}: {error}")
             del self._batch[0]
 
-    def _save(self, seq: int, error: str = "") -> None:
+    def _save(self, error: str = "") -> None:
+        seq = seq_of(self._batch[0]) - 1 if self._batch else self._follower.seq
         cursor = Cursor(self._follower.chain, seq, error)
         if cursor != self._saved and self._spool.folder.is_dir():
             with suppress(OSError):

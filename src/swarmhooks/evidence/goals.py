@@ -34,8 +34,9 @@ class _Known(NamedTuple):
 
 
 def goal_records(entry: Entry) -> Iterator[Record]:
-    # Before a tool the plan is not read at all, and that is worth keeping.
-    if entry.event.kind is not Kind.BEFORE_TOOL:
+    """Not at the two events that have no time to spare. The next one catches up."""
+    kind = entry.event.kind
+    if kind is not Kind.BEFORE_TOOL and (kind is not Kind.SYSTEM_TRANSFORM or entry.scope.briefing):
         yield from _plan_changes(entry)
         yield from _assignment_changes(entry)
 

@@ -1,14 +1,17 @@
 """Reads the log, rotated files included, while others write to it."""
 
+import heapq
 import json
 import os
 from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from operator import itemgetter
 from pathlib import Path
 from typing import BinaryIO
 
+from swarmhooks.config.folders import project_state_dir
 from swarmhooks.evidence.envelope import Record
 from swarmhooks.evidence.lock import locked
 from swarmhooks.evidence.storage import (
@@ -20,6 +23,7 @@ from swarmhooks.evidence.storage import (
     read_link,
     rotated_files,
 )
+from swarmhooks.project.workspace import Project
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,27 @@ def parse(line: bytes) -> Record | None:
 
 def seq_of(record: Record) -> int:
     return int(record["annotations"]["chain"]["seq"])
+
+
+def listed(record: Record, key: str) -> list[str]:
+    """A list in the metadata, whatever an edit has made of it."""
+    return [str(item) for item in items] if isinstance(items := record["metadata"].get(key), list) else []
+
+
+def log_folders(project: Project, env: Mapping[str, str]) -> list[Path]:
+    """Where the project has a log. While .swarm/local is read-only, a second grows in the user's folder."""
+    folders = (project.swarm / "local", project_state_dir(env, project.root) / "local")
+    return [folder for folder in folders if _holds_a_log(folder)] or [project.local]
+
+
+def _holds_a_log(folder: Path) -> bool:
+    files = list(folder.glob("events.*"))
+    return bool(files) and not any(path.is_symlink() for path in (folder.parent, folder, *files))
+
+
+def project_records(project: Project, env: Mapping[str, str]) -> Iterator[Record]:
+    """The records of all the project's logs, oldest first."""
+    return heapq.merge(*map(read_records, log_folders(project, env)), key=itemgetter("timestamp"))
 
 
 def read_records(folder: Path) -> Iterator[Record]:

@@ -3,9 +3,9 @@
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from functools import lru_cache
 from hashlib import sha256
-from typing import Any
+from typing import Any, NamedTuple
 
 from swarmhooks.analysis.secrets import REDACTED, redact
 from swarmhooks.evidence.envelope import Record
@@ -21,9 +21,11 @@ _SECRET_KEY = (
 )
 _SECRET_KEY_ENDS = ("word", "wd", "pass", "phrase", "secret", "token", "tial", "tials", "key", "tion", "kie")
 
+# A command is seen as input and as resource, before its call and after it.
+_redact_again = lru_cache(maxsize=128)(redact)
 
-@dataclass(frozen=True)
-class Allowance:
+
+class Allowance(NamedTuple):
     text_bytes: int
     """For any one string."""
     total_bytes: int
@@ -83,7 +85,7 @@ class _Copier:
             self._left -= 100
             return fingerprint(text)
         self._left -= size + _ITEM_BYTES
-        return redact(text)
+        return _redact_again(text) if size <= STORED.text_bytes else redact(text)
 
     def _mapping(self, mapping: Mapping[Any, Any], depth: int) -> Record:
         copied: Record = {}

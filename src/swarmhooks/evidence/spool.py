@@ -23,8 +23,8 @@ class Cursor(NamedTuple):
 
 
 def destinations(config: Config) -> list[str]:
-    urls = {"bus": config.evidence.bus.url, "otlp": config.evidence.otlp.url}
-    return [name for name, url in urls.items() if url and name not in config.disable]
+    urls = {"bus": "bus" not in config.disable and config.evidence.bus.url, "otlp": config.evidence.otlp.url}
+    return [name for name, url in urls.items() if url]
 
 
 class Spool:

@@ -62,11 +62,11 @@ def hash_of(line: bytes) -> str:
 
 
 def read_head(descriptor: int) -> Head | None:
-    try:
-        chain, digest, seq, size, first, lost = os.read(descriptor, _HEAD_BYTES).decode().split()
-        return Head(chain, digest, int(seq), int(size), int(first), int(lost))
-    except ValueError:
-        return None
+    match os.read(descriptor, _HEAD_BYTES).split():
+        case [chain, digest, *counts] if len(counts) == 4 and (chain + digest).isalnum():
+            if len(digest) == len(GENESIS) and all(map(bytes.isdigit, counts)):
+                return Head(chain.decode(), digest.decode(), *map(int, counts))
+    return None
 
 
 def write_head(descriptor: int, head: Head) -> None:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from swarmhooks.evidence.entry import Entry
 
 _CONTEXT_PRIORITY = 60
+_UNREACHABLE = "bus-unreachable"
 
 
 def run(event: Event, scope: Scope) -> Outcome | None:
@@ -35,7 +36,8 @@ def _consult(entry: Entry) -> Outcome | None:
         answer = bus.ask(entry.main(JUDGED), scope.config.evidence.bus, event.env, origin)
     except bus.Undelivered as error:
         return _apply_fail_mode(entry, str(error))
-    reason = sentence(answer.reason)
+    # HookBus puts each subscriber's name in brackets, and ours would read as a forged delimiter.
+    reason = sentence(answer.reason.replace("[swarmhooks] ", ""))
     entry.published = True
     entry.metadata["bus"] = {"verdict": answer.verdict, "reason": reason}
     told = [Candidate("bus", answer.context, priority=_CONTEXT_PRIORITY)] if answer.context else []
@@ -48,10 +50,10 @@ def _consult(entry: Entry) -> Outcome | None:
 
 def _apply_fail_mode(entry: Entry, cause: str) -> Outcome | None:
     scope = entry.scope
-    closed = scope.config.evidence.bus.fail_mode == "fail_closed"
+    closed = scope.config.evidence.bus.fail_mode == "fail_closed" and scope.enabled(_UNREACHABLE)
     entry.fail_mode_fired("bus", cause, closed=closed)
     effect = "prompts and tool calls are denied" if closed else "only local rules apply"
     scope.report(f"evidence.bus gave no verdict ({cause}); {effect} until it does")
     if not closed:
         return None
-    return Outcome("deny", scope.say("evidence.bus_unreachable", cause=cause), "bus-unreachable")
+    return Outcome("deny", scope.say("evidence.bus_unreachable", cause=cause), _UNREACHABLE)

@@ -5,16 +5,18 @@ from __future__ import annotations
 from functools import partial
 
 from swarmhooks.context.scope import Scope
+from swarmhooks.errors import SwarmError
 from swarmhooks.events import Event, Kind, Outcome
 from swarmhooks.evidence import attestation
 from swarmhooks.evidence.entry import Entry
 from swarmhooks.evidence.envelope import Record
 from swarmhooks.evidence.goals import goal_records
 from swarmhooks.evidence.injection import describe_injection
-from swarmhooks.evidence.journal import addressed, journal_of
+from swarmhooks.evidence.journal import Journal, addressed, journal_of
 from swarmhooks.evidence.redaction import fingerprint, sentence
 from swarmhooks.evidence.spool import Spool, destinations
 from swarmhooks.evidence.tool_calls import describe_approval, follow_tool_call
+from swarmhooks.hooks import notices
 
 # These are rare, and writing them before the reply lets it tell the user that the log has failed.
 _WRITTEN_AT_ONCE = (Kind.SESSION_START, Kind.PROMPT, Kind.SESSION_END)
@@ -24,18 +26,18 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     entry = Entry.of(event, scope)
     if event.kind is Kind.BEFORE_TOOL:
         describe_approval(entry)
-    if event.kind in _WRITTEN_AT_ONCE:
-        _report_outages(scope)
     _describe_problems(entry)
+    known = len(scope.problems)
     journal = journal_of(scope.project)
     journal.add(partial(_records, entry), scope.config, event.env)
     # No crash may lose the record of a verdict that the host has acted on.
     decided = scope.outcome.decision != "none" or "approval" in entry.metadata
     if decided or event.kind in _WRITTEN_AT_ONCE or journal.is_failing:
-        journal.flush()
+        _write_now(journal, scope)
     else:
         scope.defer(journal.flush)
-    return None
+    # The user has already been told of every other hook's problems.
+    return notices.run(event, scope) if len(scope.problems) > known else None
 
 
 def _records(entry: Entry) -> list[Record]:
@@ -56,7 +58,11 @@ def _records(entry: Entry) -> list[Record]:
     ]
 
 
-def _report_outages(scope: Scope) -> None:
+def _write_now(journal: Journal, scope: Scope) -> None:
+    try:
+        journal.flush()
+    except SwarmError as error:
+        scope.report(str(error))
     for name in destinations(scope.config):
         if error := Spool(scope.project.local, name).cursor().error:
             scope.report(f"evidence.{name} is behind ({error}); its records are kept and will be sent again")

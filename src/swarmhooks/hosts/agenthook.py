@@ -134,7 +134,9 @@ def _read(call: Call) -> Event | None:
         kind = Kind.SUBAGENT_START if kind is Kind.SESSION_START else Kind.SUBAGENT_STOP
     # A publisher on another machine names a folder that does not exist on this one.
     cwd = given if os.path.isabs(given := text(metadata, "cwd")) and os.path.isdir(given) else call.cwd
-    unheard = kind is Kind.AFTER_TOOL and payload.keys() == _HOOKBUS_KEYS
+    # No one reads the answer to a record from a spool, which may also arrive after later events.
+    late = "forward_to" in metadata
+    unheard = late or (kind is Kind.AFTER_TOOL and payload.keys() == _HOOKBUS_KEYS)
     return Event(
         kind,
         text(payload, "session_id", "source") or CAPABILITIES.name,
@@ -148,7 +150,7 @@ def _read(call: Call) -> Event | None:
         text=_text(payload, kind),
         tool=_tool(payload, cwd) if kind in (Kind.BEFORE_TOOL, Kind.AFTER_TOOL) else None,
         failed=_has_failed(metadata),
-        resumed=metadata.get("resumed") is True,
+        resumed=late or metadata.get("resumed") is True,
         context_used=count(metadata, "context_used") or count(metadata, "total_tokens"),
         context_limit=count(metadata, "context_limit"),
         native={"event_type": call.name, **payload},
