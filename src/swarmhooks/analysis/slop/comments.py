@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from swarmhooks.analysis.slop.lexer import comment_spans
@@ -37,6 +39,7 @@ def comments_of(source: Source, items: Iterable[Item]) -> list[Comment]:
     return [_comment(source, item.node.start_byte, item.node.end_byte) for item in items]
 
 
+@lru_cache(maxsize=4)
 def lexed_comments(source: Source) -> list[Comment]:
     # Latin-1 gives one character a byte, so that the lexer's offsets are the source's.
     spans = comment_spans(source.data.decode("latin-1"), source.language)
@@ -48,7 +51,8 @@ def comments_on(source: Source, first_line: int, last_line: int) -> list[Comment
         found = comments_of(source, source.items([source.span(first_line, last_line)])["comment"])
     else:
         found = lexed_comments(source)
-    return [comment for comment in found if comment.last_line >= first_line and comment.line <= last_line]
+    start = bisect_left(found, first_line, key=lambda comment: comment.last_line)
+    return found[start : bisect_right(found, last_line, key=lambda comment: comment.line)]
 
 
 def comments_above(source: Source, line: int, reach: int = 3) -> list[Comment]:

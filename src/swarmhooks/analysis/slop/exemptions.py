@@ -14,13 +14,17 @@ _OWN_LINE = re.compile(r"\s*(?:#|//|/\*|\*|--|<!--|\{/\*)")
 
 def is_waived(finding: Finding, text: str) -> bool:
     """Whether the finding's line, or a comment line just above it, says `swarmhooks: ignore[rule]`."""
-    if "swarmhooks:" not in text.lower():
-        return False
-    above, line = ["", *text.split("\n"), ""][finding.line - 1 : finding.line + 1]
-    return any(
-        not rules or finding.rule in re.split(r"[\s,]+", rules.lower())
-        for rules in _WAIVER.findall(line + (above if _OWN_LINE.match(above) else ""))
-    )
+    waivers = _waivers(text).get(finding.line, ())
+    return any(not rules or finding.rule in re.split(r"[\s,]+", rules.lower()) for rules in waivers)
+
+
+@lru_cache(maxsize=4)
+def _waivers(text: str) -> dict[int, list[str]]:
+    by_line: dict[int, list[str]] = {}
+    for number, line in enumerate(text.split("\n") if _WAIVER.search(text) else (), 1):
+        for covered in (number, number + 1) if _OWN_LINE.match(line) else (number,):
+            by_line.setdefault(covered, []).extend(_WAIVER.findall(line))
+    return by_line
 
 
 def is_exempt(path: str, globs: tuple[str, ...]) -> bool:

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import re
 
+from swarmhooks.errors import SwarmError
+from swarmhooks.files import decode
+
 MAX_FILE_BYTES = 1024 * 1024
 MINIFIED_LINE_CHARS = 2000
 
@@ -39,9 +42,7 @@ def is_generated(path: str, text: str = "") -> bool:
 
 def as_text(data: bytes) -> str | None:
     """A file's text with plain line ends, or None for one that is binary, not UTF-8 or too large."""
-    if len(data) > MAX_FILE_BYTES or b"\0" in data:
-        return None
     try:
-        return data.decode("utf-8-sig").replace("\r\n", "\n")
-    except UnicodeDecodeError:
+        return decode(data, "the file") if len(data) <= MAX_FILE_BYTES else None
+    except SwarmError:
         return None

@@ -13,6 +13,7 @@ from swarmhooks.analysis.slop.lexer import STRING, split
 from swarmhooks.analysis.slop.source import Item, Source
 
 MAX_HELPER_DEPTH = 2
+MAX_TRIVIAL_CHARS = 300
 
 _ASSERTS = re.compile(
     r"(?:\b|_)(?i:assert|expect|should|snapshot|panic|unreachable)|[a-z](?:Assert|Expect|Should|Snapshot)"
@@ -106,7 +107,7 @@ def _whole_chain(node: Node) -> Node:
 
 
 def _worth(text: str) -> Worth:
-    if len(text) > 300:
+    if len(text) > MAX_TRIVIAL_CHARS or "${" in text:
         return Worth.VALUE
     if _TRIVIAL.search(text) or _BARE_EXPECT.fullmatch(text):
         return Worth.NOTHING

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from swarmhooks.analysis.slop.change import Side, ancestors, statements
+from swarmhooks.analysis.slop.change import Side, ancestors, in_test_code, statements
 from swarmhooks.analysis.slop.comments import comments_above, comments_on, gives_reason, prose
 from swarmhooks.analysis.slop.findings import Finding
 from swarmhooks.analysis.slop.source import Item, Source
@@ -21,7 +21,10 @@ _EXCUSES = re.compile(
 def find(side: Side) -> Iterator[Finding]:
     source = side.source
     for catch in side.items["catch"]:
-        if _does_nothing(source, catch) and not _is_explained(source, catch):
+        # Tests provoke errors on purpose. One that hides a failed assertion is `weakened-test`.
+        if _does_nothing(source, catch) and not (
+            in_test_code(source, catch.node) or _is_explained(source, catch)
+        ):
             line = source.line_of(catch.parts.get("start", catch.node))
             whole = catch.node.parent if _is_clause(catch) else catch.node
             yield side.finding("swallowed-error", line, source.text_of(whole))
