@@ -101,6 +101,7 @@ def test_imports_help_a_file_without_history(repo, partners, project):
 LINKS = [
     ("py/a.py", "from .helpers import (\n  x,\n)\n", "py/helpers.py", False),
     ("py/b.py", "import py.store\n", "py/store/__init__.py", False),
+    ("tests/test_flags.py", "import shop\n", "src/shop/engine.py", False),
     ("py/c.py", "import os\n# see ledger\n", "py/ledger.py", True),
     ("web/a.ts", "import { x } from './lib/wire.js'\n", "web/lib/wire.ts", False),
     ("web/b.js", "const y = require('../web/cart')\n", "web/cart/index.js", False),

@@ -92,7 +92,7 @@ class Coupling:
         """Whether names or imports show that the two belong together."""
         if named_alike(name_of(path), name_of(other)):
             return True
-        return self._imports(path).include(other) or self._imports(other).include(path)
+        return self._reaches(path, other) or self._reaches(other, path)
 
     def hidden_pairs(self) -> list[tuple[str, Partner]]:
         """The strongest pairs that nothing in the code shows. No one file may fill the list."""
@@ -127,6 +127,12 @@ class Coupling:
             for at in shared
         )
         return Record(together, commits, commits < len(own), deliberate)
+
+    def _reaches(self, path: str, other: str) -> bool:
+        """A test reaches a package's modules through the package, whose front it imports."""
+        imports, target = self._imports(path), name_of(other)
+        through_package = name_of(path).test and not target.test and target.extension == ".py"
+        return imports.include(other) or (through_package and imports.include(f"{target.folder}/__init__.py"))
 
     def _read_imports(self, path: str) -> Imports:
         return imports_of(path, self._read(path)) if can_import(path) else Imports()
