@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from support import BIN, write
 
+SUMMARISER = "You are a context summarization agent."
 FORCE_PUSH = {"command": "git push --force origin main"}
 
 
@@ -63,7 +64,10 @@ def test_the_summariser_gets_the_state_and_no_brief_or_update(host, plan):
 
     assert "Apply vouchers" in kept["context"][0]
     assert host.messages(user("msg_01")) == [user("msg_01")]
-    assert host.system(text="Summarise.") == ["Summarise."]
+    assert host.system(text=SUMMARISER) == [SUMMARISER]
+
+    host.event("session.compacted", sessionID="main")
+    assert "1 of 3" in host.system()[0]
 
 
 def test_the_state_joins_another_plugins_summary_prompt(host):

@@ -59,6 +59,7 @@ def test_the_whole_loop_on_a_public_project(project, shared, tmp_path):
 
 def test_a_deny_a_subagent_and_a_pinned_update(project, plan, tmp_path):
     agents = {"agent": {"reviewer": {"mode": "subagent", "description": "Reviews"}}}
+    agents["agent"]["title"] = {"prompt": "Act as a title generator, in French."}
     write_file(project / "opencode.json", json.dumps(agents))
     rules = '[[guard.commands]]\nprefix = "touch forbidden"\ndecision = "deny"\nreason = "Not here."\n'
     write_file(project / ".swarm/config.toml", rules)
@@ -78,6 +79,7 @@ def test_a_deny_a_subagent_and_a_pinned_update(project, plan, tmp_path):
         denied, subagent(shell("ls"), agent="reviewer"), tick_and_fail, prompt("Next."), shell("ls")
     )
 
+    assert run.of_kind("title")[0].system == ["Act as a title generator, in French."]
     assert "Not here." in run.after(denied).messages[-1]
     assert not list(project.rglob("forbidden"))
     assert run.sub[0].system[0].count("Add the basket") == 1

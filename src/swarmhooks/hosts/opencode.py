@@ -53,8 +53,9 @@ CAPABILITIES = Capabilities(
     compaction="The summariser is told what to keep, and the next request's system prompt has a fresh brief.",
     cannot=(
         "It cannot ask: such calls are denied until you run `swarmhooks approve`.",
-        "A hook cannot block a prompt there, or rewrite the history or the model request.",
+        "A hook cannot block a prompt there, or read or rewrite the history or the model request.",
     ),
+    rewrites=frozenset({"tool_input", "tool_output", "model_response"}),
     ignored=frozenset({"event", *_UNUSED_HOOKS}),
 )
 

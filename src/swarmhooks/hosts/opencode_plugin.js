@@ -14,6 +14,8 @@ const FAILURES_BEFORE_PAUSE = 3
 const PAUSE_MS = 60_000
 const MAX_SESSIONS = 1000
 const HELPER_AGENTS = ["title", "compaction", "summary"]
+// OpenCode's own wording. What the user has configured instead comes with the list of agents.
+const HELPER_PROMPTS = ["You are a title generator", "You are a context summarization agent"]
 const DIED = Symbol("died")
 
 function isProgram(path) {
@@ -106,7 +108,9 @@ class Connection {
     this.child = undefined
     child.kill("SIGKILL")
     if (++this.failures >= FAILURES_BEFORE_PAUSE) this.pausedUntil = Date.now() + PAUSE_MS
-    this.user.warnOnce(`swarmhooks ${problem} and will be restarted. If this goes on, run \`swarmhooks doctor\`.`)
+    this.user.warnOnce(
+      `swarmhooks ${problem} and will be restarted. If this goes on, run \`swarmhooks doctor\`.`,
+    )
     for (const settle of [...this.waiting.values()]) settle(DIED)
   }
 
@@ -187,7 +191,6 @@ function hooks(client, directory, user) {
   const connection = new Connection(directory, user)
   const sessions = new Map()
   let positionElsewhere = false
-  let summarising = false
   let knownAgents
 
   /** Most hooks are not told the agent, its model or its parent, so we remember them. */
@@ -205,7 +208,12 @@ function hooks(client, directory, user) {
 
   async function send(event, sessionID, input, output, more) {
     const state = session(sessionID)
-    const payload = { cwd: directory, session: { ...state.facts, ...more, id: sessionID, positionElsewhere }, input, output }
+    const payload = {
+      cwd: directory,
+      session: { ...state.facts, ...more, id: sessionID, positionElsewhere },
+      input,
+      output,
+    }
     // OpenCode does not wait for notifications, and what follows one must not overtake it.
     const answered = Promise.resolve(state.notified).then(() => connection.request(event, payload))
     if (event === "event") state.notified = quietly(() => answered)
@@ -228,10 +236,11 @@ function hooks(client, directory, user) {
       case "session.error":
       case "session.idle":
         // A failed run goes idle as well, and one run ends once.
-        if (session(id).ended) return
-        session(id).ended = true
+        if (session(id).phase === "ended") return
+        session(id).phase = "ended"
         break
       case "session.compacted":
+        session(id).phase = "working"
         return send("event", id, { event }, undefined, { summary: session(id).summary })
       default:
         return
@@ -248,23 +257,30 @@ function hooks(client, directory, user) {
 
     async "chat.message"(input, output) {
       const { agent, model } = output.message
+      session(input.sessionID).phase = "working"
       Object.assign(session(input.sessionID).facts, { agent, model: modelName(model) })
       const parts = output.parts.filter((part) => part.type === "text" && !part.synthetic)
-      const { context } = await send("chat.message", input.sessionID, input, { message: output.message, parts })
+      const { context } = await send("chat.message", input.sessionID, input, {
+        message: output.message,
+        parts,
+      })
       // Parts are stored in the order of their ids.
       const lastID = output.parts.at(-1)?.id ?? `prt_${output.message.id}`
       if (context) output.parts.push(textPart(output.message, context, `${lastID}s`))
     },
 
     async "experimental.chat.messages.transform"(input, { messages }) {
-      const forSummariser = summarising
-      summarising = false
       const last = messages.at(-1)
-      if (forSummariser || !last) return
+      if (!last || session(last.info.sessionID).phase === "compacting") return
       const id = last.info.sessionID
-      Object.assign(session(id), { ended: false, compacting: false })
-      const outline = messages.map(({ info }, index) => ({
-        info: index >= messages.length - 3 ? info : { id: info.id, role: info.role, summary: info.summary === true && !info.error },
+      session(id).phase = "working"
+      const outline = messages.map(({ info: { id, role, tokens, summary, error } }, index) => ({
+        info: {
+          id,
+          role,
+          summary: summary === true && !error,
+          tokens: index < messages.length - 3 ? undefined : tokens,
+        },
       }))
       const canPin = last.info.role === "user" || Boolean(lastToolResult(last))
       const event = "experimental.chat.messages.transform"
@@ -277,9 +293,11 @@ function hooks(client, directory, user) {
 
     async "experimental.chat.system.transform"({ sessionID, model }, { system }) {
       if (!sessionID) return
-      const prompts = (await agents()).filter(({ name }) => HELPER_AGENTS.includes(name)).map((agent) => agent.prompt)
-      if (session(sessionID).compacting) return
-      if (["You are a title generator", ...prompts].some((text) => text && system[0]?.startsWith(text))) return
+      const prompts = (await agents())
+        .filter(({ name }) => HELPER_AGENTS.includes(name))
+        .map((agent) => agent.prompt)
+      if (session(sessionID).phase === "compacting") session(sessionID).phase = "summarising"
+      if ([...HELPER_PROMPTS, ...prompts].some((text) => text && system[0]?.startsWith(text))) return
       Object.assign(session(sessionID).facts, { model: modelName(model), limit: model?.limit?.context })
       const { context } = await send("experimental.chat.system.transform", sessionID, { sessionID }, {})
       // A second entry would become a second system message, which some models refuse.
@@ -287,22 +305,24 @@ function hooks(client, directory, user) {
     },
 
     async "experimental.session.compacting"(input, output) {
-      session(input.sessionID).compacting = true
+      // The messages transform that follows is the summariser's, and nothing in it says so.
+      session(input.sessionID).phase = "compacting"
       const { context } = await send("experimental.session.compacting", input.sessionID, input, {})
       if (context && output.prompt) output.prompt = joined(output.prompt, context)
       else if (context) output.context.push(context)
-      // The next messages transform is the summariser's, and nothing in it says so.
-      summarising = true
     },
 
     async "experimental.text.complete"(input, output) {
       const state = session(input.sessionID)
-      if (state.compacting) state.summary = output.text
-      else output.text = (await send("experimental.text.complete", input.sessionID, input, output)).text ?? output.text
+      if (state.phase === "summarising") state.summary = output.text
+      else
+        output.text =
+          (await send("experimental.text.complete", input.sessionID, input, output)).text ?? output.text
     },
 
     async "tool.execute.before"(input, output) {
-      const delegate = input.tool === "task" && (await agents()).find(({ name }) => name === output.args?.subagent_type)
+      const delegate =
+        input.tool === "task" && (await agents()).find(({ name }) => name === output.args?.subagent_type)
       const more = { delegateModel: modelName(delegate?.model) }
       const { deny, args } = await send("tool.execute.before", input.sessionID, input, output, more)
       if (deny) {
@@ -319,10 +339,15 @@ function hooks(client, directory, user) {
       // An MCP tool's result is a list of parts. A subagent that failed has none at all.
       const parts = Array.isArray(output?.content) ? output.content : undefined
       const text = parts ? parts.map((part) => part.text ?? "").join("\n") : output?.output
-      const result = output && { output: text, metadata: { exit: output.metadata?.exit }, isError: output.isError }
+      const result = output && {
+        output: text,
+        metadata: { exit: output.metadata?.exit },
+        isError: output.isError,
+      }
       const reply = await send("tool.execute.after", input.sessionID, input, result)
       if (!output) return
-      if (parts && reply.output !== undefined) parts.splice(0, parts.length, { type: "text", text: reply.output })
+      if (parts && reply.output !== undefined)
+        parts.splice(0, parts.length, { type: "text", text: reply.output })
       if (parts && reply.context) parts.push({ type: "text", text: reply.context })
       if (!parts) output.output = joined(reply.output ?? output.output, reply.context)
       if (reply.context) output.metadata = { ...output.metadata, swarmhooks: reply.context }

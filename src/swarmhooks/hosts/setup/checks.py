@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from swarmhooks.config.schema import DEFAULT_PLAN
 from swarmhooks.context.tokens import Counter
 from swarmhooks.errors import SwarmError
-from swarmhooks.hosts.setup import host_checks
+from swarmhooks.hosts.setup import declared_checks, host_checks
 from swarmhooks.hosts.setup.finding import Finding, Status
 from swarmhooks.pipeline import contained, is_off
 from swarmhooks.project.notes import load_notes
@@ -134,6 +134,7 @@ CHECKS: tuple[Check, ...] = (
     tokenizer,
     config,
     trust,
+    declared_checks.declared,
     git,
     errors,
 )

@@ -9,6 +9,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from swarmhooks.declared.model import CAPABILITY_OF_PART
 from swarmhooks.config.folders import home_dir
 from swarmhooks.errors import SwarmError
 from swarmhooks.hosts.adapter import load_adapter
@@ -89,7 +90,7 @@ def _harness_hook(reach: Reach) -> str:
     definition = {
         "name": "swarmhooks",
         "events": list(load_adapter(host).CAPABILITIES.events),
-        "capabilities": ["rewrite_tool_request", "rewrite_tool_response"],
+        "capabilities": list(CAPABILITY_OF_PART.values()),
         "handler": {
             "type": "command",
             "command": bash_command(host, reach=reach),
