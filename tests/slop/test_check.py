@@ -30,7 +30,7 @@ def test_the_work_tree_counts_new_files_and_nothing_is_written(project, cli):
     assert found(cli("check", "--json")) == []
     write(project / "pkg/né w.py", SWALLOWS)
     assert found(cli("check", "--json")) == [("swallowed-error", "pkg/né w.py", 4)]
-    assert cli("check").out.startswith("pkg/né w.py:4: swallowed-error: This catches")
+    assert cli("check").out.startswith("pkg/né w.py:4: swallowed-error: Any error")
     assert not (project / ".swarm").exists()
 
 

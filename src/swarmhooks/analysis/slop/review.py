@@ -32,12 +32,13 @@ _REGISTERED = re.compile(r"@|no_mangle|bindgen|pyfunction|proc_macro|command")
 # Faults that one version shows. They are the edit's only if the version before had fewer.
 _FAULTS: tuple[Callable[[Side], Iterable[Finding]], ...] = (
     placeholder.find,
-    swallowed_error.find,
+    swallowed_error.find_in,
     silenced_check.find,
     weakened_test.find_in,
 )
 _COMPARISONS: tuple[Callable[[Change], Iterable[Finding]], ...] = (
     narrating_comment.find,
+    swallowed_error.find,
     unused_import.find,
     weakened_test.find,
 )

@@ -20,6 +20,9 @@ ANCHORS = 5
 
 _TOKEN = re.compile(rf"(?:{STRING})|[\w$]+|\.\.\.?|\n[ \t]*|[^\s;]", re.DOTALL)
 _RUST_TOKEN = re.compile(rf"'\w+\b(?!')|{_TOKEN.pattern}", re.DOTALL)
+# What follows a name that labels a value, and so is no local even where it is spelt like one.
+_KEYWORD_ARGUMENT = re.compile(r"=(?!=)")
+_KEY = re.compile(r":(?![:=])")
 _INTERPOLATED = re.compile(r"(?<=\{)[\w$]+")
 
 
@@ -28,8 +31,7 @@ def functions_in(source: Source, items: Iterable[Item]) -> Iterator[Function]:
         name, body = name_of(source, item), item.parts["body"]
         if not name or not MIN_TOKENS <= body.end_byte - body.start_byte <= MAX_FUNCTION_BYTES:
             continue
-        start = item.parts["doc"].end_byte if "doc" in item.parts else body.start_byte
-        code = split(source.data[start : body.end_byte].decode(), source.language).code.strip()
+        code = split(_body_text(source, item), source.language).code.strip()
         if sum(bool(line.strip(" \t{}")) for line in code.split("\n")) < MIN_LINES:
             continue
         local_names = _locals(source, item) | {name}
@@ -45,13 +47,25 @@ def functions_in(source: Source, items: Iterable[Item]) -> Iterator[Function]:
             yield Function(source.path, first, name, digest.hexdigest(), anchors, last)
 
 
+def _body_text(source: Source, function: Item) -> str:
+    """Without the docstring, and without annotations that change nothing when it runs."""
+    body = function.parts["body"]
+    position = function.parts["doc"].end_byte if "doc" in function.parts else body.start_byte
+    pieces = []
+    for node, _ in source.inside(function.node)["erased"]:
+        if node.start_byte >= position:
+            pieces.append(source.data[position : node.start_byte])
+            position = node.end_byte
+    return b"".join([*pieces, source.data[position : body.end_byte]]).decode()
+
+
 def _signature(source: Source, function: Item) -> str:
     """Where types are checked, a function with other types cannot stand in, whatever its body."""
     if family_of(source.path) in ("python", "javascript"):
         return ""
     fields = ("parameters", "result", "return_type", "type", "returns")
     text = " ".join(source.text_of(function.node.child_by_field_name(field)) for field in fields)
-    return re.sub(r"\bfinal ", "", text)
+    return re.sub(r"\bfinal |:", " ", text)
 
 
 def _locals(source: Source, function: Item) -> set[str]:
@@ -71,8 +85,10 @@ def _tokens(source: Source, code: str, local_names: set[str]) -> list[str]:
 
     tokens: list[str] = []
     indents_matter = source.language.name == "python"
+    labels = _KEYWORD_ARGUMENT if indents_matter else _KEY
     indent = depth = 0
-    for token in (_RUST_TOKEN if source.language.name == "rust" else _TOKEN).findall(code):
+    for match in (_RUST_TOKEN if source.language.name == "rust" else _TOKEN).finditer(code):
+        token = match[0]
         if token[0] == "\n":
             if indents_matter and not depth and len(token) > 1:
                 tokens += ["<"] if len(token) < indent else []
@@ -84,5 +100,6 @@ def _tokens(source: Source, code: str, local_names: set[str]) -> list[str]:
             tokens[-1:] = [token] if tokens[-1:] == [","] else [*tokens[-1:], token]
         else:
             depth += token in "([{"
-            tokens.append(token if tokens[-1:] == ["."] else renamed(token))
+            label = depth and tokens[-1:] in (["("], ["{"], [","]) and labels.match(code, match.end())
+            tokens.append(token if label or tokens[-1:] == ["."] else renamed(token))
     return tokens

@@ -3,6 +3,7 @@
 
 (method_declaration name: (_) @function.name body: (_) @function.body) @function
 (local_function_statement name: (_) @function.name body: (_) @function.body) @function
+(property_declaration name: (_) @function.name value: (arrow_expression_clause) @function.body) @function
 (class_declaration name: (_) @class.name) @class
 (interface_declaration name: (_) @class.name) @class
 

@@ -9,3 +9,4 @@
 ; A test of types is checked by the compiler.
 ((generic_type name: (_) @_name) @assertion (#match? @_name "^(Expect|Assert|Equal)"))
 (satisfies_expression) @assertion
+[(type_annotation) (type_arguments)] @erased

@@ -18,9 +18,9 @@ MAX_TRIVIAL_CHARS = 300
 _ASSERTS = re.compile(
     r"(?:\b|_)(?i:assert|expect|should|snapshot|panic|unreachable)|[a-z](?:Assert|Expect|Should|Snapshot)"
     r"|\b(?:raises|warns|deprecated_call|fnmatch_lines|Received|DidNotReceive|[fF]ail(?:Now)?\b)"
-    r"|^(?:require|cy|is|qt)\.|^(?:t|tb|b|s|suite)\.(?:Error|Fatal|Equal|NoError|Require|True|False|Nil|Len)"
+    r"|^(?:require|cy|is|qt)\.|^(?:[a-z]?t|tb|b|s|suite)\.(?:Error|Fatal|Equal|NoError|Require|True|False|Nil|Len)"
     r"|^t\.(?:is|not|ok|true|false|truthy|falsy|\w*[eE]qual|throws|rejects|like|regex|match|same|plan)"
-    r"|^(?:ok|equal|strictEqual|deepEqual|deepStrictEqual|throws|rejects|done|benchmark)$"
+    r"|^(?:ok|equal|strictEqual|deepEqual|deepStrictEqual|throws|rejects|benchmark)$"
     r"|\b(?:get|find)(?:All)?By[A-Z]|[wW]aitFor"
 )
 # Helpers by these names check something, unless they are called for their result.
@@ -31,7 +31,8 @@ _CHECKS = re.compile(
 _BARE_EXPECT = re.compile(r"(?:expect|assertThat)\((?:[^()]|\([^()]*\))*+\)")
 _LITERAL = rf"(?:[tT]rue|[fF]alse|None|null|nil|-?[\d.]+|{STRING})"
 _TRIVIAL = re.compile(
-    rf"^assert ?(?:not )?{_LITERAL}(?:,.*|;)?$|^assert\b.*\bor (?:True|1)$|\|\|true\)+;?$"
+    rf"^assert ?(?:not )?{_LITERAL}(?:,.*|;)?$|^assert\b.*\bor (?:True|1)$"
+    r"|^assert (?P<d>\w+) is not None or (?P=d) is None$|\|\|true\)+;?$"
     r"|^assert (?P<a>[\w.]+)(?:==| is )(?P=a)(?:,.*|;)?$"
     rf"|^(?:[\w.]*(?:True|Truthy|[.]ok|That)|assert!?|ok)\((?:t,)?(?:true|True|1)(?:,{STRING})?\)$|(?i:false)\((?:t,)?[fF]alse\)$"
     r"|(?i:eq|equals?|same|\.is)!?\((?:t,)?(?P<b>[\w.\"']+),(?P=b)\)$"

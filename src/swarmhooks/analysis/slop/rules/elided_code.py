@@ -21,8 +21,13 @@ _CODE = (
     r"|arguments|validations?|checks|definitions|entries|branches|arms|jsx|markup|stuff|classes?|mappings"
     r"|handling|loop|calculations?|processing|component|registrations|initiali[sz]ation|constructor|getters)"
 )
-_SAME = r"(?:unchanged|unmodified|untouched|(?:the )?same|as-is|as (?:is|it was|they were))"
-_LEFT_OUT = r"(?:omitted|elided|truncated|snip(?:ped)?|(?:(?:the )?same )?as (?:before|above|previously))"
+_SAME = (
+    r"(?:unchanged|unmodified|untouched|(?:the )?same|as-is|as (?:is|it was|they were)"
+    r"|identical(?: to (?:before|the (?:previous|original)(?: \w+)?))?)"
+)
+_LEFT_OUT = (
+    r"(?:omitted|elided|not shown|truncated|snip(?:ped)?|(?:(?:the )?same )?as (?:before|above|previously))"
+)
 _AS_IT_WAS = rf"(?:(?:is|are|remains?|stays?|continues?|left|kept|exactly) )*(?:{_SAME}|{_LEFT_OUT})"
 _LEAD = r"^(?:(?:all|the|your|keep|leave|insert|put|paste) )*"
 _ELISION = re.compile(

@@ -40,6 +40,7 @@ _FILLER = re.compile(
     r"|not|first|new|now|then|next|finally|up|as|if|one|step|them|there|out|back|value|variable|input|result|function|method"
     r"|object|instance|list|array|item|element|current|given|empty|zero|string|number|data|module|class"
 )
+_ONLY_SYNTAX = re.compile("loop|iterate|increment|decrement|declare|import")
 # Verbs that put a piece of syntax into words, beside the syntax they stand for.
 _VERBS = tuple(
     (re.compile(verbs), re.compile(syntax))
@@ -102,6 +103,8 @@ def _restates(text: str, code: str) -> bool:
         return False
     written = {_stem(word) for word in _words(code)}
     verb = any(verbs.fullmatch(said[0].removesuffix("s")) and syntax.search(code) for verbs, syntax in _VERBS)
+    if verb and len(said) <= 4 and _ONLY_SYNTAX.fullmatch(said[0]):
+        return True
     leads = verb or _is_among(said[0], written)
     echoed = leads + sum(_is_among(word, written) for word in said[1:])
     # A bare noun phrase is a heading; it takes a verb to retell a statement.

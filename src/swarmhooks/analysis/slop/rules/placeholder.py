@@ -33,7 +33,8 @@ _TO_DO = re.compile(
 )
 _DUMMY = re.compile(
     r"\b(?:(?<!the )placeholder|stub(?:bed)?|dummy|fake|mock(?:ed)?|hard-?coded?|for now|temporary"
-    r"|simulated?|pretend|in (?:a|the) real|real implementation|in production,? \w+ would)\b",
+    r"|simulated?|pretend|in (?:a|the) real|real implementation|in production,? \w+ would"
+    r"|(?:this|we) would|would normally|until .{1,40} (?:wired|hooked|implemented|ready|built|lands))\b",
     re.IGNORECASE,
 )
 _ADMITS_PLAINLY = re.compile(r"implement|for now|\b(?:stub|dummy|mock|fake)\b|placeholder", re.IGNORECASE)

@@ -24,7 +24,7 @@ _DIRECTIVE = re.compile(
 )
 _NEXT_REMARK = re.compile(r"\s(?:#(?!\d)|//)")
 _ANNOTATION = re.compile(
-    r"#!?\[allow\((?![^\]]*reason)[^\]]*?(?:\bwarnings\b|clippy::all\b)"
+    r"#!?\[allow\((?![^\]]*reason)[^\]]*?(?:\bwarnings\b|clippy::all\b)|#!\[allow\(unused\)"
     r"|@(?:java\.lang\.|file:)?Suppress(?:Warnings)?\([^)]*\"(?i:all)\""
     r"|#?\s*pragma\s+warning\s+disable\s*(?:$|//)"
     r"|SuppressMessage\(\"\*?\", *\"\*?\"\)"

@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from swarmhooks.analysis.slop.change import Side, ancestors, in_test_code, statements
+from swarmhooks.analysis.slop.change import Change, Side, ancestors, in_test_code, statements
 from swarmhooks.analysis.slop.comments import comments_above, comments_on, gives_reason, prose
 from swarmhooks.analysis.slop.findings import Finding
+from swarmhooks.analysis.slop.paths import is_test
 from swarmhooks.analysis.slop.source import Item, Source
 
 _IDLE = re.compile(r"pass|\.\.\.|\(\)|;|undefined|void 0|(?:let )?_ = \w+;?")
+_DISCARDS = re.compile(r"(?:let |\w+, )?_ :?= (.+\)(?:\.await)?);?|(.+\))\.ok\(\);")
 _EXCUSES = re.compile(
     r"best.effort|ignor|fail|optional|may |might |can |error|exception|throw|rais|fine|harmless|safe"
     r"|not |n't|never|forget",
@@ -18,7 +20,7 @@ _EXCUSES = re.compile(
 )
 
 
-def find(side: Side) -> Iterator[Finding]:
+def find_in(side: Side) -> Iterator[Finding]:
     source = side.source
     for catch in side.items["catch"]:
         # Tests provoke errors on purpose. One that hides a failed assertion is `weakened-test`.
@@ -30,6 +32,19 @@ def find(side: Side) -> Iterator[Finding]:
             yield side.finding("swallowed-error", line, source.text_of(whole))
 
 
+def find(change: Change) -> Iterator[Finding]:
+    """Where errors are values: a call whose error was checked, and is now thrown away."""
+    before, after = change.before.source, change.after.source
+    for old, new in change.hunks if after.language.name in ("go", "rust") and not is_test(after.path) else ():
+        for line in (index + 1 for index in new):
+            match = _DISCARDS.fullmatch(after.line(line).strip())
+            call = match and (match[1] or match[2])
+            removed = "\n".join(before.line(index + 1) for index in old) if call else ""
+            checked = any(form in removed for form in (f"err := {call}", f"err = {call}", f"{call}?"))
+            if call and checked and not gives_reason(prose(change.after.new_comments_above(line))):
+                yield change.after.finding("swallowed-error", line, call)
+
+
 def _is_clause(catch: Item) -> bool:
     return catch.node.type.endswith("_clause")
 
@@ -39,9 +54,10 @@ def _does_nothing(source: Source, catch: Item) -> bool:
     if body == ["null"]:  # A promise's fallback value, unless nobody takes it.
         holder = next(node for node in ancestors(catch.node) if node.type != "await_expression")
         return holder.type == "expression_statement"
-    # Where errors are values, skipping the item that failed is ordinary control flow.
+    # Where errors are values, leaving on one is ordinary control flow.
     return all(
-        _IDLE.fullmatch(text) or (_is_clause(catch) and text.rstrip(";") == "continue") for text in body
+        _IDLE.fullmatch(text) or (_is_clause(catch) and text.rstrip(";") in ("continue", "return"))
+        for text in body
     )
 
 

@@ -33,7 +33,7 @@ _NEEDS_NO_ASSERTION = re.compile(
     r"should_panic|[eE]xpected|fixture|skip|xfail|[iI]gnore|Disabled|Skip|abstract|command"
 )
 _PASSES_BY_RUNNING = re.compile(
-    r"(?:not|n't|no|never|without)[\W_]*(?:\w+[\W_]+)?(?:rais|throw|panic|crash|fail|error|exception"
+    r"(?:not|n't|no|never|without)[\W_]*(?:(?:any?|to|cause|stack)[\W_]*)?(?:rais|throw|panic|crash|fail|error|exception"
     r"|hang|deadlock|block)"
     r"|smoke|ts-expect-error|compatib|compiles|context_?loads|importable|\brace\b|_race|is_?(?:send|sync)",
     re.IGNORECASE,
@@ -134,7 +134,11 @@ def _is_justified(side: Side, skip: Item) -> bool:
 def _may_assert_nothing(source: Source, test: Test) -> bool:
     node = test.item.node
     remarks = " ".join(split(source.text_of(node), source.language).comment_lines)
-    waits_for_callback = re.search(r"\bdone\b[\s\S]*\bdone\b", source.text_of(node))
+    # A `done` that is handed on, or called from a callback, fails the test when it never comes.
+    waits_for_callback = any(
+        re.search(r"\bdone\b", text) and text.rstrip(";") != "done()"
+        for text in map(source.text_of, statements(test.item.parts["body"]))
+    )
     return bool(
         _NEEDS_NO_ASSERTION.search(annotations_of(source, node))
         or _PASSES_BY_RUNNING.search(f"{test.name} {remarks}")
