@@ -20,7 +20,7 @@ def guarded(project):
         write(project / name, "a\n")
     write(project / ".swarm/config.toml", GENERATED)
     os.symlink("data/generated", project / "shortcut")
-    os.symlink("src", project / "cache")
+    os.symlink("src", project / "temp")
     commit(project)
     git(project, "branch", "feature/login")
     git(project, "branch", "docs")

@@ -215,6 +215,15 @@ def test_the_guard_decides_with_a_broken_plan_and_database(project):
     assert shell(Swarm(project).session("b"), "git push -f").rule == "force-push"
 
 
+@pytest.mark.parametrize(("on_error", "decision"), [("continue", "none"), ("deny", "deny")])
+def test_on_error_decides_when_a_rule_cannot_be_applied(agent, configure, on_error, decision):
+    configure(f'guard.on_error = "{on_error}"\n[[guard.paths]]\nglob = "[z-a]"')
+    outcome = shell(agent, "touch a")
+    assert outcome.decision == decision
+    assert any("[z-a]" in notice for notice in outcome.notices)
+    assert shell(agent, "git push -f > a").rule == "force-push"
+
+
 def test_guard_works_without_a_swarm_folder_and_writes_nothing(project):
     (project / ".swarm").rmdir()
     result = swarmhooks("guard", "git push -f", "ls \x1b[2J", cwd=project)

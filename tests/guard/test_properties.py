@@ -104,3 +104,7 @@ def test_nothing_that_follows_makes_a_force_push_pass(shell, soup):
 @given(soup=soups)
 def test_any_text_gets_a_verdict(shell, soup):
     assert rule_for(soup, shell) in (None, *GUARD_RULES)
+
+
+def test_a_path_that_no_file_can_have():
+    assert rule_for("Remove-Item -Recurse (Join-Path \ud800 a)", "powershell") == "rm-recursive"

@@ -2,7 +2,7 @@ import json
 
 import pytest
 import support
-from rig import Rig, read, say, subagent, write
+from rig import Rig, say, subagent, write
 
 pytestmark = pytest.mark.real_host
 
@@ -18,17 +18,16 @@ def test_gate_blocks_a_same_model_reviewer_in_opencode(project, configure, tmp_p
     run = rig.run(subagent(write("a.txt", "a\n"), agent="coder"), subagent(review, agent="reviewer"), say())
     assert (project / "a.txt").exists()
     assert (project / "review.txt").exists() == (policy == "warn")
-    assert "same-model: the coder and the reviewer" in run.after(review).text
+    assert run.containing("same-model: the coder and the reviewer")
 
 
-def test_gate_blocks_the_delegation_in_opencode(project, configure, tmp_path):
-    configure(
-        'adversarial.policy = "gate"\nmodels = { coder = "x/m-20260101", reviewer = "y/m" }\nroles.explore = "reviewer"'
-    )
-    delegation = subagent(read("a.txt"), agent="explore")
-    run = Rig("opencode", project, tmp_path / "rig").init().run(delegation, say())
-    assert not run.sub
-    assert "requires an independent review" in run.main[-1].text
+def test_gate_blocks_a_reviewers_tools_in_opencode(project, configure, tmp_path):
+    configure('adversarial.policy = "gate"\nmodels.coder = "elsewhere/model-a-20260101"')
+    rig = Rig("opencode", project, tmp_path / "rig", env={"SWARMHOOKS_ROLE": "reviewer"}, model="model-a")
+    review = write("review.txt", "approved\n")
+    run = rig.init().run(review, say())
+    assert not (project / "review.txt").exists()
+    assert "requires an independent review" in run.after(review).text
 
 
 @pytest.mark.parametrize("host", ["claude-code", "opencode"])

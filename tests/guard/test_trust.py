@@ -5,8 +5,8 @@ RULE = '[[guard.commands]]\nprefix = "make answers"\n'
 
 
 @pytest.fixture
-def decide(cli):
-    return lambda command: cli("guard", "--json", command).json[0]["decision"]
+def decide(agent):
+    return lambda command: agent.before_tool("bash", {"command": command}).decision
 
 
 def test_a_project_can_only_tighten_until_it_is_trusted(configure, configure_user, cli, decide):

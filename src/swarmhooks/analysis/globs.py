@@ -1,7 +1,10 @@
 """Globs in settings, read as .gitignore reads them."""
 
+import re
 from collections.abc import Callable
 from functools import lru_cache
+
+from swarmhooks.errors import SwarmError
 
 
 def matches(glob: str, relative_path: str) -> bool:
@@ -13,4 +16,7 @@ def matches(glob: str, relative_path: str) -> bool:
 def _matcher(glob: str) -> Callable[[str], bool]:
     from pathspec import GitIgnoreSpec
 
-    return GitIgnoreSpec.from_lines([glob]).match_file
+    try:
+        return GitIgnoreSpec.from_lines([glob]).match_file
+    except (ValueError, re.error) as error:
+        raise SwarmError(f"the glob {glob} in config.toml is not valid: {error}") from None

@@ -12,31 +12,36 @@ from swarmhooks.analysis.shell.script import program_name
 from swarmhooks.analysis.touched import spellings, touched
 from swarmhooks.config.guard import GuardConfig
 from swarmhooks.config.schema import Config
-from swarmhooks.events import STRICTNESS, ToolCall
+from swarmhooks.events import ToolCall
 
 MAX_PATHS = 5000
 _GUARDED_PROGRAMS = ("git", "gh", "az", "gcloud", "aws", "rm", "remove-item", "printenv", "swarmhooks")
 
 
 def judge(call: ToolCall, config: Config, site: Site) -> Finding | None:
-    """The strictest finding, and among equals the first."""
-    found = (finding for finding in _findings(call, config.guard, site) if finding.rule not in config.disable)
-    return max(found, key=lambda finding: STRICTNESS[finding.decision], default=None)
+    """The first deny, else the first ask."""
+    first_ask = None
+    for finding in _findings(call, config.guard, site):
+        if finding.rule not in config.disable:
+            if finding.decision == "deny":
+                return finding
+            first_ask = first_ask or finding
+    return first_ask
 
 
 def _findings(call: ToolCall, rules: GuardConfig, site: Site) -> Iterator[Finding]:
     script = analyse_call(call, site.env)
+    by_shell = call.command is not None
+    if by_shell:
+        yield from _shell_findings(script, rules, site)
     accesses = list(dict.fromkeys(touched(call, script)))
     guards_reads = any("read" in rule.deny for rule in rules.paths)
     for access in accesses[:MAX_PATHS]:
-        by_shell = call.command is not None
         if by_shell and access.mode in ("read", "mention") and not guards_reads:
             continue
         for path in spellings(access):
             yield from policy.check_path(access, path, rules.paths, site)
             yield from guarded_files.check(access, path, site, by_shell=by_shell)
-    if call.command is not None:
-        yield from _shell_findings(script, rules, site)
     if rules.actions:
         yield from policy.check_actions(call, rules.actions, site)
     if len(accesses) > MAX_PATHS:

@@ -12,8 +12,8 @@ from swarmhooks.events import ToolCall
 
 __all__ = ["Command", "Script", "analyse", "analyse_call"]
 
-# The analysis uses these control codes as marks of its own.
-_RESERVED = re.compile("[\x00-\x06]")
+# The analysis uses these control codes as marks of its own, and no file name holds a lone surrogate.
+_RESERVED = re.compile("[\x00-\x06\ud800-\udfff]")
 _latest: tuple[ToolCall, Mapping[str, str], Script] | None = None
 
 

@@ -61,8 +61,12 @@ class _Reader:
 
     def script(self) -> Node:
         tree = self._statement(self._root)
-        # Recovery from an error can misplace anything near it, so the whole script is in doubt.
-        return Block((tree, Unparsed(self._text(self._root)))) if self._root.has_error else tree
+        if not self._root.has_error:
+            return tree
+        # Recovery from an error can misplace anything after it, so the rest of the script is in doubt.
+        first = next((child for child in self._root.children if child.has_error), self._root)
+        start = 0 if self._root.is_error else self._code.rfind(b"\n", 0, first.start_byte) + 1
+        return Block((tree, Unparsed(self._between(start, len(self._code)))))
 
     def lone_string(self) -> Word | None:
         node = self._root.named_descendant_for_byte_range(0, len(self._code))

@@ -1,8 +1,9 @@
 """Rewrites bash so that it avoids the gaps in the grammar.
 
-The grammar loses what follows a heredoc's opener, misses substitutions in its body and in nested
-backticks, splits a word at a line continuation and misreads `$a/b$c` and `time (...)`. So heredocs
-and backticks are lifted out, to be parsed by themselves, and the rest is respelled.
+The grammar loses what follows a heredoc's opener, and misses substitutions in its body and in nested
+backticks. So those are lifted out, to be parsed by themselves. It also splits a word at a line
+continuation, joins a line to one that starts with a backslash, and misreads `$a/b$c`, `time (...)`
+and a final `==`. Those are respelled.
 """
 
 from __future__ import annotations
@@ -24,6 +25,7 @@ _IN_CODE = re.compile(
     + r"""
   | (?P<verbatim>'[^']*+'|\$'(?:[^'\\]|\\.)*+'|<<<) | (?P<quote>\$?") | (?P<dollar>\$)
   | (?P<comment>(?<![^\s;&|(])\#[^\n]*) | (?P<bracket>\(\(|[()}]) | (?P<newline>\n) | (?P<both_ways><>)
+  | (?P<equals>(?<=\s)=[=~](?=[ \t]*(?:[\n;&|>)]|\Z)))
   | (?P<timer>(?<![^\s;&|(])time(?:\ -p)?\ (?=[({]|(?:for|while|if)\ ))
   | (?P<heredoc><<(?P<dash>-?)[ \t]*(?P<delimiter>(?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|<>()'"\\])++))
     """,
@@ -68,6 +70,10 @@ class Respelling:
                 return ""
             case "comment" if inside != "${":
                 return ""
+            case "escape" if inside in ("code", "("):
+                return '"\'"' if text[1] == "'" else f"'{text[1]}'"
+            case "equals":
+                return f"'{text}'"
             case "variable":
                 return "${" + token["variable"] + "}"
             case "dollar":

@@ -19,7 +19,7 @@ _GENERATED = re.compile(
 )
 # These names mean build output in a project, and may mean anything elsewhere.
 _BUILD_OUTPUT = re.compile(
-    r"""[._]?(build|dist|out|target|te?mp|cache|coverage|venv)\*?
+    r"""[._]?(build|dist|out|target|te?mp|coverage|venv)\*? | \.cache
   | (build|dist|tmp)[-_](?!scripts|tools|src|utils).+
   | obj | _site | test-results | TestResults | playwright-report | storybook-static
   | .*(\.(log|bak|orig|rej)|~)""",
