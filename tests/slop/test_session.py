@@ -115,6 +115,22 @@ def test_other_shell_changes_are_judged_when_the_task_is_ticked(session, root, t
     assert "swallowed-error at pkg/new.py:4" in said and "oversized-diff" in said
 
 
+def test_a_command_that_outlasts_a_tick_is_judged_at_the_next(session, root):
+    shell(session, "make", lambda: None)
+    session.before_tool("bash", {"command": "python gen.py"}, call_id="slow")
+    write(root / "app.py", SWALLOWS)
+    said = tick(session, root)
+    session.after_tool("bash", {"command": "python gen.py"}, "", call_id="slow")
+    assert "swallowed-error" in said + tick(session, root)
+
+
+def test_without_a_plan_shell_changes_are_judged_after_the_next_prompt(project):
+    session = start(project)
+    shell(session, "python gen.py", lambda: write(project / "new.py", SWALLOWS))
+    said = session.prompt("Next").context + shell(session, "ls", lambda: None)
+    assert "swallowed-error at new.py:4" in said
+
+
 def test_a_shell_change_is_not_lost_under_a_later_write(session, root):
     shell(session, "python gen.py", lambda: write(root / "app.py", SWALLOWS))
     assert "swallowed-error" in agent_writes(session, root / "app.py", SWALLOWS + "x = 1\n").context

@@ -124,10 +124,12 @@ def _after_tool(tool: ToolCall, env: Mapping[str, str], scope: Scope, ledger: Le
         waiting = ledger.add_window(state.get(_started(tool)) or state.get("edits:last_event", now), now)
         state.delete(_started(tool))
     state.set("edits:last_event", now)
+    # What a command still running has changed must not be noted as someone else's.
+    settled = min([now, *(started - 1 for started in state.items("edits:started:").values())])
     if scope.ticked and ledger.windows:
-        _sweep_now(scope, ledger, now)
+        _sweep_now(scope, ledger, settled)
     elif reach.brings_other_work or waiting >= SWEEP_EVERY_COMMANDS:
-        scope.defer(partial(ledger.sweep, now))
+        scope.defer(partial(ledger.sweep, settled))
     return edits
 
 

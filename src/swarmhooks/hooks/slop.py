@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from swarmhooks.analysis.slop.findings import Edit, Finding
 
 MAX_WARNINGS_A_RULE = 3
+MAX_SECONDS_AN_EVENT = 4
 MAX_REMEMBERED = 500
 
 
@@ -58,7 +59,7 @@ def _review(edits: list[Edit], scope: Scope) -> list[Finding]:
     session = scope.session
     index = FunctionIndex(scope.project) if scope.enabled("duplicate-function") else None
     earlier = session.state.get("slop:period:removed", [])
-    verdict = judge(edits, index, earlier)
+    verdict = judge(edits, index, earlier, MAX_SECONDS_AN_EVENT)
     for problem in verdict.skipped:
         scope.report(problem)
     if index and any(review.new_functions for review in verdict.reviews.values()):

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import posixpath
+import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -79,17 +81,25 @@ def measure(edits: Iterable[Edit], tally: Tally, config: SlopConfig) -> list[Fin
     return list(latest.values())
 
 
-def judge(edits: Sequence[Edit], codebase: Codebase | None, removed_earlier: Sequence[str] = ()) -> Verdict:
+def judge(
+    edits: Sequence[Edit],
+    codebase: Codebase | None,
+    removed_earlier: Sequence[str] = (),
+    seconds: float = math.inf,
+) -> Verdict:
     """Every rule but the size rules and `dead-export`. Without a codebase, no duplicates are sought."""
-    verdict = Verdict()
+    verdict, deadline = Verdict(), time.monotonic() + seconds
     for edit in filter(lambda edit: language_of(edit.path), edits):
+        if time.monotonic() > deadline:
+            verdict.skipped.append(f"time ran out at {edit.path}; `swarmhooks check` judges the rest")
+            break
         try:
             verdict.reviews[edit.path] = isolated(parsing.review, *edit)
         except ParseFailed as error:
             verdict.skipped.append(f"{edit.path} was not checked: {error}")
     moved = Counter([*verdict.removed, *removed_earlier])
     new = [function for review in verdict.reviews.values() for function in review.new_functions]
-    copies = list(_copies(new, codebase)) if new and codebase else []
+    copies = list(_copies(new, codebase, deadline)) if new and codebase else []
     in_transit = [function for function, original in copies if function.name == original.name]
     for finding in (finding for review in verdict.reviews.values() for finding in review.findings):
         moved[finding.evidence] -= 1
@@ -107,10 +117,14 @@ def _was_carried(finding: Finding, in_transit: Sequence[Function], edits: Sequen
     return any(f.path == finding.path and f.line <= finding.line <= f.last_line for f in in_transit)
 
 
-def _copies(new: Sequence[Function], codebase: Codebase) -> Iterator[tuple[Function, Function]]:
+def _copies(
+    new: Sequence[Function], codebase: Codebase, deadline: float
+) -> Iterator[tuple[Function, Function]]:
     """Each new function with each older one of the same shape."""
     earlier: dict[str, list[Function]] = {function.shape: [] for function in new}
     for path, text, words in islice(_candidates(new, codebase), MAX_FILES_COMPARED * len(new)):
+        if time.monotonic() > deadline:
+            break
         for function in functions_of(path, text, words):
             if function.shape in earlier and function not in new:
                 earlier[function.shape].append(function)

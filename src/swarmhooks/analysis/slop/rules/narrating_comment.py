@@ -29,9 +29,7 @@ _EXPLAINS = re.compile(
     r"|before|after|why|workaround|todo|fixme|note|see|e\.g|https?|ensure|even|still|without)\b|\?|first$",
     re.IGNORECASE,
 )
-_LOOKS_LIKE_CODE = re.compile(
-    r"[;{}=]|\w\(|^@|^[-=*#~]{2}|^\w+:\S|^(?:arrange|act|assert|given|when)\b", re.I
-)
+_LOOKS_LIKE_CODE = re.compile(r"[;{}=]|\w\(|^@|[-=*#~]{2}|^\w+:\S|^(?:arrange|act|assert|given|when)\b", re.I)
 _GO_DECLARATION = re.compile(
     r"(?:func|type|const|package)\b|var [A-Z]|(?!return|defer|go|if|for|var)\w+\s+[\w*\[=]"
 )

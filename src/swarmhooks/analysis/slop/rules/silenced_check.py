@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from swarmhooks.analysis.slop.change import Side, quote
 from swarmhooks.analysis.slop.comments import DOC_MARKERS, comments_on, gives_reason, prose
 from swarmhooks.analysis.slop.findings import Finding
+from swarmhooks.analysis.slop.paths import is_test
 
 MIN_WORDS_OF_A_REASON_ABOVE = 4
 
@@ -34,7 +35,11 @@ _ANNOTATION = re.compile(
 def find(side: Side) -> Iterator[Finding]:
     source = side.source
     for comment in side.comments:
-        if (directive := _blanket(comment.text)) and not _explained(side, comment.line):
+        directive = _blanket(comment.text)
+        # In a test, expecting a type error is the assertion.
+        if directive == "@ts-expect-error" and is_test(source.path):
+            continue
+        if directive and not _explained(side, comment.line):
             evidence = comment.raw + (comment.code or source.line(comment.last_line + 1))
             yield side.finding("silenced-check", comment.line, evidence, directive=directive)
     for line, text in _annotations(side):

@@ -34,8 +34,9 @@ _NEEDS_NO_ASSERTION = re.compile(
 )
 _PASSES_BY_RUNNING = re.compile(
     r"(?:not|n't|no|never|without)[\W_]*(?:(?:any?|to|cause|stack)[\W_]*)?(?:rais|throw|panic|crash|fail|error|exception"
-    r"|hang|deadlock|block)"
-    r"|smoke|ts-expect-error|compatib|compiles|context_?loads|importable|\brace\b|_race|is_?(?:send|sync)",
+    r"|hang|break|propagat|deadlock|block)"
+    r"|smoke|be able to|should pass"
+    r"|ts-expect-error|compatib|compiles|context_?loads|importable|\brace\b|_race|is_?(?:send|sync)",
     re.IGNORECASE,
 )
 
