@@ -64,8 +64,8 @@ def _write_now(journal: Journal, scope: Scope) -> None:
     except SwarmError as error:
         scope.report(str(error))
     for name in destinations(scope.config):
-        if error := Spool(scope.project.local, name).cursor().error:
-            scope.report(f"evidence.{name} is behind ({error}); its records are kept and will be sent again")
+        if outage := Spool(scope.project.local, name).cursor().error:
+            scope.report(f"evidence.{name} is behind ({outage}); its records are kept and will be sent again")
 
 
 def _describe_problems(entry: Entry) -> None:
