@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from types import TracebackType
@@ -15,7 +15,7 @@ from swarmhooks.analysis.tool_uses import describe
 from swarmhooks.analysis.worker import keep_isolated
 from swarmhooks.context.fence import without_brief
 from swarmhooks.errors import SwarmError
-from swarmhooks.events import Channel, Event, Kind, Outcome, ToolCall, ToolUse
+from swarmhooks.events import Channel, Event, Kind, Outcome, Responders, ToolCall, ToolUse
 from swarmhooks.hooks import Hook, Step
 from swarmhooks.hooks.custom import step_for
 from swarmhooks.project.workspace import open_project
@@ -35,8 +35,13 @@ class Swarm:
         *,
         hooks: Iterable[Hook | type] = (),
         tools: Mapping[str, ToolUse] | None = None,
+        prompt: Callable[[str, str | None], object] | None = None,
+        agents: Mapping[str, Callable[[str], object]] | None = None,
     ) -> None:
-        """`tools` says which of your own tools read files, write files or run commands."""
+        """`tools` says which of your own tools read files, write files or run commands.
+
+        `prompt(text, model_ref)` and `agents[name](text)` return a model's answer for declared hooks.
+        """
         project = open_project(Path(path)) if Path(path).is_dir() else None
         if project is None:
             raise SwarmError(
@@ -47,6 +52,7 @@ class Swarm:
         self._lock = threading.Lock()
         self._sessions: dict[str, Session] = {}
         self._tools = dict(tools or {})
+        self._responders = Responders(prompt, dict(agents or {}))
         self._steps: tuple[Step, ...] = tuple(map(step_for, hooks))
 
     def add_hook(self, hook: HookT) -> HookT:
@@ -75,7 +81,10 @@ class Swarm:
 
 
 class Session:
-    """Append each outcome's `context`, where it is not empty, to the prompt or tool result it came with."""
+    """Append each outcome's `context`, where it is not empty, to the prompt or tool result it came with.
+
+    An outcome's `rewrite` holds only what a hook changed. Each method says how to apply that, and a "deny".
+    """
 
     def __init__(self, swarm: Swarm, session_id: str) -> None:
         self.id = session_id
@@ -96,7 +105,10 @@ class Session:
     def before_tool(
         self, name: str, arguments: Mapping[str, Any] | str, *, call_id: str | None = None
     ) -> Outcome:
-        """On "deny", give the model `reason` in place of a result. On "ask", put `reason` to a person."""
+        """On "deny", give the model `reason` in place of a result. On "ask", put `reason` to a person.
+
+        Run the tool with `rewrite["tool_input"]`, where there is one. The guard has seen it.
+        """
         return self._send(Kind.BEFORE_TOOL, tool=self._call(name, arguments, call_id))
 
     def after_tool(
@@ -108,10 +120,10 @@ class Session:
         failed: bool = False,
         call_id: str | None = None,
     ) -> Outcome:
-        tool = self._call(name, arguments, call_id)
-        return self._send(
-            Kind.AFTER_TOOL, tool=tool, text="" if output is None else str(output), failed=failed
-        )
+        """The model gets `reason` on "deny", else any `rewrite["tool_output"]`, even an empty one."""
+        tool, text = self._call(name, arguments, call_id), "" if output is None else str(output)
+        parts = {"tool_output": output} if isinstance(output, Mapping | list) else {}
+        return self._send(Kind.AFTER_TOOL, tool=tool, text=text, failed=failed, parts=parts)
 
     def messages_transform(
         self,
@@ -119,17 +131,26 @@ class Session:
         *,
         context_used: int | None = None,
         context_limit: int | None = None,
+        settings: Mapping[str, Any] | None = None,
     ) -> Outcome:
         """Before a model request, with its {"role", "content"} messages and, if known, its size in tokens.
 
-        Add the outcome's `context` to the history as a message of its own.
+        Add the outcome's `context` to the history as a message of its own. On "deny", make no request.
+        `rewrite["model_request"]` has new values for this request's "messages", "model" and
+        `settings`, which are "temperature", "topP" and "maxTokens".
         """
         return self._send(
-            Kind.MESSAGES_TRANSFORM, messages=messages, context_used=context_used, context_limit=context_limit
+            Kind.MESSAGES_TRANSFORM,
+            messages=messages,
+            context_used=context_used,
+            context_limit=context_limit,
+            parts={"model_request": dict(settings or {})},
         )
 
-    def model_reply(self, text: str) -> Outcome:
-        return self._send(Kind.MODEL_REPLY, _SILENT, text=text)
+    def model_reply(self, text: str, *, finish_reason: str = "stop") -> Outcome:
+        """On "deny", withhold it. `rewrite["model_response"]` has a new "text" or "finishReason"."""
+        parts = {"model_response": {"finishReason": finish_reason}}
+        return self._send(Kind.MODEL_REPLY, _SILENT, text=text, parts=parts)
 
     def run_end(self, *, failed: bool = False) -> Outcome:
         """The agent has finished answering a prompt."""
@@ -139,8 +160,18 @@ class Session:
         """What the summariser should keep."""
         return self._send(Kind.COMPACTING, keep_notices=True).context
 
+    def before_compaction(self, messages: Sequence[Mapping[str, Any]]) -> Outcome:
+        """`compacting` with the whole outcome, whose `context` is that text.
+
+        On "deny", do not compact. Summarise `rewrite["context"]["messages"]`, where there are any.
+        """
+        return self._send(Kind.COMPACTING, messages=messages)
+
     def compacted(self, summary: str = "") -> Outcome:
-        """The history was summarised. The next `system_transform` holds a fresh brief."""
+        """The history was summarised. The next `system_transform` holds a fresh brief.
+
+        In place of the summary, keep `reason` on "deny", else `rewrite["context"]["summaryText"]`.
+        """
         return self._send(Kind.COMPACTED, _SILENT, text=summary)
 
     def close(self) -> None:
@@ -187,8 +218,6 @@ class Session:
         if "agent" in self._identity and "SWARMHOOKS_ROLE" in env:
             env = {**env, "SWARMHOOKS_ROLE": ""}
         swarm = self._swarm
-        fields |= self._identity
-        event = Event(
-            kind, self.id, channel=channel, cwd=self._cwd, env=env, tool_uses=swarm._tools, **fields
-        )
+        fields |= {**self._identity, "tool_uses": swarm._tools, "responders": swarm._responders}
+        event = Event(kind, self.id, channel=channel, cwd=self._cwd, env=env, **fields)
         return pipeline.run(event, swarm._project, extra=swarm._steps)

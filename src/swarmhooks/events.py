@@ -80,6 +80,14 @@ class ToolUse:
 
 
 @dataclass(frozen=True)
+class Responders:
+    """What the caller offers to answer declared `prompt` and `agent` hooks."""
+
+    prompt: Callable[[str, str | None], object] | None = None
+    agents: Mapping[str, Callable[[str], object]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Channel:
     """What the host can do with the reply to one event."""
 
@@ -121,6 +129,9 @@ class Event:
     tool: ToolCall | None = None
     tool_uses: Mapping[str, ToolUse] = field(default_factory=dict, repr=False)
     """The caller's own tools, by name."""
+    responders: Responders = field(default=Responders(), repr=False)
+    parts: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    """What `text` and `messages` leave out of a part that can be rewritten, such as a structured result."""
     failed: bool = False
     """The tool call or the run failed."""
     resumed: bool = False

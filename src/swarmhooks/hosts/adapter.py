@@ -44,6 +44,8 @@ class Capabilities:
     """Kinds that the host has no event for, and the adapter works out."""
     blocks: frozenset[Kind] = frozenset({Kind.BEFORE_TOOL})
     """Kinds on which the host honours a deny."""
+    rewrites: frozenset[str] = frozenset()
+    """The parts of `Outcome.rewrite` that the host applies."""
     project_variable: str | None = None
     """The environment variable that holds the folder the session started in."""
     cwd_wanders: bool = False

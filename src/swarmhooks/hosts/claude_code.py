@@ -37,6 +37,7 @@ CAPABILITIES = Capabilities(
     cannot=(
         "Started in a subfolder, it skips the project's .claude/settings.json; `init --user` covers that.",
     ),
+    rewrites=frozenset({"tool_input", "tool_output"}),
     ignored=frozenset(
         {"InstructionsLoaded", "Notification", "PermissionDenied", "PermissionRequest", "PostToolBatch"}
     ),

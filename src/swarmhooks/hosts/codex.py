@@ -39,6 +39,7 @@ CAPABILITIES = Capabilities(
         "Its summariser cannot be told what to keep.",
         _NO_REWRITE,
     ),
+    rewrites=frozenset({"tool_output"}),
     ignored=frozenset({"Interrupt", "PermissionRequest"}),
     cwd_wanders=True,
     blocks=protocol.BLOCKABLE,

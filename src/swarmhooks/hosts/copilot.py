@@ -41,6 +41,7 @@ CAPABILITIES = Capabilities(
         "Its summariser cannot be told what to keep.",
         "With -p, and in the cloud agent, it turns an ask into a deny.",
     ),
+    rewrites=frozenset({"tool_input", "tool_output"}),
     ignored=frozenset(
         {"errorOccurred", "notification", "permissionRequest", "userPromptTransformed"}
         | {"postCompact", "stopFailure"}  # Claude Code's settings name these.

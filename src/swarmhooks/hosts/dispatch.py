@@ -32,11 +32,15 @@ def respond(
     *,
     request_id: str | None = None,
     defer: pipeline.Defer | None = None,
+    project: Project | None = None,
 ) -> Reply:
-    """`request_id` marks the retries of one call. `defer` takes work to do after the reply."""
+    """`request_id` marks the retries of one call. `defer` takes work to do after the reply.
+
+    With `project`, the payload has no say in which project it is for.
+    """
     if pipeline.is_off(env):
         return Reply()
-    exchange = _Exchange(host, event_name, stdin, env, cwd, request_id, defer)
+    exchange = _Exchange(host, event_name, stdin, env, cwd, request_id, defer, project)
     with pipeline.contained(f"the {host} hook", exchange.problems.append):
         return exchange.with_problems(exchange.answer())
     reply = Reply()
@@ -56,6 +60,7 @@ class _Exchange:
     cwd: str
     request_id: str | None
     defer: pipeline.Defer | None
+    pinned: Project | None
     adapter: Adapter | None = None
     project: Project | None = None
     decided: Outcome = field(default_factory=Outcome)
@@ -116,7 +121,7 @@ class _Exchange:
         if (guest := adapter.CAPABILITIES.guest) and guest[0] in fields:
             adapter = load_adapter(guest[1])
         self.adapter = adapter
-        self.project = self._find_project(adapter.CAPABILITIES, fields)
+        self.project = self.pinned or self._find_project(adapter.CAPABILITIES, fields)
         if self.project is None:
             return None
         self.project.database.refresh()
@@ -124,7 +129,9 @@ class _Exchange:
         return adapter, self.project
 
     def _agent_directory(self, fields: Mapping[str, Any]) -> str:
-        return os.path.join(self.cwd, payload.text(fields, "cwd").replace("\0", "") or self.cwd)
+        given = os.path.join(self.cwd, payload.text(fields, "cwd").replace("\0", "") or self.cwd)
+        # A caller on another machine names its own copy of the pinned project.
+        return self.cwd if self.pinned and not os.path.isdir(given) else given
 
     def _find_project(self, host: Capabilities, fields: Mapping[str, Any]) -> Project | None:
         """A session keeps its project, and its rules, wherever the agent goes, except into a worktree."""

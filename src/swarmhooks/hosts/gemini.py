@@ -41,6 +41,7 @@ CAPABILITIES = Capabilities(
         "Its summariser cannot be told what to keep.",
         "Started in a subfolder, it skips the project's .gemini/settings.json; `init --user` covers that.",
     ),
+    rewrites=frozenset({"tool_input", "tool_output", "model_request"}),
     ignored=frozenset({"AfterModel", "BeforeToolSelection", "Notification", "PreCompress"}),
     inferred=frozenset({Kind.COMPACTED, Kind.SUBAGENT_START, Kind.SUBAGENT_STOP}),
     blocks=protocol.BLOCKABLE | {Kind.SYSTEM_TRANSFORM},

@@ -9,8 +9,8 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from swarmhooks.declared.model import CAPABILITY_OF_PART
 from swarmhooks.config.folders import home_dir
+from swarmhooks.declared.model import CAPABILITY_OF_PART
 from swarmhooks.errors import SwarmError
 from swarmhooks.hosts.adapter import load_adapter
 from swarmhooks.hosts.launch import Reach, bash_command, powershell_command
