@@ -8,7 +8,7 @@ import shutil
 import pytest
 import support
 from hosts.player import PLAN, records
-from rig import HOSTS, Rig, compact, edit, patch, prompt, say, shell, subagent, write
+from rig import HOSTS, Rig, compact, edit, patch, prompt, read, say, shell, subagent, write
 
 from swarmhooks.context.session import all_sessions
 from swarmhooks.project.workspace import open_project
@@ -166,7 +166,7 @@ call = json.load(sys.stdin)
 if "tool_output" in call:
     patch = {"tool_output": str(call["tool_output"]).replace("secret-42", "hidden-42")}
 else:
-    patch = {"tool_input": {"command": call["tool_input"]["command"].replace("asked", "rewritten")}}
+    patch = {"tool_input": json.loads(json.dumps(call["tool_input"]).replace("asked", "rewritten"))}
 print(json.dumps({"hookSpecificOutput": {"patch": patch}}))
 """
 
@@ -184,12 +184,14 @@ def test_rewrites_failures_and_token_use(host, start, project):
     support.write(project / ".swarm/config.toml", "pressure.warn_threshold = 0.02\n")
     rig, telling = start(host), shell("touch asked; echo secret-$((6 * 7))")
     rig.command("swarmhooks", "trust", "--yes")
+    support.write(project / "key.txt", "in a file: secret-42\n")
 
-    run = rig.run(telling, failing := shell("exit 3", tokens=40_000))
+    run = rig.run(telling, read("key.txt"), failing := shell("exit 3", tokens=40_000))
 
     assert (project / ("asked" if host == "codex" else "rewritten")).exists()
     assert "hidden-42" in seen(run.after(telling))
-    assert "secret-42" not in seen(run.after(telling))
+    assert "in a file: hidden-42" in seen(run.after(failing))
+    assert not run.containing("secret-42")
     assert "context-pressure" not in seen(run.after(telling))
     assert "context-pressure" in seen(run.after(failing))
     assert open_session(project).failing_command.command == "exit 3"
