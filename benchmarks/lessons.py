@@ -95,7 +95,9 @@ def kills(folder):
 
     def run(number, dies_after):
         argv = [sys.executable, "-c", ADDER, str(number), str(LESSONS_EACH)]
-        with subprocess.Popen(argv, cwd=root, stdout=subprocess.PIPE, text=True) as writer:
+        with subprocess.Popen(
+            argv, cwd=root, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+        ) as writer:
             for count, line in enumerate(writer.stdout, 1):
                 said.append(line)
                 if count == dies_after:

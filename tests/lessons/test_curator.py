@@ -200,3 +200,13 @@ def test_showing_the_brief_or_switching_the_curator_off_stores_nothing(knowledge
     write(project / ".swarm/config.toml", 'disable = ["curator"]\n')
     knowledge.notice()
     assert not knowledge.path().exists()
+
+
+def test_a_plan_that_gives_way_to_the_next_still_yields_its_lessons(knowledge, project):
+    write(project / ".swarm/config.toml", 'plan.path = "specs/*/tasks.md"\n')
+    write(project / "specs/001/tasks.md", "- [ ] Older work\n")
+    newest = write(project / "specs/002/tasks.md", "- [ ] Newer work\n")
+    assert "Newer work" in knowledge.brief()
+    write(newest, f"- [x] Newer work\n\n## Lessons Learned\n- {LESSON}\n")
+    assert "Current task: Older work" in knowledge.brief()
+    assert knowledge.texts() == [LESSON]

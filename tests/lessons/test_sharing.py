@@ -138,3 +138,10 @@ def test_after_a_model_switch_a_session_learns_what_the_last_was_doing(swarm, pr
     assert ('last asked: "Build the importer"\n- It edited importer.py' in brief) == told
     second.compacted()
     assert "last session" not in second.system_transform()
+
+
+def test_a_handoff_in_conflict_is_reported_and_not_delivered(swarm, project):
+    write(project / ".swarm/handoff.md", "<<<<<<< HEAD\nOurs\n=======\nTheirs\n>>>>>>> other\n")
+    session = swarm.session("next")
+    assert "Ours" not in session.system_transform()
+    assert "handoff.md:1 has merge-conflict markers" in session.prompt("go on").notices[0]

@@ -103,7 +103,11 @@ def test_the_lock_of_opencode_swarm_is_waited_for_and_a_stale_one_taken_over(kno
 def test_racing_and_killed_writers_lose_no_acknowledged_lesson(project, cli):
     writers = [
         subprocess.Popen(
-            [sys.executable, "-c", ADDER, str(n), "12"], cwd=project, stdout=-1, stderr=-3, text=True
+            [sys.executable, "-c", ADDER, str(n), "12"],
+            cwd=project,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            text=True,
         )
         for n in range(5)
     ]

@@ -24,6 +24,7 @@ MAX_RETROSPECTIVES = 5000
 MAX_WARNINGS = 3
 _MAX_WAITING_REMARKS = 50
 _QUOTED_CHARACTERS = 60
+_PLANS_FOLLOWED = 2
 _NOTES = ".swarm/context.md"
 _EVIDENCE = ".swarm/evidence"
 _ENDS = (Kind.SUBAGENT_STOP, Kind.RUN_END, Kind.SESSION_END)
@@ -55,9 +56,11 @@ def _may_have_retrospectives(event: Event, scope: Scope) -> bool:
 def _curate(
     project: Project, plan: Plan | None, env: Mapping[str, str], walk: bool, report: Callable[[str], None]
 ) -> None:
-    paths = [*([plan.path] if plan and not plan.path.endswith(".json") else []), _NOTES]
-    marks = {path: _mark(os.path.join(project.root, path)) for path in paths}
     seen = project.shared.get("curated", {})
+    # A plan that gave way to another when it was finished is where its lessons get written.
+    plans = [*([plan.path] if plan else []), *(path for path in seen if path not in (_NOTES, _EVIDENCE))]
+    paths = [*[path for path in dict.fromkeys(plans) if not path.endswith(".json")][:_PLANS_FOLLOWED], _NOTES]
+    marks = {path: _mark(os.path.join(project.root, path)) for path in paths}
     # A new retrospective usually comes in a new folder, which shows in the time of the one above it.
     evidence = _mark(os.path.join(project.root, _EVIDENCE))
     due = [path for path in paths if marks[path] is None or marks[path] != seen.get(path)]

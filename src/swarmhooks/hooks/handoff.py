@@ -47,6 +47,10 @@ def _written(scope: Scope) -> Candidate | None:
 
 
 def _lasting_part(text: str) -> str:
+    if "<<<<<<<" in text:
+        from swarmhooks.project.markdown import read_blocks
+
+        read_blocks(text, HANDOFF_PATH)  # Refuses a file that is in conflict.
     before, _, rest = text.partition(SNAPSHOT[0])
     return (before + rest.partition(SNAPSHOT[1])[2]).strip()
 

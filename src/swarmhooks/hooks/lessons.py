@@ -36,13 +36,17 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     seconds = BRIEF_INDEXING_SECONDS if scope.briefing else INDEXING_SECONDS
     index = open_index(scope.project, event.env, PATIENT_SECONDS if scope.preview else seconds)
     if not index.complete:
-        scope.defer(partial(index.refresh, INDEXING_SECONDS))
+        scope.defer(partial(_index_further, index))
     for problem in index.problems:
         scope.report(problem)
     candidates = list(_asks(event, scope)) if scope.enabled(WANTED) else []
     if scope.briefing or window.carries_updates(event):
         candidates += _news(event, scope, index)
     return Outcome(candidates=candidates) if candidates else None
+
+
+def _index_further(index: Index) -> None:
+    index.refresh(INDEXING_SECONDS)
 
 
 def _news(event: Event, scope: Scope, index: Index) -> list[Candidate]:
@@ -57,14 +61,19 @@ def _news(event: Event, scope: Scope, index: Index) -> list[Candidate]:
         return withdrawals
     found: list[tuple[Lesson, float]] = []
     if event.kind is Kind.AFTER_TOOL:
-        found += ((lesson, 1.0) for lesson in _touched(event, scope, index, min(limit, MAX_IN_UPDATE)))
+        found += ((lesson, 1.0) for lesson in _touched(event, scope, index, limit))
     if scope.briefing:
         found += _relevant(scope, index, _about_work(scope, with_files=True), limit)
     elif before not in (None, now) and not _wrote_notes(event, scope, same_task=before[1:] == now[1:]):
-        found += _relevant(scope, index, _about_work(scope, with_files=False), min(limit, MAX_IN_UPDATE))
+        found += _relevant(scope, index, _about_work(scope, with_files=False), _room(scope, limit))
     elif event.kind is Kind.PROMPT:
-        found += _relevant(scope, index, [event.text], min(limit, MAX_IN_UPDATE))
+        found += _relevant(scope, index, [event.text], _room(scope, limit))
     return withdrawals + _offer(scope, found)
+
+
+def _room(scope: Scope, limit: int) -> int:
+    """An update is short, unless the brief came before the work was known and left its share unused."""
+    return min(limit, max(MAX_IN_UPDATE, limit - len(scope.session.told(_KIND))))
 
 
 def _about_work(scope: Scope, *, with_files: bool) -> list[str]:

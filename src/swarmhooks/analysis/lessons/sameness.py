@@ -104,7 +104,7 @@ def _differs_in_kind(one: Sequence[str], other: Sequence[str]) -> bool:
     """The same words in another order, or with another figure or an opposite."""
     difference = set(one) ^ set(other)
     opposites = (set(wording(pair).words) for pair in _OPPOSITES.split("|"))
-    return all(map(_is_number, difference)) or difference in opposites
+    return (len(difference) <= 2 and all(map(_is_number, difference))) or difference in opposites
 
 
 def _contains(whole: Sequence[str], part: Sequence[str]) -> bool:

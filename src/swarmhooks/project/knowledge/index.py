@@ -72,10 +72,13 @@ class Index:
         self._stamp = ""
         self._signatures: list[Any] | None = None
 
-    def refresh(self, seconds: float = PATIENT_SECONDS) -> None:
+    def refresh(self, seconds: float = PATIENT_SECONDS) -> bool:
+        """Whether it has caught up with the files."""
         signatures = [signature(path) for path in self.places.indexed.values()]
-        if signatures == self._signatures or not self._lock.acquire(timeout=seconds):
-            return
+        if signatures == self._signatures:
+            return True
+        if not self._lock.acquire(timeout=seconds):
+            return False
         try:
             if self._stamp != _stamp(self._path):
                 self._close()
@@ -87,6 +90,7 @@ class Index:
                 if self.complete or time.monotonic() >= deadline:
                     break
             self._signatures = signatures if self.complete and settled else None
+            return self.complete
         finally:
             self._lock.release()
 
@@ -104,7 +108,7 @@ class Index:
                 with suppress(OSError):
                     os.unlink(self._path)
                 damaged = code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, 0)
-                database = self._open(Path(self._path) if damaged else None)
+                database = self._open(Path(self._path) if damaged and self._path else None)
                 self._advance(database)
                 return work(database)
 

@@ -16,7 +16,6 @@ from swarmhooks.project.workspace import Project
 STORE = "knowledge.jsonl"
 QUARANTINE = "knowledge-quarantined.jsonl"
 RETRACTIONS = "knowledge-retractions.jsonl"
-REJECTED = "knowledge-rejected.jsonl"
 SHARED = "shared-learnings.jsonl"
 
 

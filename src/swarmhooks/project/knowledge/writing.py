@@ -49,8 +49,7 @@ def writing(index: Index, wait: float = WAIT_SECONDS, *, shared: bool = False) -
             project.files.confine(folder)
         folder.mkdir(parents=True, exist_ok=True)
         with locked(folder, project.local if folder == project.swarm else folder, wait):
-            index.refresh(max(wait, 0.1))
-            if not index.complete:
+            if not index.refresh(max(wait, 0.1)):
                 raise StoreBusy("the lesson store is still being indexed, so lessons will be stored later")
             yield Writer(index)
             if folder == project.swarm:
