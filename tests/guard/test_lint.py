@@ -11,7 +11,8 @@ RUFF = '[[lint]]\nglob = "*.py"\ncommand = ["ruff", "check", "--no-cache", "{fil
 
 
 def linter(code, timeout=5):
-    return f'[[lint]]\nglob = "*.py"\ntimeout = {timeout}\ncommand = {json.dumps([sys.executable, "-c", code, "{file}"])}\n'
+    command = json.dumps([sys.executable, "-c", code, "{file}"])
+    return f'[[lint]]\nglob = "*.py"\ntimeout = {timeout}\ncommand = {command}\n'
 
 
 @pytest.fixture

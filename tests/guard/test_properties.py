@@ -19,12 +19,11 @@ CONFIG = Config(
     guard=GuardConfig(paths=(PathRule("gen/**", ("read", "write")),), commands=(CommandRule("make x"),))
 )
 GUARDED = {"git push -f": "force-push", "gh auth token >&2": "print-token", "rm -rf /p/src": "rm-recursive"}
-FRAGMENTS = (
-    r"""git push -f rm -rf find -exec {} xargs -I bash -c pwsh eval env sudo cd echo printf cat tee cp tar if then
-    fi for in do done case esac function f() EOF << <<- <<< < > >> 2>&1 >& | || && & ; ;; ( ) { } (( )) [[ ]] $( ${ $((
-    ` ' " \ $ $a $@ a= a=( # ~ * , :- é @' '@ @{ @( $env:A Remove-Item -Path Set-Content foreach % [IO.File]:: read
-    gh auth token config checkout submodule -- gen/a .. / [ ] ="""
-).split() + ["\n", "\t", "\\\n", "\0", "\ud800"]
+WORDS = r"""git push -f rm -rf find -exec {} xargs -I bash -c pwsh eval env sudo cd echo printf cat tee cp tar
+    if then fi for in do done case esac function f() EOF << <<- <<< < > >> 2>&1 >& | || && & ; ;; ( ) { }
+    (( )) [[ ]] $( ${ $(( ` ' " \ $ $a $@ a= a=( # ~ * , :- é @' '@ @{ @( $env:A Remove-Item -Path
+    Set-Content foreach % [IO.File]:: read gh auth token config checkout submodule -- gen/a .. / [ ] = =="""
+FRAGMENTS = [*WORDS.split(), "\n", "\t", "\\\n", "\0", "\ud800"]
 
 texts = st.text(
     st.characters(codec="utf-8", min_codepoint=32) | st.sampled_from("'\"`$\\(){};|&<>#\n"), max_size=20

@@ -85,7 +85,8 @@ def test_opencode_swarms_models_and_other_pairs(project, agent):
     write(
         project / ".opencode/opencode-swarm.json",
         """{"adversarial_detection": {"policy": "gate", "pairs": [["coder", "test_engineer"]]},
-            "agents": {"coder": {"model": "a/m"}, "test_engineer": {"model": "b/m"}, "reviewer": {"model": "m"}}}""",
+            "agents": {"coder": {"model": "a/m"}, "test_engineer": {"model": "b/m"},
+                       "reviewer": {"model": "m"}}}""",
     )
     assert delegate(agent, agent="test_engineer")[0].rule == "same-model"
     assert delegate(agent, agent="reviewer")[0].decision == "none"

@@ -45,11 +45,10 @@ def valid_values(
 
 
 def _read(path: Path) -> dict[str, Any]:
+    record: object = None
     with suppress(OSError, ValueError):
         record = json.loads(path.read_bytes())
-        if isinstance(record, dict) and isinstance(record.get("values"), dict):
-            return dict(record)
-    return {}
+    return record if isinstance(record, dict) and isinstance(record.get("values"), dict) else {}
 
 
 def _salvaged(layer: Layer) -> Layer:

@@ -26,11 +26,13 @@ _IN_CODE = re.compile(
   | (?P<verbatim>'[^']*+'|\$'(?:[^'\\]|\\.)*+'|<<<) | (?P<quote>\$?") | (?P<dollar>\$)
   | (?P<comment>(?<![^\s;&|(])\#[^\n]*) | (?P<bracket>\(\(|[()}]) | (?P<newline>\n) | (?P<both_ways><>)
   | (?P<equals>(?<=\s)=[=~](?=[ \t]*(?:[\n;&|>)]|\Z)))
+  | (?P<keyword>(?<![^\s;&|(])(?:case(?=\s)|esac(?![^\s;&|)])))
   | (?P<timer>(?<![^\s;&|(])time(?:\ -p)?\ (?=[({]|(?:for|while|if)\ ))
   | (?P<heredoc><<(?P<dash>-?)[ \t]*(?P<delimiter>(?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|<>()'"\\])++))
     """,
     re.X | re.S | re.A,
 )
+_COMMAND_START = re.compile(r"(?:^|[\n;&|(){]|\b(?:then|do|else))[ \t]*\Z")
 
 
 class Lifted(NamedTuple):
@@ -70,7 +72,7 @@ class Respelling:
                 return ""
             case "comment" if inside != "${":
                 return ""
-            case "escape" if inside in ("code", "("):
+            case "escape" if inside in ("code", "(", "case"):
                 return '"\'"' if text[1] == "'" else f"'{text[1]}'"
             case "equals":
                 return f"'{text}'"
@@ -86,6 +88,8 @@ class Respelling:
                 return self._quote()
             case "open" | "bracket":
                 self._bracket(text)
+            case "keyword" if _COMMAND_START.search(self._source, max(0, token.start() - 80), token.start()):
+                self._case(text)
             case "heredoc" if inside != "((":
                 self._awaiting_body.append((len(self.lifted), token))
                 return "<" + self._lift("verbatim", "")
@@ -117,6 +121,13 @@ class Respelling:
         elif (text == ")" and inside in ("(", "((")) or (text == "}" and inside == "${"):
             self._open.pop()
         check_nesting(len(self._open))
+
+    def _case(self, keyword: str) -> None:
+        """The bracket after a pattern closes nothing."""
+        if keyword == "case":
+            self._open.append(keyword)
+        elif self._open[-1] == "case":
+            self._open.pop()
 
     def _take_bodies(self) -> None:
         for index, opener in self._awaiting_body:
