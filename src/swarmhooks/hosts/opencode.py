@@ -55,6 +55,7 @@ CAPABILITIES = Capabilities(
         "It cannot ask: such calls are denied until you run `swarmhooks approve`.",
         "A hook cannot block a prompt there, or read or rewrite the history or the model request.",
     ),
+    blocks=frozenset({Kind.BEFORE_TOOL, Kind.AFTER_TOOL}),
     rewrites=frozenset({"tool_input", "tool_output", "model_response"}),
     ignored=frozenset({"event", *_UNUSED_HOOKS}),
 )

@@ -1,0 +1,40 @@
+import subprocess
+
+import pytest
+from declared.manual import BLOCKS, write_first_hook
+from rig import HOSTS, Rig, shell
+from support import write
+
+from swarmhooks.declared.loading import Declared
+from swarmhooks.files import FileCache
+
+
+def test_the_examples(project, tmp_path, monkeypatch):
+    monkeypatch.chdir(project)
+    assert {language for name, language, _ in BLOCKS if not name} == {"console", "python", "yaml"}
+    for name, language, text in BLOCKS:
+        if name:
+            write(project / name, text)
+        elif language == "python":
+            exec(text, {})
+        elif language == "yaml":
+            assert Declared(write(tmp_path / "a.yaml", text), FileCache(), {"SWARMHOOKS_TOKEN": "t"}).hooks
+        else:
+            for step in f"\n{text}".split("\n$ ")[1:]:
+                command, *shown = step.splitlines()
+                done = subprocess.run(command, shell=True, capture_output=True, text=True, check=True)
+                assert not shown or done.stdout.splitlines() == shown
+
+
+@pytest.mark.real_host
+@pytest.mark.parametrize("host", HOSTS)
+def test_the_first_hook_blocks_a_call_in_a_real_host(host, project, tmp_path, cli):
+    write_first_hook(project)
+    rig = Rig(host, project, tmp_path / "rig").init()
+    assert cli("trust", "--yes", env={"HOME": str(rig.home)}).code == 0
+
+    run = rig.run(blocked := shell("touch published"), shell("touch built"))
+
+    assert "no-publish: Releases go out from CI." in run.after(blocked).text
+    assert not (project / "published").exists()
+    assert (project / "built").exists()
