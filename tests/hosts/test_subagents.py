@@ -1,9 +1,9 @@
 """A subagent is briefed for its role, and keeps its own state."""
 
 import pytest
+from hosts.player import Player, tick
 from support import write
 
-from hosts.player import Player, tick
 from swarmhooks.context.session import all_sessions
 from swarmhooks.project.workspace import open_project
 

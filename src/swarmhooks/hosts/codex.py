@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from swarmhooks.events import Channel, Event, Kind
 from swarmhooks.hosts import command_hooks as protocol
-from swarmhooks.hosts.adapter import Call, Capabilities, Reply, Route, Run
-from swarmhooks.hosts.command_hooks import SILENT
+from swarmhooks.hosts.adapter import Call, Capabilities, Reply, Run
 from swarmhooks.hosts.payload import count, output_text, section, text
 from swarmhooks.hosts.transcript import Tail
 
@@ -21,18 +20,7 @@ CAPABILITIES = Capabilities(
     name="codex",
     title="Codex CLI",
     tested="0.177.3",
-    events={
-        "SessionStart": Route(Kind.SESSION_START, _CONTEXT),
-        "UserPromptSubmit": Route(Kind.PROMPT, _CONTEXT),
-        "PreToolUse": Route(Kind.BEFORE_TOOL, _CONTEXT),
-        "PostToolUse": Route(Kind.AFTER_TOOL, _CONTEXT),
-        "SubagentStart": Route(Kind.SUBAGENT_START, _CONTEXT),
-        "SubagentStop": Route(Kind.SUBAGENT_STOP, SILENT),
-        "PreCompact": Route(Kind.COMPACTING, SILENT),
-        "PostCompact": Route(Kind.COMPACTED, SILENT),
-        "Stop": Route(Kind.RUN_END, SILENT),
-        "SessionEnd": Route(Kind.SESSION_END, SILENT),
-    },
+    events=protocol.routes(_CONTEXT),
     compaction="A session start briefs the next request. A subagent's next tool result briefs it.",
     cannot=(
         "It cannot ask: such calls are denied until you run `swarmhooks approve`.",

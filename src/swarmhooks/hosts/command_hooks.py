@@ -8,12 +8,28 @@ from typing import Any
 from swarmhooks.analysis.tools import normalise
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import Channel, Event, Kind, Outcome, ToolCall
-from swarmhooks.hosts.adapter import Call, Reply
+from swarmhooks.hosts.adapter import Call, Reply, Route
 from swarmhooks.hosts.payload import first, text
 
 SILENT = Channel(carries_context=False, can_ask=False)
 _TEXT_FIELDS = ("prompt", "last_assistant_message", "response", "compact_summary")
 BLOCKABLE = frozenset({Kind.PROMPT, Kind.BEFORE_TOOL, Kind.AFTER_TOOL})
+
+
+def routes(context: Channel) -> dict[str, Route]:
+    """The events of Claude Code that Codex has under the same names."""
+    return {
+        "SessionStart": Route(Kind.SESSION_START, context),
+        "UserPromptSubmit": Route(Kind.PROMPT, context),
+        "PreToolUse": Route(Kind.BEFORE_TOOL, context),
+        "PostToolUse": Route(Kind.AFTER_TOOL, context),
+        "SubagentStart": Route(Kind.SUBAGENT_START, context),
+        "SubagentStop": Route(Kind.SUBAGENT_STOP, SILENT),
+        "PreCompact": Route(Kind.COMPACTING, SILENT),
+        "PostCompact": Route(Kind.COMPACTED, SILENT),
+        "Stop": Route(Kind.RUN_END, SILENT),
+        "SessionEnd": Route(Kind.SESSION_END, SILENT),
+    }
 
 
 def event_name(payload: Mapping[str, Any], given: str | None) -> str | None:

@@ -149,8 +149,12 @@ class _Exchange:
         event = replace(event, channel=channel)
         if event.tool:
             self._note_unknown_tool(project, event.tool.name)
-        run = partial(pipeline.run, event, project, defer=self.defer)
-        outcome = run_once(event, project, run, stamp=stamp, last_wins=last_wins, request_id=self.request_id)
+        run = partial(self._decide, event, project)
+        return run_once(event, project, run, stamp=stamp, last_wins=last_wins, request_id=self.request_id)
+
+    def _decide(self, event: Event, project: Project) -> Outcome:
+        """Keeps a tool call's decision, so that it holds even if wording the reply fails."""
+        outcome = pipeline.run(event, project, defer=self.defer)
         if event.kind is not Kind.BEFORE_TOOL:
             return outcome
         if outcome.decision == "ask" and not event.channel.can_ask:

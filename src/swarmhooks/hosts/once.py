@@ -84,7 +84,7 @@ def _content(event: Event, project: Project, *, stamped: bool) -> int:
 
 def _original(recent: list[_Seen], mine: _Seen, event: Event) -> _Seen | None:
     """The event that this one repeats: the latest with its stamp or, lacking one, the session's latest."""
-    ours = [seen for seen in reversed(recent) if seen["session"] == mine["session"]]
+    ours: list[_Seen] = [seen for seen in reversed(recent) if seen["session"] == mine["session"]]
     for seen in ours:
         if mine["request"] and (seen["request"], seen["content"]) == (mine["request"], mine["content"]):
             return seen
