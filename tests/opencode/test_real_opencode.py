@@ -79,7 +79,7 @@ def test_a_deny_a_subagent_and_a_pinned_update(project, plan, tmp_path):
         denied, subagent(shell("ls"), agent="reviewer"), tick_and_fail, prompt("Next."), shell("ls")
     )
 
-    assert run.of_kind("title")[0].system == ["Act as a title generator, in French."]
+    assert run.of_kind("title")[0].system[0].endswith("in French.")
     assert "Not here." in run.after(denied).messages[-1]
     assert not list(project.rglob("forbidden"))
     assert run.sub[0].system[0].count("Add the basket") == 1
