@@ -2,7 +2,7 @@ import json
 import os
 
 import pytest
-from support import write
+from support import git, write
 
 from swarmhooks.hooks.curator import curate
 from swarmhooks.project.workspace import open_project
@@ -210,3 +210,8 @@ def test_a_plan_that_gives_way_to_the_next_still_yields_its_lessons(knowledge, p
     write(newest, f"- [x] Newer work\n\n## Lessons Learned\n- {LESSON}\n")
     assert "Current task: Older work" in knowledge.brief()
     assert knowledge.texts() == [LESSON]
+
+
+def test_a_session_on_the_example_changes_no_tracked_file(example, knowledge):
+    assert "Lessons learned earlier" in knowledge.brief()
+    assert git(example, "status", "--porcelain") == ""
