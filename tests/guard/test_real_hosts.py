@@ -22,8 +22,8 @@ def test_gate_blocks_a_same_model_reviewer_in_opencode(project, configure, tmp_p
 
 
 def test_gate_blocks_a_reviewers_tools_in_opencode(project, configure, tmp_path):
-    configure('adversarial.policy = "gate"\nmodels.coder = "elsewhere/model-a-20260101"')
-    rig = Rig("opencode", project, tmp_path / "rig", env={"SWARMHOOKS_ROLE": "reviewer"}, model="model-a")
+    configure('adversarial.policy = "gate"\nmodels.coder = "elsewhere/fake-model-20260101"')
+    rig = Rig("opencode", project, tmp_path / "rig", env={"SWARMHOOKS_ROLE": "reviewer"})
     review = write("review.txt", "approved\n")
     run = rig.init().run(review, say())
     assert not (project / "review.txt").exists()

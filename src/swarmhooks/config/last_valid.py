@@ -45,10 +45,11 @@ def valid_values(
 
 
 def _read(path: Path) -> dict[str, Any]:
-    record: object = None
-    with suppress(OSError, ValueError):
+    try:
         record = json.loads(path.read_bytes())
-    return record if isinstance(record, dict) and isinstance(record.get("values"), dict) else {}
+        return {"version": record["version"], "values": dict(record["values"])}
+    except (OSError, ValueError, LookupError, TypeError):
+        return {}
 
 
 def _salvaged(layer: Layer) -> Layer:
