@@ -151,7 +151,10 @@ def test_files_as_people_save_them(text, project, declare):
 def test_variables_are_expanded(declare, monkeypatch):
     monkeypatch.setenv("WHY", "frozen")
     handler = {"type": "command", "command": 'echo "$A" >&2; exit 2', "environment": {"A": "${env.WHY}!"}}
-    assert declare(hook("h", "before_tool_dispatch", handler)).before_tool(*LS).reason == "h: frozen!"
+    session = declare(hook("h", "before_tool_dispatch", handler))
+    assert session.before_tool(*LS).reason == "h: frozen!"
+    monkeypatch.setenv("WHY", "thawed")
+    assert session.before_tool(*LS).reason == "h: thawed!"
 
 
 @pytest.mark.parametrize(
@@ -193,8 +196,10 @@ def test_nothing_runs_until_trusted_nor_after_a_change(project, declare, trust):
     assert "swarmhooks trust" in outcome.notices[0]
     trust()
     assert session.before_tool(*LS).decision == "deny"
-    write(project / ".swarm/hooks/helper.sh", "true")
+    write(project / ".swarm/hooks/hooks.json", plugin_file("PreToolUse", "echo new >&2; exit 2"))
     assert session.before_tool(*LS).decision == "none"
+    trust()
+    assert session.before_tool(*LS).reason == "hooks: new"
 
 
 @pytest.mark.parametrize("name", ["h", "declared"])

@@ -65,8 +65,9 @@ class Chain:
         field = _MATCHED_FIELD.get(event)
         if event in RUN_EVENTS and hook.dialect == "harness":
             field = "trigger_type"
+        subject = payload.get(field) if field else None
         try:
-            return matches(hook, [str(payload.get(field) or ""), *aliases] if field else [])
+            return matches(hook, [str(subject), *aliases] if subject else [])
         except HandlerFailed as error:
             self._report(hook, f"it failed: {error}")
             return False

@@ -1,7 +1,7 @@
 """Open Agent Harness definitions: one hook a file."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from swarmhooks.declared.model import CAPABILITIES, HARNESS_EVENTS, Command, Hook, Http, Question
@@ -16,6 +16,8 @@ from swarmhooks.declared.shapes import (
     text_by_name,
     wrong,
 )
+
+LookUp = Callable[[str], str | None]
 
 _VARIABLE = re.compile(r"\$\{env\.(\w+)\}")
 _DEEPEST_TEXT = 3
@@ -61,7 +63,7 @@ _DEFINITION = record(
 )
 
 
-def read_definition(document: Any, source: str, env: Mapping[str, str]) -> Hook:
+def read_definition(document: Any, source: str, env: LookUp) -> Hook:
     fields = _expanded(document, "", env, _DEEPEST_TEXT)
     _DEFINITION(fields, "")
     return Hook(
@@ -75,11 +77,11 @@ def read_definition(document: Any, source: str, env: Mapping[str, str]) -> Hook:
     )
 
 
-def _expanded(value: Any, field: str, env: Mapping[str, str], depth: int) -> Any:
+def _expanded(value: Any, field: str, env: LookUp, depth: int) -> Any:
     def look_up(match: re.Match[str]) -> str:
-        if match[1] not in env:
+        if (text := env(match[1])) is None:
             raise wrong(field, f"the environment variable {match[1]} is not set")
-        return env[match[1]]
+        return text
 
     if isinstance(value, str):
         return _VARIABLE.sub(look_up, value)

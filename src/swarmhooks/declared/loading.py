@@ -28,6 +28,8 @@ class Declared:
     def __init__(self, path: Path, files: FileCache, env: Mapping[str, str]) -> None:
         self.hooks: list[Hook] = []
         self.problems: list[str] = []
+        self.variables: dict[str, str | None] = {}
+        """The part of the environment that went into the definitions."""
         self._files = files
         self._env = env
         self._seen: set[Path] = set()
@@ -102,11 +104,14 @@ class Declared:
             root = path.parent.parent if inside_plugin else path.parent
             self._hooks_file(path, Plugin(root.name if path.stem == "hooks" else path.stem, root))
             return
-        hook = read_definition(document, self._files.name(path), self._env)
+        hook = read_definition(document, self._files.name(path), self._variable)
         for other in self.hooks:
             if (other.name, other.dialect) == (hook.name, hook.dialect):
                 raise wrong("name", f"{hook.name} is already taken by {other.source}")
         self._add(hook)
+
+    def _variable(self, name: str) -> str | None:
+        return self.variables.setdefault(name, self._env.get(name))
 
     def _add(self, hook: Hook) -> None:
         self.hooks.append(hook)

@@ -21,20 +21,16 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     folder = os.path.join(scope.project.swarm, "hooks")
     if not os.path.isdir(folder) or scope.outcome.decision == "deny":
         return None
-    from pathlib import Path
-
     from swarmhooks.declared import raising
     from swarmhooks.declared.chain import Chain
-    from swarmhooks.declared.loading import Declared
     from swarmhooks.declared.setting import NESTED_VARIABLE, Setting, nested
+    from swarmhooks.declared.trusted import trusted_hooks
 
     events = raising.events_of(event)
     if not events or nested.get() or NESTED_VARIABLE in event.env:
         return None
-    settings = scope.project.settings(event.env)
-    if not (settings.trusted and settings.hook_files):
+    if (declared := trusted_hooks(scope.project, event.env)) is None:
         return None
-    declared = Declared(Path(folder), scope.project.files, event.env)
     for problem in declared.problems:
         scope.report(problem)
     hooks = [hook for hook in declared.hooks if hook.events.keys() & events and scope.enabled(hook.name)]
