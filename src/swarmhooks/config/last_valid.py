@@ -54,7 +54,7 @@ def _read(path: Path) -> dict[str, Any]:
 
 def _salvaged(layer: Layer) -> Layer:
     """One mistyped key must not take every guard rule with it."""
-    layer = json.loads(json.dumps(layer, default=str))
+    layer = dict(json.loads(json.dumps(layer, default=str)))
     for _ in range(MAX_SALVAGED_MISTAKES):
         if not (wrong := find_problems(layer)):
             return layer
