@@ -186,7 +186,8 @@ def test_rewrites_failures_and_token_use(host, start, project):
     rig.command("swarmhooks", "trust", "--yes")
     support.write(project / "key.txt", "in a file: secret-42\n")
 
-    run = rig.run(telling, read("key.txt"), failing := shell("exit 3", tokens=40_000))
+    # Copilot's session log can trail a quick tool call.
+    run = rig.run(telling, read("key.txt"), failing := shell("sleep 2; exit 3", tokens=40_000))
 
     assert (project / ("asked" if host == "codex" else "rewritten")).exists()
     assert "hidden-42" in seen(run.after(telling))
@@ -194,7 +195,7 @@ def test_rewrites_failures_and_token_use(host, start, project):
     assert not run.containing("secret-42")
     assert "context-pressure" not in seen(run.after(telling))
     assert "context-pressure" in seen(run.after(failing))
-    assert open_session(project).failing_command.command == "exit 3"
+    assert open_session(project).failing_command.command == "sleep 2; exit 3"
 
 
 def open_session(project):
