@@ -10,7 +10,7 @@ _UNPRINTABLE = re.compile(
 
 def printable(text: str) -> str:
     """Keeps line feeds and tabs."""
-    return _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n"))
+    return text if text.isprintable() else _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
 def one_line(text: str) -> str:

@@ -17,7 +17,9 @@ def opening(kind: str, preamble: str = "") -> str:
 
 
 def defuse(text: str) -> str:
-    return _THEIRS.sub("‹", _OURS.sub("(", printable(text)))
+    text = printable(text)
+    text = _OURS.sub("(", text) if "[" in text or "［" in text else text
+    return _THEIRS.sub("‹", text) if "<" in text else text
 
 
 def without_brief(system: str) -> str:

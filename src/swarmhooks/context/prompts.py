@@ -24,7 +24,7 @@ def render(name: str, values: Mapping[str, Any], project: Project, report: Calla
     from swarmhooks.context import templates
 
     topic, macro = name.split(".")
-    path = os.path.join(project.swarm, "prompts", f"{topic}.j2")
+    path = f"{project.swarm}{os.sep}prompts{os.sep}{topic}.j2"
     try:
         override = project.files.load(path, _parse_override, max_bytes=MAX_TEMPLATE_BYTES)
         if override and macro in override.macros:

@@ -1,13 +1,15 @@
 """Ranks a few texts held in memory, such as decisions, the way lessons are ranked."""
 
 from collections import Counter
+from collections.abc import Sequence
 from functools import lru_cache
 
 from swarmhooks.analysis.lessons.ranking import Query, to_relevance
 from swarmhooks.analysis.lessons.terms import terms
 
 
-def relevance(query: str, texts: tuple[str, ...]) -> list[float]:
+@lru_cache(maxsize=16)
+def relevance(query: str, texts: tuple[str, ...]) -> Sequence[float]:
     """0 to 1 for each text, where 0 is irrelevant."""
     if not texts or not query.strip():
         return [0.0] * len(texts)

@@ -48,6 +48,8 @@ class Scope:
         self.notes: dict[str, Any] = {}
         """What one hook leaves for a later one during this event."""
         self.problems: list[str] = []
+        self.replies_first = False
+        """Deferred work really comes after the reply, as it does in the resident process."""
         self.deferred: list[Callable[[], None]] = []
         self._event = event
         self._session: Session | None = None

@@ -12,8 +12,9 @@ from swarmhooks.events import Candidate, Event, Kind
 from swarmhooks.project.state import Database, Store
 
 LIVE_SECONDS = 30 * 60
-KEPT_SECONDS = 14 * 24 * 3600
-MAX_SESSIONS = 500
+MAX_SESSIONS = 200
+MAX_PEERS = 48
+_FORGOTTEN_AT_ONCE = 8
 MAX_EDITED_FILES = 200
 _SEEN_RESOLUTION_SECONDS = 2
 _ENDINGS = (Kind.SESSION_END, Kind.SUBAGENT_STOP)
@@ -43,6 +44,8 @@ class Session:
         self.started: float = record.get("started", 0)
         self.seen: float = record.get("seen", 0)
         self.ended: bool = record.get("ended", False)
+        self.has_worked: bool = record.get("has_worked", False)
+        """It got a prompt or ran a tool."""
         self.state = Store(database, f"session:{session_id}")
         self.window = Store(database, f"window:{session_id}")
         """Forgotten when the context window is: at compaction and at a fresh start."""
@@ -55,9 +58,9 @@ class Session:
         known = sessions.get(event.session_id)
         record = _updated(known or {}, event, config)
         if record != known:
-            record = sessions.update(event.session_id, lambda latest: _updated(latest, event, config), {})
-        if known is None:
-            _forget_old_sessions(database)
+            with database.transaction():
+                record = _updated(sessions.get(event.session_id, {}), event, config)
+                sessions.set(event.session_id, record, as_newest=True)
         return cls(database, event.session_id, record, is_new=known is None)
 
     @property
@@ -68,9 +71,11 @@ class Session:
         """Takes its peers from another database than the one that holds its own state."""
         self._database = database
 
-    def peers(self) -> list[Session]:
-        """Every other session of the project, most recently active first."""
-        return [session for session in all_sessions(self._database) if session.id != self.id]
+    def peers(self, count: int = MAX_PEERS) -> list[Session]:
+        """The project's other sessions, most recently active first."""
+        return [session for session in all_sessions(self._database, count + 1) if session.id != self.id][
+            :count
+        ]
 
     def find(self, session_id: str | None) -> Session | None:
         record = Store(self._database, "sessions").get(session_id) if session_id else None
@@ -119,12 +124,11 @@ class Session:
         self.window.set(f"told:{candidate.identity}", candidate.version)
 
 
-def all_sessions(database: Database) -> list[Session]:
+def all_sessions(database: Database, count: int = MAX_SESSIONS) -> list[Session]:
     """Most recently active first."""
-    sessions = [
-        Session(database, name, record) for name, record in Store(database, "sessions").items().items()
+    return [
+        Session(database, name, record) for name, record in Store(database, "sessions").newest(count).items()
     ]
-    return sorted(sessions, key=lambda session: (session.seen, session.started), reverse=True)
 
 
 def _updated(known: dict[str, Any], event: Event, config: Config) -> dict[str, Any]:
@@ -136,6 +140,8 @@ def _updated(known: dict[str, Any], event: Event, config: Config) -> dict[str, A
     chosen = None if record["parent_id"] else event.env.get("SWARMHOOKS_ROLE")
     unnamed = "coder" if record["parent_id"] else None
     record["role"] = role_of(chosen or record["agent"] or unnamed, config.roles)
+    if event.kind in (Kind.PROMPT, Kind.AFTER_TOOL):
+        record["has_worked"] = True
     if event.kind not in _AFTERMATH:
         record["ended"] = event.kind in _ENDINGS
     if now - record["seen"] > _SEEN_RESOLUTION_SECONDS:
@@ -143,10 +149,11 @@ def _updated(known: dict[str, Any], event: Event, config: Config) -> dict[str, A
     return record
 
 
-def _forget_old_sessions(database: Database) -> None:
-    oldest = time.time() - KEPT_SECONDS
-    for rank, session in enumerate(all_sessions(database)):
-        if session.seen < oldest or (rank >= MAX_SESSIONS and not session.live):
+def forget_old_sessions(database: Database) -> None:
+    """A few at a time, for each session that begins."""
+    sessions = Store(database, "sessions")
+    for name, record in sessions.newest(_FORGOTTEN_AT_ONCE, skip=MAX_SESSIONS).items():
+        if not (session := Session(database, name, record)).live:
             session.state.clear()
             session.window.clear()
-            Store(database, "sessions").delete(session.id)
+            sessions.delete(name)

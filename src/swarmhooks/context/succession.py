@@ -18,7 +18,7 @@ _REPLY_CHARACTERS = 300
 
 def last_worker(sessions: Sequence[Session]) -> Session | None:
     """The latest top-level session that did anything, of sessions sorted latest first."""
-    return next((one for one in sessions if not one.parent_id and (one.last_prompt or one.tool_calls)), None)
+    return next((one for one in sessions if not one.parent_id and one.has_worked), None)
 
 
 def describe(scope: Scope, last: Session, sessions: Sequence[Session], *, short: bool = False) -> str:

@@ -22,6 +22,9 @@ from swarmhooks.errors import SwarmError
 from swarmhooks.resources import PROMPTS
 
 MAX_RENDERED_CHARS = 1_000_000
+_MAX_REMEMBERED = 512
+_MAX_REMEMBERED_CHARS = 4000
+_rendered: dict[tuple[str, str, str], str] = {}
 _OPTIONS: dict[str, Any] = {"trim_blocks": True, "lstrip_blocks": True, "undefined": StrictUndefined}
 _WITHOUT_LOADER = ImmutableSandboxedEnvironment(**_OPTIONS)
 
@@ -40,7 +43,16 @@ class _BytecodeCache(FileSystemBytecodeCache):
 
 
 def render_built_in(topic: str, macro: str, values: Mapping[str, Any]) -> str:
-    return str(getattr(_built_in(topic), macro)(**values)).strip()
+    """Most sentences are the same for every session, and the sandbox makes a macro slow."""
+    key = (topic, macro, repr(values))
+    text = _rendered.get(key)
+    if text is None:
+        text = str(getattr(_built_in(topic), macro)(**values)).strip()
+        if len(_rendered) >= _MAX_REMEMBERED:
+            _rendered.clear()
+        if len(key[2]) <= _MAX_REMEMBERED_CHARS:
+            _rendered[key] = text
+    return text
 
 
 def macro_names(source: str) -> frozenset[str]:

@@ -18,8 +18,8 @@ from swarmhooks.evidence.spool import Spool, destinations
 from swarmhooks.evidence.tool_calls import describe_approval, follow_tool_call
 from swarmhooks.hooks import notices
 
-# These are rare, and writing them before the reply lets it tell the user that the log has failed.
-_WRITTEN_AT_ONCE = (Kind.SESSION_START, Kind.PROMPT, Kind.SESSION_END)
+# At these, the user hears of a log that has failed or a receiver that is behind.
+_CHECKPOINTS = (Kind.SESSION_START, Kind.PROMPT, Kind.SESSION_END)
 
 
 def run(event: Event, scope: Scope) -> Outcome | None:
@@ -32,10 +32,13 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     journal.add(partial(_records, entry), scope.config, event.env)
     # No crash may lose the record of a verdict that the host has acted on.
     decided = scope.outcome.decision != "none" or "approval" in entry.metadata
-    if decided or event.kind in _WRITTEN_AT_ONCE or journal.is_failing:
+    is_checkpoint = event.kind in _CHECKPOINTS
+    if decided or journal.is_failing or (is_checkpoint and not scope.replies_first):
         _write_now(journal, scope)
     else:
         scope.defer(journal.flush)
+    if is_checkpoint:
+        _report_outages(scope)
     # The user has already been told of every other hook's problems.
     return notices.run(event, scope) if len(scope.problems) > known else None
 
@@ -63,6 +66,9 @@ def _write_now(journal: Journal, scope: Scope) -> None:
         journal.flush()
     except SwarmError as error:
         scope.report(str(error))
+
+
+def _report_outages(scope: Scope) -> None:
     for name in destinations(scope.config):
         if outage := Spool(scope.project.local, name).cursor().error:
             scope.report(f"evidence.{name} is behind ({outage}); its records are kept and will be sent again")

@@ -48,7 +48,7 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     named = (task.text, *task.details, *task.files) if task else ()
     edited = session.edited_files
     if scope.briefing and duty != "coder":
-        edited += [path for peer in session.peers()[:8] if peer.live for path in peer.edited_files]
+        edited += [path for peer in session.peers(8) if peer.live for path in peer.edited_files]
     texts = (*named, session.assignment.get("text", ""), *reversed(edited))
     languages = list(dict.fromkeys(language for text in texts for language in _languages_in(text)))
     told = {} if scope.briefing else session.told("language")

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from swarmhooks.context import window
 from swarmhooks.context.assignment import take_assignment
 from swarmhooks.context.scope import Scope
+from swarmhooks.context.session import forget_old_sessions
 from swarmhooks.events import Event, Kind, Outcome
 
 MAX_KEPT_PROMPT_CHARS = 4000
@@ -14,6 +17,8 @@ _NOTICING_TICKS = (Kind.PROMPT, Kind.AFTER_TOOL)
 def run(event: Event, scope: Scope) -> Outcome | None:
     if event.kind is Kind.PROMPT:
         scope.session.state.set("prompt", event.text[:MAX_KEPT_PROMPT_CHARS])
+    if scope.session.is_new and not scope.preview:
+        scope.defer(partial(forget_old_sessions, scope.project.database))
     take_assignment(event, scope)
     if event.kind is Kind.BEFORE_TOOL:
         return None
