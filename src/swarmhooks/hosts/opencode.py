@@ -58,6 +58,7 @@ CAPABILITIES = Capabilities(
     blocks=frozenset({Kind.BEFORE_TOOL, Kind.AFTER_TOOL}),
     rewrites=frozenset({"tool_input", "tool_output", "model_response"}),
     ignored=frozenset({"event", *_UNUSED_HOOKS}),
+    inferred=frozenset({Kind.SUBAGENT_START, Kind.SUBAGENT_STOP}),
 )
 
 
