@@ -319,3 +319,14 @@ def test_secrets_and_files_outside_the_project_are_not_kept(session, root, tmp_p
         session.before_tool("edit", {"path": name, "old_string": "a", "new_string": "b"})
     kept = b"".join(path.read_bytes() for path in (root / ".swarm/local").glob("state.db*"))
     assert b"snapshot:.env" in kept and b"side-value" not in kept
+
+
+def test_a_name_that_no_file_can_have_is_no_error(session):
+    name = "n" * 5000
+    shell(session, "make", lambda: None)
+    for tool, arguments in (
+        ("write", {"path": name, "content": "x"}),
+        ("bash", {"command": f"echo > {name}"}),
+    ):
+        outcomes = session.before_tool(tool, arguments), session.after_tool(tool, arguments, "", failed=True)
+        assert not any("hook edits" in notice for outcome in outcomes for notice in outcome.notices)

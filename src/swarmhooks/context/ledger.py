@@ -116,7 +116,9 @@ class Ledger:
         if before == after:
             return None
         self._authors.set(path, [self._session_id, zlib.crc32(after.encode())])
-        return FileEdit(path, before or None, after if after or (self._tree.root / path).exists() else None)
+        return FileEdit(
+            path, before or None, after if after or os.path.exists(self._tree.root / path) else None
+        )
 
     def _hold(self, edits: Iterable[FileEdit | None]) -> None:
         if found := [[edit.path, edit.before, edit.after] for edit in edits if edit]:
@@ -191,14 +193,16 @@ class Ledger:
     def _changed_in_a_window(self, path: str) -> bool:
         windows = self.windows
         return (
-            bool(windows) and (self._tree.root / path).exists() and _within(self._changed_at(path), windows)
+            bool(windows)
+            and os.path.exists(self._tree.root / path)
+            and _within(self._changed_at(path), windows)
         )
 
     def _changed_at(self, path: str) -> int:
         """For a deleted file, when its folder changed."""
         full = self._tree.root / path
         for place in (full, *full.parents):
-            with suppress(OSError):
+            with suppress(OSError, ValueError):
                 status = place.stat()
                 return max(status.st_ctime_ns, status.st_mtime_ns)
         return 0

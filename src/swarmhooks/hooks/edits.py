@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Mapping
 from functools import partial
@@ -182,7 +183,7 @@ def _reach(tool: ToolCall, env: Mapping[str, str], scope: Scope) -> Reach:
         relative: write
         for path, write in list(paths.items())[:MAX_FILES_A_CALL]
         if (relative := scope.project.relative(path))
-        and (write or not (scope.project.worktree / relative).is_dir())
+        and (write or not os.path.isdir(scope.project.worktree / relative))
     }
     return Reach(named, anything)
 
