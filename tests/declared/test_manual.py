@@ -5,6 +5,7 @@ from declared.manual import BLOCKS, write_first_hook
 from rig import HOSTS, Rig, shell
 from support import write
 
+from swarmhooks import Swarm
 from swarmhooks.declared.loading import Declared
 from swarmhooks.files import FileCache
 
@@ -38,3 +39,31 @@ def test_the_first_hook_blocks_a_call_in_a_real_host(host, project, tmp_path, cl
     assert "no-publish: Releases go out from CI." in run.after(blocked).text
     assert not (project / "published").exists()
     assert (project / "built").exists()
+
+
+def test_the_first_hook_blocks_a_call_in_a_framework(project, trust):
+    pydantic_ai = pytest.importorskip("pydantic_ai")
+    from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
+    from pydantic_ai.models.function import FunctionModel
+
+    from swarmhooks.frameworks.pydantic_ai import SwarmCapability
+
+    write_first_hook(project)
+    trust()
+    script = [ToolCallPart("bash", {"command": command}) for command in ("make publish", "make build")]
+    script.append(TextPart("Done."))
+    requests, ran = [], []
+
+    def model(messages, info):
+        requests.append(str(messages))
+        return ModelResponse([script.pop(0)])
+
+    def bash(command: str) -> str:
+        ran.append(command)
+        return "ok"
+
+    capabilities = [SwarmCapability(Swarm(project))]
+    pydantic_ai.Agent(FunctionModel(model), tools=[bash], capabilities=capabilities).run_sync("Release it.")
+
+    assert ran == ["make build"]
+    assert "no-publish: Releases go out from CI." in requests[1]

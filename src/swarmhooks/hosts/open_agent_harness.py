@@ -25,7 +25,7 @@ _PARTS = ("tool_input", "tool_output", "context", "model_request", "model_respon
 CAPABILITIES = Capabilities(
     name="open-agent-harness",
     title="Open Agent Harness",
-    tested="a6fa332 (its protocol only)",
+    tested="a6fa332",
     events={
         "before_model_call": Route(Kind.SYSTEM_TRANSFORM, _CONTEXT),
         "after_model_call": Route(Kind.MODEL_REPLY, _SILENT),
