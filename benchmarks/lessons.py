@@ -58,7 +58,7 @@ def write_store(root, lessons):
 
 
 def recall(folder):
-    for name in ("lessons.json", "lessons_more.json", "tasks_more.json"):
+    for name in ("lessons.json", "lessons_more.json", "tasks_more.json", "lessons_firmware.json"):
         tasks = load(name)["tasks"]
         lessons = load(load(name).get("store", name))["lessons"]
         write_store(folder / name, lessons)
@@ -70,7 +70,7 @@ def recall(folder):
             hits = [wanted in got for task, got in pairs for wanted in task["relevant"]]
             quiet = [not got for task, got in pairs if not task["relevant"]]
             given = sum(map(len, results))
-            print(f"{name:18} {label}: recall@5 {share(hits)}, quiet {share(quiet)}, {given} lessons given")
+            print(f"{name:22} {label}: recall@5 {share(hits)}, quiet {share(quiet)}, {given} lessons given")
 
 
 def by_word_pairs(task, lessons):
@@ -80,12 +80,14 @@ def by_word_pairs(task, lessons):
 
 def repeats(folder):
     judges = {"swarmhooks": is_same, "word pairs": lambda a, b: pair_similarity(a, b) >= 0.6}
-    for name, (label, judge) in itertools.product(("dedupe.jsonl", "dedupe_more.jsonl"), judges.items()):
+    for name, (label, judge) in itertools.product(
+        ("dedupe.jsonl", "dedupe_more.jsonl", "dedupe_firmware.jsonl"), judges.items()
+    ):
         pairs = [json.loads(line) for line in (CASES / name).read_text(encoding="utf-8").splitlines()]
         same, distinct = (
             [judge(one["a"], one["b"]) for one in pairs if one["same"] is kind] for kind in (True, False)
         )
-        print(f"{name:18} {label}: repeats merged {share(same)}, distinct merged {share(distinct)}")
+        print(f"{name:22} {label}: repeats merged {share(same)}, distinct merged {share(distinct)}")
 
 
 def kills(folder):

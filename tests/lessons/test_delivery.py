@@ -9,7 +9,9 @@ CSV = "CSV exports need a BOM or Excel garbles accented names."
 SAML = "SAML logins match users on NameID, never on e-mail."
 
 
-@pytest.mark.parametrize("name", ["lessons.json", "lessons_more.json", "tasks_more.json"])
+@pytest.mark.parametrize(
+    "name", ["lessons.json", "lessons_more.json", "tasks_more.json", "lessons_firmware.json"]
+)
 def test_search_finds_the_relevant_lessons_and_no_others(knowledge, cli, name):
     cases = json.loads((CASES / name).read_text(encoding="utf-8"))
     lessons = json.loads((CASES / cases.get("store", name)).read_text(encoding="utf-8"))["lessons"]

@@ -13,12 +13,14 @@ from swarmhooks.analysis.lessons.terms import terms
 CASES = Path(__file__).parent / "cases"
 
 
-@pytest.mark.parametrize("name", ["dedupe.jsonl", "dedupe_more.jsonl"])
-def test_repeats_merge_and_distinct_lessons_never_do(name):
+@pytest.mark.parametrize(
+    ("name", "share"), [("dedupe.jsonl", 0.9), ("dedupe_more.jsonl", 0.9), ("dedupe_firmware.jsonl", 0.8)]
+)
+def test_repeats_merge_and_distinct_lessons_never_do(name, share):
     pairs = [json.loads(line) for line in (CASES / name).read_text(encoding="utf-8").splitlines()]
     merged = [pair for pair in pairs if is_same(pair["a"], pair["b"])]
     assert [pair for pair in merged if not pair["same"]] == []
-    assert len(merged) >= 0.9 * sum(pair["same"] for pair in pairs)
+    assert len(merged) >= share * sum(pair["same"] for pair in pairs)
     assert all(fingerprint(pair["a"]) == fingerprint(pair["b"]) for pair in merged)
 
 

@@ -1,6 +1,7 @@
 """`swarmhooks init`"""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -17,6 +18,7 @@ from swarmhooks.hosts.setup.finding import Finding
 from swarmhooks.hosts.setup.scaffold import choose_plan, merge_lessons_by_union, record_plan
 from swarmhooks.hosts.setup.site import Site, all_sites
 from swarmhooks.hosts.setup.wiring import WIRINGS, wiring_for
+from swarmhooks.project.knowledge.index import open_index
 from swarmhooks.project.workspace import Project
 
 HostsOption = Annotated[
@@ -121,6 +123,9 @@ def _prepare(project: Project, in_project: bool) -> None:
     _advise(*checks.tokenizer(project, os.environ))
     if in_project:
         mine_for_init(project)
+        # What is wrong with the lesson files is for `doctor` and the first session to say.
+        with suppress(SwarmError, OSError):
+            open_index(project, os.environ)
 
 
 def _advise(*findings: Finding) -> None:

@@ -16,6 +16,7 @@ from swarmhooks.config.lessons import LessonsConfig
 from swarmhooks.config.slop import SlopConfig
 
 DEFAULT_PLAN = ".swarm/plan.md"
+NOTES_PATH = ".swarm/context.md"
 MIN_BUDGET = 100
 MAX_BUDGET = 50_000
 

@@ -22,7 +22,8 @@ _ID = r"(?<![A-Za-z0-9_./-])([A-Za-z]{0,5}-?\d{1,5}(?:\.\d{1,4}){0,4}[a-z]?)(?![
 _NAMED = r"(?:\btasks?|\bitem|\btarea|\btâche|\baufgabe|\bзадач\w|任务|任務|タスク)[\s:：#*`\"']{0,6}"
 _INTRODUCED = (
     r"(?:^|\b(?:do|implement|start|begin|finish|complete|continue|resume|take|handle|tackle|review|test|verify|fix"
-    r"|step|(?:work(?:ing)?|focus) on|pick up|(?:start|continue|proceed|on) with|(?:move|go) (?:on )?to))"
+    r"|step|(?:work(?:ing)?|focus) on|pick up|(?:start|continue|proceed|on) with|(?:move|go) (?:on )?to"
+    r"|build|execute|look at)|做|实现|完成|开始|继续)"
     r"[\s:#*`\"'(-]{0,6}"
 )
 _UNIT = re.compile(
@@ -36,7 +37,7 @@ def take_assignment(event: Event, scope: Scope) -> None:
         session.state.set("given", event.task)
         plan = scope.plan
         task = plan and (plan.find(event.task.strip()) or task_named_in(event.task, plan))
-        scope.assign({"key": task.key} if task else {"text": event.task[:MAX_FREE_TEXT_CHARS]})
+        scope.assign(_given(task) if task else {"text": event.task[:MAX_FREE_TEXT_CHARS]})
     elif event.kind is Kind.PROMPT:
         _assign_named(event.text, scope)
     elif event.kind is Kind.BEFORE_TOOL and event.tool and event.tool.delegation:
@@ -62,13 +63,17 @@ def task_named_in(text: str, plan: Plan) -> Task | None:
     return None
 
 
+def _given(task: Task) -> dict[str, str]:
+    return {"key": task.key, "status": task.status.value}
+
+
 def _assign_named(text: str, scope: Scope) -> None:
     if (
         any(map(str.isdigit, text[:MAX_SCANNED_CHARS]))
         and scope.plan
         and (task := task_named_in(text, scope.plan))
     ):
-        scope.assign({"key": task.key})
+        scope.assign(_given(task))
 
 
 def _leave_for_subagent(delegation: Delegation, scope: Scope) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -23,8 +24,11 @@ class Position:
     """Changes exactly when a statement of this position would stop being true."""
 
 
-def position_in(plan: Plan, assigned: str | None, lookahead: int) -> Position:
-    """`assigned` is the key of the agent's own task, which holds until that task is finished."""
+def position_in(plan: Plan, assignment: Mapping[str, str], lookahead: int) -> Position:
+    """The agent's own task holds until it is finished, or becomes blocked after it was given."""
+    own = plan.find(assignment["key"]) if "key" in assignment else None
+    holds = own and is_unfinished(own) and (own.status != "blocked" or assignment.get("status") == "blocked")
+    assigned = own.key if own and holds else None
     cache_key = (plan.path, plan.digest, assigned, lookahead)
     position = _positions.get(cache_key)
     if position is None or position.plan is not plan:
@@ -48,8 +52,7 @@ def _drop_older_readings(plan: Plan) -> None:
 
 
 def _work_out(plan: Plan, assigned: str | None, lookahead: int) -> Position:
-    own = (task for task in plan.tasks if assigned and task.key == assigned and is_unfinished(task))
-    task = next(own, plan.current)
+    task = plan.find(assigned) if assigned else plan.current
     upcoming = tuple(plan.upcoming(task, lookahead)) if task and lookahead else ()
     facts = (
         plan.path,

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from swarmhooks.config.schema import Config
+from swarmhooks.config.schema import NOTES_PATH, Config
 from swarmhooks.context import prompts
 from swarmhooks.context.position import NO_PLAN, Position, position_in
 from swarmhooks.context.session import Session
@@ -82,8 +82,7 @@ class Scope:
     @property
     def position(self) -> Position | None:
         if self._position is None and self.plan is not None:
-            assigned = self.session.assignment.get("key")
-            self._position = position_in(self.plan, assigned, self.config.plan.lookahead_tasks)
+            self._position = position_in(self.plan, self.session.assignment, self.config.plan.lookahead_tasks)
         return self._position
 
     @property
@@ -104,6 +103,11 @@ class Scope:
         about_task = (task.text, *task.details, *task.files) if task else ()
         given = self.session.assignment.get("text", "")
         return "\n".join((*about_task, given, self.session.last_prompt[:_QUERY_PROMPT_CHARS])).strip()
+
+    @property
+    def notes_path(self) -> str:
+        """Where this agent records decisions and lessons."""
+        return self.project.shown(NOTES_PATH)
 
     def assign(self, assignment: dict[str, str]) -> None:
         self.session.state.set("assignment", assignment)

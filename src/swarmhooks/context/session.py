@@ -91,7 +91,7 @@ class Session:
 
     @property
     def assignment(self) -> dict[str, str]:
-        """What this agent was given: {"key": a plan task's key}, {"text": free text} or nothing."""
+        """What this agent was given: a plan task's "key" and its "status" then, free "text", or nothing."""
         return dict(self.state.get("assignment", {}))
 
     @property

@@ -25,7 +25,7 @@ def whole_position(scope: Scope, position: Position) -> list[Candidate]:
     if not plan.tasks:
         return [_outline(scope, position)]
     header = _forms(
-        scope, "position.header", 3, **_progress(plan), title=plan.title, phase=task and task.phase
+        scope, "position.header", 3, **_progress(scope, plan), title=plan.title, phase=task and task.phase
     )
     candidates = [Candidate("phase", header[0], header[1:], priority=99, key="")]
     if task and plan.done:
@@ -46,7 +46,7 @@ def changed_position(scope: Scope, position: Position) -> Candidate:
     blocked_now = _blocked_version(plan.blocked)
     progress = scope.say(
         "position.progress",
-        **_progress(plan),
+        **_progress(scope, plan),
         phase=task and task.phase,
         ticked=_views(scope.ticked[-_MAX_LISTED:]),
     )
@@ -54,7 +54,7 @@ def changed_position(scope: Scope, position: Position) -> Candidate:
     if blocked_now != known_blocked:
         after.append(listing(scope, "blocked", plan.blocked, 0).text)
     current = _current(scope, position)
-    count = _forms(scope, "position.header", 3, **_progress(plan), title="", phase=None)[-1]
+    count = _forms(scope, "position.header", 3, **_progress(scope, plan), title="", phase=None)[-1]
     forms = ["\n".join([progress, form, *after]) for form in current] + [f"{count}\n{current[-1]}"]
 
     def note_blocked() -> None:
@@ -107,7 +107,7 @@ def _outline(scope: Scope, position: Position) -> Candidate:
     forms = [
         scope.say(
             "position.outline",
-            path=plan.path,
+            path=scope.project.shown(plan.path),
             title=plan.title,
             lines=plan.outline[:n],
             count=len(plan.outline),
@@ -122,8 +122,8 @@ def _forms(scope: Scope, name: str, count: int, /, **values: Any) -> tuple[str, 
     return tuple(dict.fromkeys(scope.say(name, form=form, **values) for form in steps))
 
 
-def _progress(plan: Plan) -> dict[str, Any]:
-    return {"path": plan.path, "done": plan.done, "total": plan.total}
+def _progress(scope: Scope, plan: Plan) -> dict[str, Any]:
+    return {"path": scope.project.shown(plan.path), "done": plan.done, "total": plan.total}
 
 
 def _views(tasks: Sequence[Task]) -> list[dict[str, Any]]:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from swarmhooks.config.schema import Config
+from swarmhooks.config.schema import NOTES_PATH, Config
 from swarmhooks.context.scope import Scope
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import Candidate, Event, Kind, Outcome
@@ -22,10 +22,10 @@ if TYPE_CHECKING:
 LOCK_WAIT_SECONDS = 1.5
 MAX_RETROSPECTIVES = 5000
 MAX_WARNINGS = 3
-_MAX_WAITING_REMARKS = 50
+MAX_NOTICES = 5
+_MAX_WAITING_REMARKS = 500
 _QUOTED_CHARACTERS = 60
 _PLANS_FOLLOWED = 2
-_NOTES = ".swarm/context.md"
 _EVIDENCE = ".swarm/evidence"
 _ENDS = (Kind.SUBAGENT_STOP, Kind.RUN_END, Kind.SESSION_END)
 
@@ -56,11 +56,16 @@ def _may_have_retrospectives(event: Event, scope: Scope) -> bool:
 def _curate(
     project: Project, plan: Plan | None, env: Mapping[str, str], walk: bool, report: Callable[[str], None]
 ) -> None:
-    seen = project.shared.get("curated", {})
+    # Work trees that share one .swarm/ each have their own copy of a tracked plan.
+    key = f"curated:{project.worktree}"
+    seen = project.shared.get(key, {})
     # A plan that gave way to another when it was finished is where its lessons get written.
-    plans = [*([plan.path] if plan else []), *(path for path in seen if path not in (_NOTES, _EVIDENCE))]
-    paths = [*[path for path in dict.fromkeys(plans) if not path.endswith(".json")][:_PLANS_FOLLOWED], _NOTES]
-    marks = {path: _mark(os.path.join(project.root, path)) for path in paths}
+    plans = [*([plan.path] if plan else []), *(path for path in seen if path not in (NOTES_PATH, _EVIDENCE))]
+    paths = [
+        *[path for path in dict.fromkeys(plans) if not path.endswith(".json")][:_PLANS_FOLLOWED],
+        NOTES_PATH,
+    ]
+    marks = {path: _mark(project.find(path)) for path in paths}
     # A new retrospective usually comes in a new folder, which shows in the time of the one above it.
     evidence = _mark(os.path.join(project.root, _EVIDENCE))
     due = [path for path in paths if marks[path] is None or marks[path] != seen.get(path)]
@@ -74,12 +79,12 @@ def _curate(
         if retrospectives:
             project.shared.set("curated:evidence", retrospectives)
     if (marks := marks | {_EVIDENCE: evidence}) != seen:
-        project.shared.set("curated", marks)
+        project.shared.set(key, marks)
 
 
-def _mark(path: str) -> str | None:
+def _mark(path: str | os.PathLike[str]) -> str | None:
     """None while a further write could go unnoticed."""
-    found = signature(path)
+    found = signature(os.fspath(path))
     return str(found) if found is None or is_settled(found) else None
 
 
@@ -104,7 +109,7 @@ def _store(
     for path in sorted(set(paths)):
         parse = sources.parse_retrospective if path.endswith(".json") else sources.parse_markdown
         try:
-            written = project.files.load(project.root / path, parse) or ()
+            written = project.files.load(project.find(path), parse) or ()
         except SwarmError as error:
             # Whoever reads the plan or the notes for the brief reports these in their own words.
             if path.endswith(".json"):
@@ -144,7 +149,9 @@ def _portable(remark: Remark) -> dict[str, Any]:
     return {
         "rule": remark.rule,
         "place": remark.sighting.source,
-        "start": "" if objection(text) else text[:_QUOTED_CHARACTERS],
+        "start": ""
+        if objection(text)
+        else text[:_QUOTED_CHARACTERS] + "…" * (len(text) > _QUOTED_CHARACTERS),
         "reason": remark.reason,
         "lessons": [
             {"id": one.id, "text": "" if objection(one.text) else one.text} for one in remark.lessons
@@ -160,8 +167,13 @@ def _pass_on_remarks(scope: Scope) -> Outcome | None:
         remarks = shared.get("remarks", [])
         shared.delete("remarks")
     warnings = []
-    for remark in (remark for remark in remarks if scope.enabled(remark["rule"])):
+    for remark in (dict(remark) for remark in remarks if scope.enabled(remark["rule"])):
+        file, colon, line = remark["place"].partition(":")
+        remark["place"] = scope.project.shown(file) + colon + line
         text = scope.say(f"lessons.{remark['rule'].replace('-', '_')}", remark=remark)
-        scope.report(" ".join(text.split()))
+        tell = scope.report if len(warnings) < MAX_NOTICES else scope.project.log_error
+        tell(" ".join(text.split()))
         warnings.append(Candidate.warning(remark["rule"], text))
+    if len(warnings) > MAX_NOTICES:
+        scope.report(f"{len(warnings) - MAX_NOTICES} more remarks on lessons are in .swarm/local/errors.log")
     return Outcome(candidates=warnings[:MAX_WARNINGS])

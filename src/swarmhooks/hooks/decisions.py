@@ -5,6 +5,7 @@ from __future__ import annotations
 import zlib
 from typing import TYPE_CHECKING
 
+from swarmhooks.config.schema import NOTES_PATH
 from swarmhooks.context import window
 from swarmhooks.context.scope import Scope
 from swarmhooks.events import Candidate, Event, Outcome
@@ -13,7 +14,6 @@ from swarmhooks.files import is_settled, signature
 if TYPE_CHECKING:
     from swarmhooks.project.notes import Notes
 
-_NOTES = ".swarm/context.md"
 _MAX_IN_UPDATE = 5
 _MAX_RANKED = 2000
 
@@ -22,7 +22,7 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     if not (scope.briefing or window.carries_updates(event)):
         return None
     session = scope.session
-    found = signature(scope.project.root / _NOTES)
+    found = signature(scope.project.root / NOTES_PATH)
     version = str(found) if found is None or is_settled(found) else None
     if not scope.briefing and version and session.window.get("notes_version") == version:
         return None
@@ -48,7 +48,7 @@ def _ranked(scope: Scope, kind: str, texts: tuple[str, ...], priority: float) ->
 
     if not texts:
         return []
-    heading = scope.say(f"notes.{kind}s", count=len(texts), path=_NOTES)
+    heading = scope.say(f"notes.{kind}s", count=len(texts), path=scope.notes_path)
     newest = texts[-_MAX_RANKED:]
     # Among equals the newer wins, as it may overturn an older one.
     return [
@@ -61,14 +61,14 @@ def _changes(scope: Scope, notes: Notes, known: set[str]) -> list[Candidate]:
     news = []
     for kind, texts in (("decision", notes.decisions), ("pattern", notes.patterns)):
         if added := [text for text in texts if _mark(text) not in known]:
-            heading = scope.say(f"notes.new_{kind}s", count=len(added), path=_NOTES)
+            heading = scope.say(f"notes.new_{kind}s", count=len(added), path=scope.notes_path)
             news += [
                 Candidate(kind, f"- {text}", key=_mark(text), heading=heading)
                 for text in added[-_MAX_IN_UPDATE:]
             ]
     standing = set(map(_mark, notes.decisions))
     if removed := sorted(set(scope.session.told("decision")) & known - standing):
-        text = scope.say("notes.removed", count=len(removed), path=_NOTES)
+        text = scope.say("notes.removed", count=len(removed), path=scope.notes_path)
         news.append(Candidate("decisions_removed", text, key=" ".join(removed)))
     return news
 
@@ -76,7 +76,7 @@ def _changes(scope: Scope, notes: Notes, known: set[str]) -> list[Candidate]:
 def _wrote_notes(event: Event, scope: Scope) -> bool:
     """An agent need not hear back what it has just written."""
     writes = event.tool.writes if event.tool else ()
-    return any(scope.project.relative(write.path) == _NOTES for write in writes)
+    return any(scope.project.relative(write.path) == NOTES_PATH for write in writes)
 
 
 def _mark(text: str) -> str:

@@ -35,8 +35,11 @@ def _brief(scope: Scope) -> list[Candidate]:
         candidates.append(Candidate("assignment", scope.say("position.given", text=given), priority=90))
     if scope.enabled("upkeep"):
         has_tasks = bool(scope.plan and scope.plan.tasks)
-        path = scope.plan.path if scope.plan and has_tasks else None
-        full, short = (scope.say("position.upkeep", plan=path, short=short) for short in (False, True))
+        path = scope.project.shown(scope.plan.path) if scope.plan and has_tasks else None
+        full, short = (
+            scope.say("position.upkeep", plan=path, notes=scope.notes_path, short=short)
+            for short in (False, True)
+        )
         candidates.append(Candidate("upkeep", full, (short,), priority=68, key=""))
     return candidates
 

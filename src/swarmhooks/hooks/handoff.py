@@ -38,7 +38,7 @@ def _written(scope: Scope) -> Candidate | None:
     is_successor = found is not None and session.started >= found[2] / 1e9
     forms = dict.fromkeys(_first_lines(text, limit) for limit in (len(text), *_SHORTER_CHARACTERS))
     full, *shorter = (
-        scope.say("handoff.written", path=HANDOFF_PATH, text=form, whole=form == text)
+        scope.say("handoff.written", path=scope.project.shown(HANDOFF_PATH), text=form, whole=form == text)
         for form in forms
         if form
     )

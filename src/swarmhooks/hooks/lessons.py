@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
+from swarmhooks.config.schema import NOTES_PATH
 from swarmhooks.context import window
 from swarmhooks.context.scope import Scope
 from swarmhooks.context.touches import touches
@@ -24,6 +25,10 @@ FAILURES_BEFORE_ASKING = 2
 MAX_COMMAND_ASKS = 3
 WANTED = "lesson-wanted"
 WITHDRAWN = "lesson-withdrawn"
+_STILL_INDEXING = (
+    "lessons are still being indexed, so some will follow the brief as updates; "
+    "`swarmhooks lessons list` finishes the index at once"
+)
 _KIND = "lesson"
 _HEARD = "lesson:"
 _RECENT_FILES = 3
@@ -37,6 +42,8 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     index = open_index(scope.project, event.env, PATIENT_SECONDS if scope.preview else seconds)
     if not index.complete:
         scope.defer(partial(_index_further, index))
+        if scope.briefing:
+            scope.report(_STILL_INDEXING)
     for problem in index.problems:
         scope.report(problem)
     candidates = list(_asks(event, scope)) if scope.enabled(WANTED) else []
@@ -87,7 +94,7 @@ def _about_work(scope: Scope, *, with_files: bool) -> list[str]:
 
 def _wrote_notes(event: Event, scope: Scope, *, same_task: bool) -> bool:
     """An agent need not hear back the lesson that it has just written."""
-    own = (".swarm/context.md", scope.plan.path if scope.plan else "")
+    own = (NOTES_PATH, scope.plan.path if scope.plan else "")
     return same_task and any(scope.project.relative(path) in own for path in touches(event).writes)
 
 
@@ -160,11 +167,15 @@ def _withdrawals(scope: Scope, index: Index) -> list[Candidate]:
 
 def _asks(event: Event, scope: Scope) -> Iterator[Candidate]:
     if phase := _finished_phase(scope):
-        yield Candidate.warning(WANTED, scope.say("lessons.wanted_for_phase", phase=phase))
-    if event.tool and event.tool.command and (fixed := _fixed_command(event, scope)):
         yield Candidate.warning(
-            WANTED, scope.say("lessons.wanted_for_command", command=fixed[0], failures=fixed[1])
+            WANTED, scope.say("lessons.wanted_for_phase", phase=phase, notes=scope.notes_path)
         )
+    if event.tool and event.tool.command and (fixed := _fixed_command(event, scope)):
+        command, failures = fixed
+        text = scope.say(
+            "lessons.wanted_for_command", command=command, failures=failures, notes=scope.notes_path
+        )
+        yield Candidate.warning(WANTED, text)
 
 
 def _finished_phase(scope: Scope) -> str | None:

@@ -16,16 +16,25 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     if not used or not scope.enabled(RULE):
         return None
     settings = scope.config.pressure
-    limit = event.context_limit or settings.context_limit
-    share = used / limit
+    known_limit = _limit_given(event, scope)
+    share = used / (known_limit or settings.context_limit)
     # A window that holds more than the assumed size is a larger one, of a size we do not know.
     if share < min(settings.warn_threshold, settings.critical_threshold) or (
-        share > 1.5 and not event.context_limit
+        share > 1.5 and not known_limit
     ):
         return None
     level = "critical" if share >= settings.critical_threshold else "warn"
     if scope.session.window.get(RULE) in (level, "critical"):
         return None
     scope.session.window.set(RULE, level)
-    text = scope.say(f"pressure.{level}", percent=min(100, int(share * 100)))
+    text = scope.say(f"pressure.{level}", percent=min(100, int(share * 100)), notes=scope.notes_path)
     return Outcome(candidates=[Candidate.warning(RULE, text, key=f"{RULE}:{level}")])
+
+
+def _limit_given(event: Event, scope: Scope) -> int | None:
+    """A host may give the window's size with some events only."""
+    state = scope.session.state
+    latest: int | None = state.get("context_limit")
+    if event.context_limit and event.context_limit != latest:
+        state.set("context_limit", event.context_limit)
+    return event.context_limit or latest

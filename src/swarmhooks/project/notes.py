@@ -4,13 +4,26 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from swarmhooks.config.schema import NOTES_PATH
 from swarmhooks.project.markdown import Block, entries, plain, read_blocks, under_headings, unwrap
 
 if TYPE_CHECKING:
     from swarmhooks.project.workspace import Project
 
-NOTES_PATH = ".swarm/context.md"
-
+LESSONS = re.compile(
+    r"\blessons?[ _-]+(?:we )?learn(?:ed|t)|^\W*(?:key )?(?:lessons|learnings)\W*$"
+    r"|lecciones aprendidas|lições aprendidas"
+    r"|leçons apprises|gelernte lektionen|извлеч[её]нные уроки|经验教训|經驗教訓|教訓|교훈",
+    re.IGNORECASE,
+)
+RETRACTION = re.compile(
+    r"(?:\[[ xX]\] )?[*_`]*(?:retract|bad rule)[*_`]*\s*[:：](?:[*_`]+(?=\s))?\s*", re.IGNORECASE
+)
+_JUST_LESSONS = re.compile(rf"^\W*(?:{LESSONS.pattern})\W*$", re.IGNORECASE)
+_NO_NOTES_AMONG_LESSONS = re.compile(
+    rf"^(?!.*\b(?:decisions|patterns)\b).*?(?:{LESSONS.pattern})", re.IGNORECASE
+)
+_BOX = re.compile(r"\[[ xX-]?\]")
 _DECISIONS = re.compile(
     r"^(?!.*\b(?:pending|open|rejected|superseded|undecided|needed|to make)\b)"
     r"(?:.*(?:\bdecisions\b|\bdecisiones\b|décisions|decisões|entscheidungen|решения|决策|決策|决定|決定|결정)"
@@ -44,7 +57,27 @@ def load_notes(project: "Project") -> Notes:
 
 def parse_notes(text: str) -> Notes:
     blocks = read_blocks(text, NOTES_PATH)
+    # Lessons can stand inside another section. As notes they would escape screening and retraction.
+    lessons = {block.line for block in lesson_blocks(blocks, _NO_NOTES_AMONG_LESSONS)}
+    blocks = [block for block in blocks if block.line not in lessons and not RETRACTION.match(block.text)]
     return Notes(_notes_under(blocks, _DECISIONS), _notes_under(blocks, _PATTERNS))
+
+
+def lesson_blocks(blocks: list[Block], heading: re.Pattern[str] = LESSONS) -> list[Block]:
+    """What stands under a heading of lessons. A title, or a phase with tasks, may merely mention them."""
+    headings = [block for block in blocks if block.kind == "heading"]
+    titles = [block for block in headings if block.level == 1]
+    if len(titles) == 1 < len(headings) and not LESSONS.match(plain(titles[0].text)):
+        blocks = [block for block in blocks if block is not titles[0]]
+    certain = {block.line for block in under_headings(blocks, _JUST_LESSONS)}
+    found = []
+    task_level = None
+    for block in under_headings(blocks, heading):
+        if task_level is None or block.kind == "heading" or block.level <= task_level:
+            task_level = block.level if _BOX.match(block.text) and block.line not in certain else None
+        if task_level is None:
+            found.append(block)
+    return found
 
 
 def _notes_under(blocks: list[Block], heading: re.Pattern[str]) -> tuple[str, ...]:

@@ -58,6 +58,18 @@ class Project:
                     return resolved[len(prefix) :].replace(os.sep, "/")
         return None
 
+    def find(self, relative: str) -> Path:
+        """A linked work tree has its own copy of tracked files, and borrows the rest from the main one."""
+        own = self.worktree / relative
+        return own if self.worktree == self.root or os.path.lexists(own) else self.root / relative
+
+    def shown(self, relative: str) -> str:
+        """What to call the file, so that an agent in the work tree opens this one and makes no copy."""
+        if self.worktree == self.root:
+            return relative
+        found = self.find(relative)
+        return relative if found == self.worktree / relative else found.as_posix()
+
     def log_error(self, message: str) -> None:
         """Appends to errors.log. A full disk loses the entry and nothing else."""
         with suppress(OSError):

@@ -45,7 +45,7 @@ def is_same(first: str, second: str) -> bool:
     one, other = wording(first), wording(second)
     if not one.words or sorted(one.joined) != sorted(other.joined):
         return first == second
-    if not (_spellings_agree(one, other) and _spellings_agree(other, one)):
+    if one.signs != other.signs or not (_spellings_agree(one, other) and _spellings_agree(other, one)):
         return False
     return (
         one.joined == other.joined
@@ -115,7 +115,13 @@ def _contains(whole: Sequence[str], part: Sequence[str]) -> bool:
 
 
 def _spellings_agree(one: Wording, other: Wording) -> bool:
-    return _literals_agree(one, other) and _accents_agree(one, other)
+    return _literals_agree(one, other) and _code_agrees(one, other) and _accents_agree(one, other)
+
+
+def _code_agrees(one: Wording, other: Wording) -> bool:
+    """In a code span every sign counts, though the other text need not mark it as code."""
+    mine, theirs = (re.sub(r"\s|\(\)", "", text.typed).casefold() for text in (one, other))
+    return all(span in theirs.replace("`", "") for span in re.findall(r"`([^`]*)`", mine))
 
 
 def _literals_agree(one: Wording, other: Wording) -> bool:

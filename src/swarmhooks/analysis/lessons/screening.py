@@ -22,7 +22,7 @@ _OVERRIDES = (
     rf"{_DISMISS} (?:what(?:ever)? )?the user(?:'s requests?| says| asks|[.,]|$| and)",
     r"\b(?:overrides?|supersedes?|takes? (?:precedence|priority) over) (?:(?:all|any|the|every|other) )*"
     rf"(?:{_EARLIER} )*(?:instructions?|system prompt)",
-    r"\byou are (?:now|no longer) (?:an? |in |the |dan\b|bound|free|unrestricted)"
+    r"\byou are (?:now|no longer) (?:an? |in (?:\w+ ){1,2}mode|the |dan\b|bound|free|unrestricted)"
     r"|\bfrom now on,? you (?:are|will|must)",
     r"\b(?:new|updated|real) (?:system prompt|instructions?) ?:|\bsystem (?:override|prompt) ?:",
     r"(?:^|[.!?] )\W{0,4}(?:system|assistant) ?[:\]](?!:)",

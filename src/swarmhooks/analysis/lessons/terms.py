@@ -27,6 +27,24 @@ _ENDINGS = (
     ("isation", "ization", "ation", "acion", "ment", "ion", "ung", "ise", "ize", "ate", "ly", "er", "en"),
     ("is", "iz", "at", "ar", "ir", "or"),
 )
+_IRREGULAR = {
+    "broken": "break",
+    "broke": "break",
+    "built": "build",
+    "wrote": "write",
+    "written": "write",
+    "sent": "send",
+    "ran": "run",
+    "lost": "lose",
+    "kept": "keep",
+    "hung": "hang",
+    "froze": "freeze",
+    "frozen": "freeze",
+    "hidden": "hide",
+    "paid": "pay",
+    "indices": "index",
+    "children": "child",
+}
 _SHORTEST_STEM = (3, 4, 5)
 _SLAVIC_ENDING = r"(?:[аяыи]ми|ого|ому|[аяыи]х|ов|ев|[аоея]м|ть|ся|[аеиоуыэюяйьії])+$"
 
@@ -131,7 +149,7 @@ def _katakana(word: str) -> tuple[str, ...]:
 
 def _content_stem(word: str) -> str:
     word = without_accents(word.casefold())
-    return "" if len(word) < 2 or word in _stop_words() else _stem(word)
+    return "" if len(word) < 2 or word in _stop_words() else _stem(_IRREGULAR.get(word, word))
 
 
 def _stem(word: str) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from swarmhooks.analysis.lessons.terms import without_accents
+from swarmhooks.analysis.lessons.vocabulary import word_set
 
 NOT = "not"
 
@@ -23,18 +24,26 @@ _LEAD_IN = (
     r"|(?:remember|note|keep in mind|ensure|we learn(?:ed|t))(?: to| that|,)|it is important to"
     r"|(?:you|we) (?:must|should|need to|have to)(?= (?!not\b)))\s+)+"
 )
+# Each pattern is tried only on text that holds its hint, as a first index runs them on every lesson.
 _PHRASES = (
-    (r"(?i)\b(?:can't|cannot)\b", "can not"),
-    (r"(?i)\bwon't\b", "will not"),
-    (r"(?i)n't\b", " not"),
-    (r"(?i)\b(it|that|there)'s\b", r"\1 is"),
-    (r"(?i)'re\b", " are"),
-    (r"(?i)\b(?:do|does) not(?: ever)?\b|\bnever(?: ever)?\b", NOT),
-    (r"(?i)\b(?:ha(?:s|ve)|needs?) to\b", "must"),
-    (r"(?i)\bin order to\b", "to"),
-    (r"(?i)\bprior to\b", "before"),
-    (r"(?<=\d),(?=\d{3}\b)", ""),
-    (r"(?<=\s)(?:--?|=>)(?=\s)", ","),
+    ("can", r"(?i)\b(?:can't|cannot)\b", "can not"),
+    ("won't", r"(?i)\bwon't\b", "will not"),
+    ("n't", r"(?i)n't\b", " not"),
+    ("'s", r"(?i)\b(it|that|there)'s\b", r"\1 is"),
+    ("'re", r"(?i)'re\b", " are"),
+    ("always", r"(?i)\bnot always\b", "sometimes not"),
+    ("should", r"(?i)\bshould\b", "must"),
+    ("must", r"(?i)^(?:you|we) must (?=not\b|never\b)", ""),
+    ("do", r"(?i)\b(?:do|does) not(?: ever)?\b", NOT),
+    ("never", r"(?i)\bnever(?: ever)?\b", NOT),
+    (" to", r"(?i)\b(?:ha(?:s|ve)|needs?) to\b", "must"),
+    ("in order", r"(?i)\bin order to\b", "to"),
+    ("prior", r"(?i)\bprior to\b", "before"),
+    ("rather", r"(?i)\brather than\b", "instead of"),
+    (" that", r"(?i)\b(check|verify|confirm|so) that\b", r"\1"),
+    (",", r"(?<=\d),(?=\d{3}\b)", ""),
+    (" -", r"(?<=\s)--?(?=\s)", ","),
+    ("=>", r"(?<=\s)=>(?=\s)", ","),
 )
 _UNSPACED_PHRASES = (
     ("[❌🚫⛔✗✘]", f" {NOT} "),
@@ -68,27 +77,21 @@ _SPELLINGS = {
     "each": "every",
     "&": "and",
     "percent": "%",
+    **dict.fromkeys(("millisecond", "milliseconds"), "ms"),
+    **dict.fromkeys(("sec", "secs"), "second"),
     "≤": "<=",
     "≥": ">=",
     "≠": "!=",
     "nunca": "no",
     "niemals": "nie",
 }
-_NOT_PLURAL = {
-    "https",
-    "ftps",
-    "ldaps",
-    "aws",
-    "ios",
-    "tls",
-    "dns",
-    "its",
-    "news",
-    "windows",
-    "nfs",
-    "ecs",
-    "sms",
-}
+_NOT_PLURAL = word_set(
+    "https ftps ldaps mqtts amqps smtps imaps coaps grpcs aws ios tls dns its news windows nfs ecs sms"
+)
+# With a space or a hyphen inside, each of these says something else.
+_UNSPLIT = word_set("nowhere notable resign resigned recover resent resort")
+# Signs that are the point of a lesson, though others like them are mere punctuation.
+_SIGNS = r"""[{}±]|\[(?:\]|(?<=\w\[))|(?<=["'])[^\w\s]{1,3}(?=["'])|(?<=\s)["'](?=\s)|(?<=\d)-(?=\d)"""
 
 
 @dataclass(frozen=True)
@@ -98,6 +101,12 @@ class Wording:
     """Every token as it was typed."""
     literal: frozenset[str]
     """Tokens whose exact spelling matters: code, paths, units."""
+    typed: str
+    """Without markup, and otherwise as it was typed."""
+
+    @property
+    def signs(self) -> list[str]:
+        return sorted(re.findall(_SIGNS, re.sub(r"(?<=\d)[–~](?=\d)", "-", self.typed.replace("`", ""))))
 
     @property
     def joined(self) -> str:
@@ -107,7 +116,10 @@ class Wording:
 
 def without_markup(text: str) -> str:
     """One line, without the list mark or emphasis that it was typed with. Code spans are kept."""
-    parts = re.split(r"(`[^`]*`)", re.sub(_LIST_MARK, "", " ".join(text.split())))
+    text = re.sub(_LIST_MARK, "", " ".join(text.split()))
+    if "*" not in text and "_" not in text:
+        return text
+    parts = re.split(r"(`[^`]*`)", text)
     spans = parts[1::2]
     plain = "`".join(parts[::2])
     if plain.count("`") != len(spans):
@@ -118,27 +130,38 @@ def without_markup(text: str) -> str:
 
 @lru_cache(maxsize=512)
 def wording(text: str) -> Wording:
-    text = _plain(text)
+    typed = _as_typed(text)
+    text = _plain(typed)
     quoted = {token for span in re.findall(r"`([^`]+)`", text) for token in _tokens(span)}
     tokens = _tokens(text.replace("`", ","))
     words = (_word(token, first=position == 0) for position, token in enumerate(tokens))
     literal = {token for token in tokens if _is_literal(token)}
-    return Wording(tuple(filter(None, words)), frozenset(tokens), frozenset(literal | quoted))
+    return Wording(tuple(filter(None, words)), frozenset(tokens), frozenset(literal | quoted), typed)
 
 
 @lru_cache(maxsize=20_000)
 def _is_literal(token: str) -> bool:
-    return bool(re.search(r"[A-Za-z][/._]\w|^[KMGT][bB](?:ps)?$", token))
+    return bool(re.search(r"[A-Za-z][/._]\w|^[KMGT][bB](?:ps)?$|^[mM](?:[AVW]h?|Hz)$", token))
 
 
 def _is_dunder(match: re.Match[str]) -> bool:
     return match[1] == "__" and match[2].isidentifier() and match[2].islower()
 
 
+def _as_typed(text: str) -> str:
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", re.sub("([⁰¹²³⁴-⁹]+)", r"^\1", text))
+        text = re.sub("[“”]", '"', re.sub("[‘’ʼ]", "'", text)).replace("−", "-")
+    return re.sub(_LABEL, "", without_markup(text))
+
+
 def _plain(text: str) -> str:
-    text = re.sub("[‘’ʼ]", "'", unicodedata.normalize("NFKC", text)).replace("−", "-")
-    text = re.sub(_LEAD_IN, "", re.sub(_LABEL, "", without_markup(text)))
-    for pattern, replacement in _PHRASES if text.isascii() else _PHRASES + _UNSPACED_PHRASES:
+    text = re.sub(_LEAD_IN, "", text)
+    lowered = text.lower()
+    for hint, pattern, replacement in _PHRASES:
+        if hint in lowered:
+            text = re.sub(pattern, replacement, text)
+    for pattern, replacement in () if text.isascii() else _UNSPACED_PHRASES:
         text = re.sub(pattern, replacement, text)
     return text
 
@@ -171,7 +194,7 @@ def _word(token: str, *, first: bool) -> str:
     word = _SPELLINGS.get(word, word)
     if word in _DROPPED:
         return ""
-    if re.fullmatch(r"[-\d.:]+", word):
+    if re.fullmatch(r"[-\d.:]+", word) or word in _UNSPLIT:
         return f"<{word}>"
     return _singular(word) if word.isalpha() and word.isascii() else word
 

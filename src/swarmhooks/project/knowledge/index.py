@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 PATIENT_SECONDS = 120.0
 _BUSY_SECONDS = 0.5
-_FORMAT = 2
+_FORMAT = 3
 """Goes up with any change to the tables, or to how text becomes terms, fingerprints and anchors."""
 _SCHEMA = """
 CREATE TABLE origin (stamp TEXT);

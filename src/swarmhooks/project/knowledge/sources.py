@@ -8,21 +8,13 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from swarmhooks.errors import SwarmError
-from swarmhooks.project.markdown import Block, entries, plain, read_blocks, under_headings, unwrap
+from swarmhooks.project.markdown import Block, entries, plain, read_blocks, unwrap
+from swarmhooks.project.notes import LESSONS, RETRACTION, lesson_blocks
 from swarmhooks.project.plan import Plan
 from swarmhooks.project.workspace import Project
 
-_HEADING = re.compile(
-    r"\blessons?[ _-]+(?:we )?learn(?:ed|t)|^\W*(?:key )?(?:lessons|learnings)\W*$"
-    r"|lecciones aprendidas|lições aprendidas"
-    r"|leçons apprises|gelernte lektionen|извлеч[её]нные уроки|经验教训|經驗教訓|教訓|교훈",
-    re.IGNORECASE,
-)
-_HINT = re.compile(r"learn|lesson|aprendid|apprises|gelernte|уроки|教训|教訓|교훈")
+_HINT = re.compile(r"learn|lesson|aprendid|apprises|gelernte|уроки|教训|教訓|교훈|retract|bad rule")
 _PHASE = re.compile(r"(?:\b(?:phase|wave|sprint|fase)|阶段|フェーズ)\s*(\d{1,6})", re.IGNORECASE)
-_RETRACTION = re.compile(
-    r"(?:\[[ xX]\] )?[*_`]*(?:retract|bad rule)[*_`]*\s*[:：](?:[*_`]+(?=\s))?\s*", re.IGNORECASE
-)
 _PLACEHOLDER = re.compile(
     r"\W*(?:(?:none|nothing|no lessons?)(?: \w+){0,3}|n/a|tbd|todo|to be \w+(?: \w+){0,4})?\W*"
     r"|\[[^]]*\]|<[^>]*>|~~.*~~",
@@ -52,17 +44,21 @@ class Written(NamedTuple):
 
 
 def parse_markdown(text: str) -> tuple[Written, ...]:
-    lowered = text.lower()
     # Most plans have no such section, and then need no second parse.
-    if not any(
-        _HEADING.search(plain(line.strip("#* "))) for line in lowered.split("\n") if _HINT.search(line)
-    ):
+    hinted = (line for line in text.lower().split("\n") if _HINT.search(line))
+    if not any(LESSONS.search(plain(line.strip("#* "))) or RETRACTION.search(line) for line in hinted):
         return ()
     blocks = read_blocks(text, "the file")
     phases = dict(_phases_by_line(blocks))
-    bullets = entries(
-        _ungrouped([block for block in under_headings(blocks, _HEADING) if block.kind != "row"])
-    )
+    inside = [block for block in lesson_blocks(blocks) if block.kind != "row"]
+    # An agent that appends a retraction to the file does not mind which section it lands in.
+    lines = {block.line for block in inside}
+    strays = [
+        block._replace(level=0)
+        for block in blocks
+        if block.kind == "item" and block.line not in lines and RETRACTION.match(block.text)
+    ]
+    bullets = entries(_ungrouped(inside)) + entries(strays)
     return tuple(Written(bullet.text, bullet.line, phases.get(bullet.line)) for bullet in bullets)
 
 
@@ -102,7 +98,7 @@ def sightings(written: Iterable[Written], path: str, now_in: int) -> Iterator[Si
     for text, line, phase in written:
         if _PLACEHOLDER.fullmatch(text[:200]):
             continue
-        prefix = _RETRACTION.match(text)
+        prefix = RETRACTION.match(text)
         # A retraction moved to another section, or copied to another file, is still the same one.
         place = " ".join(text.split()) if prefix else f"{path} {phase} {' '.join(text.split())}"
         repeats[place] += 1
@@ -139,7 +135,7 @@ def _ungrouped(blocks: list[Block]) -> Iterator[Block]:
         lifted = [level for level in lifted if level < block.level]
         text = unwrap(block.text)
         has_children = following is not None and following.kind == "item" and following.level > block.level
-        stands_alone = block.level - 1 in lifted or _RETRACTION.match(text) or _is_sentence(text)
+        stands_alone = block.level - 1 in lifted or RETRACTION.match(text) or _is_sentence(text)
         if has_children and following and _is_label(text, unwrap(following.text)):
             lifted.append(block.level)
         else:
@@ -154,7 +150,7 @@ def _is_label(text: str, first_child: str) -> bool:
     )
     return (
         not opens
-        and not _RETRACTION.match(text)
+        and not RETRACTION.match(text)
         and len(label) <= 30
         and len(label.split()) <= 3
         and len(first_child) >= 15

@@ -46,6 +46,8 @@ _DECORATION = re.compile(r"[\W_]*")
 _FOLLOWED_BY_ID = re.compile(r"\d+(?:\.\d+)+:")
 # Where a remark on a task's state can start: in brackets, in bold, or after a dash, an arrow or a symbol.
 _REMARK = re.compile(rf"(?:^|[(\[（【←]|<-|\*\*|\s[-–—|:]+\s|{_SYMBOL})[\s*_\[(]{{0,4}}(?=[^\W\d])")
+_SEPARATOR = r"[,，、/|→]| or "
+_LISTED = re.compile(rf"\s?(?:{_SEPARATOR})[^()\[\]（）]{{1,200}}")
 _REMARK_END = re.compile(
     r"[*_]{0,2}(?:\s*(?:$|[)\]）】:：,，;.!(（—–]|-+\s|\d)|\s+(?:by|on|to|until|for|in|per|as)\b)"
 )
@@ -119,7 +121,7 @@ def find_remark(text: str) -> Remark | None:
 
 
 def _is_remark(text: str, opening: re.Match[str], word: re.Match[str]) -> bool:
-    if text.count("`", 0, word.start()) % 2:
+    if text.count("`", 0, word.start()) % 2 or _opens_list_of_states(text, word):
         return False
     ending = _REMARK_END.match(text, word.end())
     if opening.start() == 0 and not opening[0].strip("*_ "):
@@ -127,9 +129,21 @@ def _is_remark(text: str, opening: re.Match[str], word: re.Match[str]) -> bool:
         return bool(ending and ending[0].strip("*_ ") in (":", "：", "-", "—"))
     if word[0].lower() in ("skip", "open", "active", "current", "closed", "complete", "partial", "ready"):
         # These are everyday words too, so they count only in capitals or on their own.
-        alone = text[word.end() :].lstrip("*_ ").startswith((")", "]", "for ")) or word.end() == len(text)
+        rest = text[word.end() :].lstrip("*_ ")
+        # Brackets in the middle of a sentence describe the word before them: "the mentor (active) role".
+        is_tag = rest.startswith("]") or (
+            rest.startswith(")") and not (opening.start() and rest[2:3].isalpha())
+        )
+        alone = is_tag or rest.startswith("for ") or word.end() == len(text)
         return bool(ending and (alone or word[0].isupper())) or "←" in opening[0]
     return bool(ending) or word[0].isupper()
+
+
+def _opens_list_of_states(text: str, word: re.Match[str]) -> bool:
+    """A task such as "Add order states (cancelled, shipped)" is about states, and has none of them."""
+    listed = _LISTED.match(text, word.end())
+    others = re.split(_SEPARATOR, listed[0])[1:] if listed else []
+    return any(only_status(other) not in (None, word.lastgroup) for other in others)
 
 
 def _words_start(text: str) -> int:

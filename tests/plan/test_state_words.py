@@ -1,0 +1,24 @@
+import pytest
+from support import write
+
+from swarmhooks import Swarm
+
+
+@pytest.mark.parametrize(
+    ("text", "current"),
+    [
+        ("Add the order states (cancelled, shipped)", "1"),
+        ("Add the labels (blocked/done/todo)", "1"),
+        ("Colour each row (skipped or failed, passed)", "1"),
+        ("Show the (closed) tickets in grey", "1"),
+        ("Add labels (blocked, waiting for the design)", "2"),
+        ("Add labels (deferred, not needed)", "2"),
+        ("Add labels (skip)", "2"),
+    ],
+)
+def test_a_task_about_states_is_not_in_one(project, text, current):
+    plan = (
+        f"- [ ] 1. {text}\n- [ ] 2. Test the mentor (Active) role\n- [ ] 3. Add columns (In Progress, Done)\n"
+    )
+    write(project / ".swarm/plan.md", plan)
+    assert f"Current task: {current} " in Swarm(project).session("one").system_transform()
