@@ -51,6 +51,13 @@ def test_many_bad_bullets_make_few_notices_and_none_goes_unrecorded(knowledge, p
     assert (project / ".swarm/local/errors.log").read_text().count("[lesson-length]") == 60
 
 
+def test_the_first_brief_of_a_large_store_has_its_lesson_though_it_stands_last(knowledge):
+    knowledge.seed(
+        *(f"Carrier {number} wants its parcels labelled in advance." for number in range(20_000)), LESSON
+    )
+    assert LESSON in knowledge.brief("vacuum the database")
+
+
 def test_init_builds_the_index_so_that_no_brief_has_to(knowledge, project, cli):
     knowledge.seed(LESSON)
     assert cli("init").code == 0

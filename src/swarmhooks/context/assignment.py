@@ -29,6 +29,13 @@ _INTRODUCED = (
 _UNIT = re.compile(
     r"\s?(?:x|s|ms|sec|seconds?|minutes?|hours?|times|percent|[kmg]i?b|px|million)\b", re.IGNORECASE
 )
+# "Do not start task 2.4" and "2.4 can wait" name a task without giving it.
+_PUT_OFF_BEFORE = (
+    r"(?i)(?:\b(?:not|never|don['’]t)(?: (?:start|do|touch|begin|implement|work|on|with|yet))*"
+    r"|\b(?:skip|ignore|except|postpone|instead of|depends on|blocked by)|不要[做动]?|跳过)"
+    r"\W{0,4}(?:tasks?|item|任务)?[\s:：#*`\"']{0,6}$"
+)
+_PUT_OFF_AFTER = r"(?i)\W{0,3}(?:can wait|(?:is|was) (?:already )?(?:done|finished|complete|not yours))"
 
 
 def take_assignment(event: Event, scope: Scope) -> None:
@@ -58,9 +65,14 @@ def task_named_in(text: str, plan: Plan) -> Task | None:
                 or re.fullmatch(r"[A-Z]+-?\d{2,}", name)
             )
             task = (plan.find(name) or plan.find(name.upper())) if plausible else None
-            if task and is_unfinished(task):
+            if task and is_unfinished(task) and not _is_put_off(text, *match.span(1)):
                 return task
     return None
+
+
+def _is_put_off(text: str, start: int, end: int) -> bool:
+    before, after = text[max(0, start - 60) : start], text[end : end + 60]
+    return bool(re.search(_PUT_OFF_BEFORE, before) or re.match(_PUT_OFF_AFTER, after))
 
 
 def _given(task: Task) -> dict[str, str]:

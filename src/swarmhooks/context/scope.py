@@ -73,7 +73,8 @@ class Scope:
 
             self._plan_read = True
             try:
-                self._plan = load_plan(self.project, self.config.plan.path)
+                memory = None if self.preview else self.project.shared
+                self._plan = load_plan(self.project, self.config.plan.path, memory)
             except SwarmError as error:
                 self._plan_unreadable = True
                 self.report(str(error))

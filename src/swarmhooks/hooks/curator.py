@@ -127,10 +127,11 @@ def _store(
     if project.shared.get("curated:bullets") == bullets + index.revision:
         return
     from swarmhooks.project.knowledge.curation import store
+    from swarmhooks.project.knowledge.lock import StoreBusy
 
     try:
         remarks = store(index, found, sources.project_name(project, plan), wait)
-    except SwarmError:
+    except StoreBusy:
         project.shared.set("curated:busy", True)
         raise
     project.shared.delete("curated:busy")
@@ -166,7 +167,7 @@ def _pass_on_remarks(scope: Scope) -> Outcome | None:
     with scope.project.database.transaction():
         remarks = shared.get("remarks", [])
         shared.delete("remarks")
-    warnings = []
+    warnings: list[Candidate] = []
     for remark in (dict(remark) for remark in remarks if scope.enabled(remark["rule"])):
         file, colon, line = remark["place"].partition(":")
         remark["place"] = scope.project.shown(file) + colon + line

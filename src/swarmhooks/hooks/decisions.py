@@ -28,6 +28,8 @@ def run(event: Event, scope: Scope) -> Outcome | None:
         return None
     from swarmhooks.project.notes import load_notes
 
+    if scope.briefing:
+        session.window.set("notes", [])  # If the file cannot be read, all that it holds later is news.
     notes = load_notes(scope.project)
     known = session.window.get("notes")
     session.window.set("notes", [_mark(text) for text in (*notes.decisions, *notes.patterns)])

@@ -19,14 +19,14 @@ if TYPE_CHECKING:
     from swarmhooks.project.knowledge.search import Hit
 
 INDEXING_SECONDS = 0.5
-BRIEF_INDEXING_SECONDS = 2.5
+BRIEF_INDEXING_SECONDS = 1.0
 MAX_IN_UPDATE = 3
 FAILURES_BEFORE_ASKING = 2
 MAX_COMMAND_ASKS = 3
 WANTED = "lesson-wanted"
 WITHDRAWN = "lesson-withdrawn"
 _STILL_INDEXING = (
-    "lessons are still being indexed, so some will follow the brief as updates; "
+    "lessons are still being indexed, so more may follow the brief as updates; "
     "`swarmhooks lessons list` finishes the index at once"
 )
 _KIND = "lesson"
@@ -38,8 +38,9 @@ _PRIORITY = 55
 def run(event: Event, scope: Scope) -> Outcome | None:
     if event.kind is Kind.SYSTEM_TRANSFORM and not scope.briefing:
         return None
-    seconds = BRIEF_INDEXING_SECONDS if scope.briefing else INDEXING_SECONDS
-    index = open_index(scope.project, event.env, PATIENT_SECONDS if scope.preview else seconds)
+    index = open_index(scope.project, event.env, PATIENT_SECONDS if scope.preview else INDEXING_SECONDS)
+    if not index.complete and (scope.briefing or event.kind is Kind.PROMPT):
+        index.hurry(scope.query, BRIEF_INDEXING_SECONDS if scope.briefing else INDEXING_SECONDS)
     if not index.complete:
         scope.defer(partial(_index_further, index))
         if scope.briefing:

@@ -27,6 +27,11 @@ _NEGATIONS = word_set("""
     not no avoid nicht nie kein keine keinen ne jamai nao non mai не никогда нельзя لا नहीं
 """)
 _UNSPACED_NEGATION = "[勿不别没]|ない|ません|않|마세요|말 ?것|금지"
+_ACRONYM = r"(?<![\w-])(?:[A-Z]{2,4}S|LA)(?![\w-])"
+_NAME_BY_PLACE = (
+    r"(?<=\bthe )[a-z0-9_-]+(?= (?:table|column|field|header|branch|folder|queue|bucket|script)\b)"
+    r"|(?<=npm run )[a-z0-9_-]+"
+)
 _OPPOSITES = (
     "before after|enable disable|enabled disabled|on off|allow deny|allow forbid|allow reject|accept reject"
     "|include exclude|true false|required optional|add remove|keep delete|use avoid|ascending descending"
@@ -115,7 +120,14 @@ def _contains(whole: Sequence[str], part: Sequence[str]) -> bool:
 
 
 def _spellings_agree(one: Wording, other: Wording) -> bool:
-    return _literals_agree(one, other) and _code_agrees(one, other) and _accents_agree(one, other)
+    return all(agree(one, other) for agree in (_literals_agree, _code_agrees, _names_agree, _accents_agree))
+
+
+def _names_agree(one: Wording, other: Wording) -> bool:
+    """A name has no plural and no filler, even where it is not marked as code."""
+    names = re.findall(_NAME_BY_PLACE, one.typed, re.IGNORECASE)
+    names += () if one.typed.isupper() else re.findall(_ACRONYM, one.typed)
+    return set(map(str.casefold, names)) <= set(re.findall(r"[a-z0-9_-]+", other.typed.casefold()))
 
 
 def _code_agrees(one: Wording, other: Wording) -> bool:

@@ -46,7 +46,7 @@ _PHRASES = (
     ("=>", r"(?<=\s)=>(?=\s)", ","),
 )
 _UNSPACED_PHRASES = (
-    ("[❌🚫⛔✗✘]", f" {NOT} "),
+    ("[❌🚫⛔✗✘👎]", f" {NOT} "),
     ("必ず|常に|一定要|务必|(?<![申邀])请(?![求假])|记得|반드시|항상|꼭 ", ""),
     ("(?:し|する)(?:ます|てください|て下さい|こと|ようにする)", "する"),
     ("しません|しないでください|しないで下さい", "しない"),
@@ -91,7 +91,10 @@ _NOT_PLURAL = word_set(
 # With a space or a hyphen inside, each of these says something else.
 _UNSPLIT = word_set("nowhere notable resign resigned recover resent resort")
 # Signs that are the point of a lesson, though others like them are mere punctuation.
-_SIGNS = r"""[{}±]|\[(?:\]|(?<=\w\[))|(?<=["'])[^\w\s]{1,3}(?=["'])|(?<=\s)["'](?=\s)|(?<=\d)-(?=\d)"""
+_SIGNS = (
+    r"""[{}±]|\[(?:\]|(?<=\w\[))|(?<=["'])[^\w\s]{1,3}(?=["'])|(?<=\s)["'](?=\s)|(?<=\d)-(?=\d)"""
+    r"|(?<=\b[Uu][Ss][Ee] )[-_:;,.?!]{1,3}(?= )|<[aA]>"
+)
 
 
 @dataclass(frozen=True)
@@ -141,7 +144,7 @@ def wording(text: str) -> Wording:
 
 @lru_cache(maxsize=20_000)
 def _is_literal(token: str) -> bool:
-    return bool(re.search(r"[A-Za-z][/._]\w|^[KMGT][bB](?:ps)?$|^[mM](?:[AVW]h?|Hz)$", token))
+    return bool(re.search(r"[A-Za-z][/._]\w|^[a-z]{2,}[A-Z]|^[KMGT][bB](?:ps)?$|^[mM](?:[AVW]h?|Hz)$", token))
 
 
 def _is_dunder(match: re.Match[str]) -> bool:

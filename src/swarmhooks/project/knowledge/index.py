@@ -94,6 +94,14 @@ class Index:
         finally:
             self._lock.release()
 
+    def hurry(self, text: str, seconds: float) -> None:
+        """Goes on with an unfinished index, taking first what may bear on the text."""
+        from swarmhooks.project.knowledge import indexing
+
+        with suppress(TimeoutError):
+            self.use(lambda database: indexing.bring_forward(database, text))
+        self.refresh(seconds)
+
     def use(self, work: Callable[[sqlite3.Connection], T]) -> T:
         """A damaged index is replaced, and memory stands in for one that cannot be written."""
         with self._lock:
@@ -116,7 +124,7 @@ class Index:
         return self.use(lambda database: database.execute(query, values).fetchall())
 
     def lessons(self, condition: str = "1", *values: Any) -> list[Lesson]:
-        """Oldest first."""
+        """In the order of indexing, which is that of the files unless a brief hurried some."""
         found = self.rows(f"SELECT lesson FROM lessons WHERE {condition} ORDER BY number", *values)
         return [Lesson(*json.loads(lesson)) for (lesson,) in found]
 

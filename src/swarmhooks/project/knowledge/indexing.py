@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from swarmhooks.analysis.lessons.mentions import anchors
 from swarmhooks.analysis.lessons.sameness import fingerprint, is_same
 from swarmhooks.analysis.lessons.screening import objection
-from swarmhooks.analysis.lessons.terms import terms
+from swarmhooks.analysis.lessons.terms import is_common, terms, words
 from swarmhooks.project.knowledge import lines
 from swarmhooks.project.knowledge.lines import Record
 from swarmhooks.project.knowledge.places import RETRACTIONS, SHARED
@@ -18,6 +18,8 @@ from swarmhooks.project.knowledge.records import QUARANTINED, Lesson, fold, less
 RETRACTED = "it was retracted"
 MAX_INDEXED_CHARACTERS = 2000
 _BATCH = 100
+_MAX_HURRIED = 200
+_MAX_HURRIED_WORDS = 30
 _BROKEN = ""
 
 
@@ -47,6 +49,17 @@ def take_lines(database: sqlite3.Connection, source: str, content: bytes) -> str
         database.execute("INSERT OR IGNORE INTO due SELECT id FROM lessons WHERE fingerprint IN due")
     broken = database.execute("SELECT digest FROM lines WHERE key=? AND source=?", (_BROKEN, source))
     return _describe(source, sorted(found[digest] for (digest,) in broken))
+
+
+def bring_forward(database: sqlite3.Connection, text: str) -> None:
+    """Has the lessons whose lines hold most of the text's telling words indexed next."""
+    stems = [stem for stem in dict.fromkeys(words(text)) if not is_common(stem)][:_MAX_HURRIED_WORDS]
+    shared = " + ".join(["0", *["(CAST(record AS TEXT) LIKE ?)"] * len(stems)])
+    best = f"SELECT key, {shared} AS shared FROM lines WHERE shared ORDER BY shared DESC LIMIT ?"
+    database.execute(
+        f"UPDATE due SET rowid=-rowid WHERE rowid>0 AND key IN (SELECT key FROM ({best}))",
+        (*(f"%{stem}%" for stem in stems), _MAX_HURRIED),
+    )
 
 
 def index_some(database: sqlite3.Connection) -> None:

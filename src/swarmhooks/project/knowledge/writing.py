@@ -46,11 +46,14 @@ def writing(index: Index, wait: float = WAIT_SECONDS, *, shared: bool = False) -
     folder = places.shared_folder if shared else places.folder
     try:
         if folder == project.swarm:
-            project.files.confine(folder)
+            real = project.files.confine(folder)
+            project.files.confine(real.parent)  # The lock goes there.
         folder.mkdir(parents=True, exist_ok=True)
         with locked(folder, project.local if folder == project.swarm else folder, wait):
             if not index.refresh(max(wait, 0.1)):
                 raise StoreBusy("the lesson store is still being indexed, so lessons will be stored later")
+            for leftover in folder.glob(".knowledge*.jsonl.*.tmp"):  # Of a writer that was killed.
+                leftover.unlink(missing_ok=True)
             yield Writer(index)
             if folder == project.swarm:
                 _merge_by_union(index)

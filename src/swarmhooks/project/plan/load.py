@@ -12,6 +12,7 @@ from swarmhooks.project.plan.matches import Matches, is_glob
 from swarmhooks.project.plan.model import Plan
 
 if TYPE_CHECKING:
+    from swarmhooks.project.state import Store
     from swarmhooks.project.workspace import Project
 
 HALF_WRITTEN_NS = 1_000_000_000
@@ -20,14 +21,17 @@ HALF_WRITTEN_NS = 1_000_000_000
 _sources: WeakKeyDictionary[FileCache, dict[str, "PlanSource"]] = WeakKeyDictionary()
 
 
-def load_plan(project: "Project", pattern: str) -> Plan | None:
-    """The plan at a path or, for a glob, the newest unfinished match. None where there is none."""
+def load_plan(project: "Project", pattern: str, memory: "Store | None" = None) -> Plan | None:
+    """The plan at a path or, for a glob, the newest unfinished match. None where there is none.
+
+    `memory` keeps its last whole text, by which a process that has just started knows a half-written one.
+    """
     sources = _sources.setdefault(project.files, {})
     if pattern not in sources:
         # A linked work tree has its own copy of tracked plans, and borrows the main one's .swarm/.
         roots = [project.root] if pattern.startswith(".swarm") else [project.worktree, project.root]
         sources[pattern] = PlanSource(list(dict.fromkeys(roots)), pattern, project.files)
-    return sources[pattern].load(project.files)
+    return sources[pattern].load(project.files, memory)
 
 
 def is_unfinished(plan: Plan) -> bool:
@@ -47,30 +51,30 @@ class PlanSource:
             self._pattern = files.name(real)
             self._paths = [os.fspath(real)]
 
-    def load(self, files: FileCache) -> Plan | None:
+    def load(self, files: FileCache, memory: "Store | None" = None) -> Plan | None:
         if self._is_glob:
-            plans = (self._best_match(root, files) for root in self._roots)
+            plans = (self._best_match(root, files, memory) for root in self._roots)
         else:
-            plans = (self._read(path, files) for path in self._paths)
+            plans = (self._read(path, files, memory) for path in self._paths)
         return next(filter(None, plans), None)
 
-    def _best_match(self, root: Path, files: FileCache) -> Plan | None:
+    def _best_match(self, root: Path, files: FileCache, memory: "Store | None") -> Plan | None:
         if root not in self._matches or not self._matches[root].is_fresh():
             self._matches[root] = Matches(root, self._pattern)
         # A checkout writes files in name order, so the later name settles a tie as well.
         dated = [(found[2], path) for path in self._matches[root].files if (found := signature(path))]
         others = []
         for _, path in sorted(dated, reverse=True):
-            plan = self._read(path, files)
+            plan = self._read(path, files, memory)
             if plan and is_unfinished(plan):
                 return plan
             others += [plan] if plan else []
         return max(others, key=lambda plan: bool(plan.tasks), default=None)
 
-    def _read(self, path: str, files: FileCache) -> Plan | None:
+    def _read(self, path: str, files: FileCache, memory: "Store | None") -> Plan | None:
         if path not in self._readers:
             self._readers[path] = _PlanFile(path, files.name(path))
-        return self._readers[path].load(files)
+        return self._readers[path].load(files, memory)
 
 
 class _PlanFile:
@@ -83,9 +87,12 @@ class _PlanFile:
         self._json = f"{stem}.json" if paired else None
         self._name = f"{os.path.splitext(name)[0]}.md" if suffix == ".json" else name
         self._last: tuple[str | None, str | None, Plan | str | None] = (None, None, None)
+        self._remembered: str | None = None
 
-    def load(self, files: FileCache) -> Plan | None:
+    def load(self, files: FileCache, memory: "Store | None") -> Plan | None:
         text = files.load(self._markdown, str)
+        if memory is not None and text != self._remembered:
+            text = self._whole(text, memory)
         stored, problem = self._stored_text(files, alone=text is None)
         last_text, last_stored, result = self._last
         if (text, stored) != (last_text, last_stored) and not self._is_half_written(text, last_text):
@@ -94,6 +101,16 @@ class _PlanFile:
         if isinstance(result, str):
             raise SwarmError(result)
         return result
+
+    def _whole(self, text: str | None, memory: "Store") -> str | None:
+        key = f"plan-text:{self._markdown}"
+        before: str | None = memory.get(key)
+        if self._is_half_written(text, before):
+            return before
+        if text != before:
+            memory.set(key, text)
+        self._remembered = text
+        return text
 
     def _stored_text(self, files: FileCache, *, alone: bool) -> tuple[str | None, str | None]:
         try:
