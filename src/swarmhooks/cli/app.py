@@ -2,7 +2,6 @@
 
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -68,8 +67,6 @@ def _build(names: list[str]) -> typer.Typer:
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback()(_options)
     for name in names:
-        if not find_spec(f"swarmhooks.cli.{name}"):
-            continue
         module = import_module(f"swarmhooks.cli.{name}")
         if hasattr(module, "app"):
             app.add_typer(module.app, name=name)

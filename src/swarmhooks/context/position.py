@@ -5,12 +5,14 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from swarmhooks.project.plan import Plan, Task
 
 NO_PLAN = "no plan"
+_RECENTLY_DONE = 3
 _MAX_CACHED = 256
 _positions: dict[tuple[str, str, str | None, int], Position] = {}
 
@@ -22,6 +24,18 @@ class Position:
     upcoming: tuple[Task, ...]
     version: str
     """Changes exactly when a statement of this position would stop being true."""
+
+    @cached_property
+    def finished_phases(self) -> list[str]:
+        phases = self.plan.phases
+        return [phase.title for phase in phases if phase.tasks and not any(map(is_unfinished, phase.tasks))]
+
+    @cached_property
+    def recently_done(self) -> list[Task]:
+        """Those just above the current task, which are the likeliest to be reopened by mistake."""
+        done = [task for task in self.plan.tasks if task.status == "done"]
+        above = [task for task in done if self.task and task.line < self.task.line]
+        return (above or done)[-_RECENTLY_DONE:]
 
 
 def position_in(plan: Plan, assignment: Mapping[str, str], lookahead: int) -> Position:
@@ -39,9 +53,7 @@ def position_in(plan: Plan, assignment: Mapping[str, str], lookahead: int) -> Po
 
 
 def is_unfinished(task: Task) -> bool:
-    from swarmhooks.project.plan import Status
-
-    return task.status not in (Status.DONE, Status.SKIPPED)
+    return task.status not in ("done", "skipped")
 
 
 def _drop_older_readings(plan: Plan) -> None:

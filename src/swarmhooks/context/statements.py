@@ -13,7 +13,6 @@ from swarmhooks.events import Candidate
 if TYPE_CHECKING:
     from swarmhooks.project.plan import Plan, Task
 
-_RECENTLY_DONE = 3
 _MAX_LISTED = 12
 _MAX_OUTLINE = 60
 # A longer task that is not the current one is named by id and line: the agent can look it up.
@@ -29,7 +28,7 @@ def whole_position(scope: Scope, position: Position) -> list[Candidate]:
     )
     candidates = [Candidate("phase", header[0], header[1:], priority=99, key="")]
     if task and plan.done:
-        candidates.append(_done(scope, plan, task))
+        candidates.append(_done(scope, position))
     current = _current(scope, position)
     candidates.append(Candidate(POSITION, current[0], current[1:], 100, key="", version=position.version))
     candidates += [listing(scope, "next", position.upcoming, 76)] if position.upcoming else []
@@ -87,17 +86,9 @@ def _current(scope: Scope, position: Position) -> tuple[str, ...]:
     return _forms(scope, "position.current", 2, task=view | {"acceptance": task.acceptance})
 
 
-def _done(scope: Scope, plan: Plan, current: Task) -> Candidate:
-    from swarmhooks.project.plan import Status
-
-    finished = [
-        phase.title for phase in plan.phases if phase.tasks and not any(map(is_unfinished, phase.tasks))
-    ]
-    done = [task for task in plan.tasks if task.status is Status.DONE]
-    recent = [task for task in done if task.line < current.line][-_RECENTLY_DONE:] or done[-_RECENTLY_DONE:]
-    forms = _forms(
-        scope, "position.done", 2, phases=finished[-_MAX_LISTED:], tasks=_views(recent), count=len(done)
-    )
+def _done(scope: Scope, position: Position) -> Candidate:
+    phases, tasks = position.finished_phases[-_MAX_LISTED:], _views(position.recently_done)
+    forms = _forms(scope, "position.done", 2, phases=phases, tasks=tasks, count=position.plan.done)
     return Candidate("done", forms[0], forms[1:], priority=72, key="")
 
 

@@ -9,8 +9,10 @@ from swarmhooks.context.assignment import take_assignment
 from swarmhooks.context.scope import Scope
 from swarmhooks.context.session import forget_old_sessions
 from swarmhooks.events import Event, Kind, Outcome
+from swarmhooks.project.state import Store
 
 MAX_KEPT_PROMPT_CHARS = 4000
+_KEPT_READINGS = 128
 _NOTICING_TICKS = (Kind.PROMPT, Kind.AFTER_TOOL)
 
 
@@ -28,17 +30,25 @@ def run(event: Event, scope: Scope) -> Outcome | None:
 
 
 def _notice_ticks(event: Event, scope: Scope) -> None:
-    from swarmhooks.project.plan import Status
-
-    state = scope.session.state
+    """A session remembers only which reading of the plan it saw. The readings are kept once, for all."""
+    state, database = scope.session.state, scope.project.database
     plan = scope.plan
     seen = state.get("plan_digest")
-    if plan is None or not plan.tasks or seen == plan.digest or (seen and event.kind not in _NOTICING_TICKS):
+    if plan is None or not plan.tasks or seen == plan.digest or scope.preview:
         return
-    still_open = [task.key for task in plan.tasks if task.status is not Status.DONE]
-    with scope.project.database.transaction():
-        was_open = set(state.get(f"open_tasks:{plan.path}", ()))
-        state.clear("open_tasks:")
-        state.set(f"open_tasks:{plan.path}", still_open)
+    if seen and event.kind not in _NOTICING_TICKS:
+        return
+    readings = Store(database, "readings")
+    with database.transaction():
+        seen = state.get("plan_digest")
         state.set("plan_digest", plan.digest)
-    scope.ticked = tuple(task for task in plan.tasks if task.status is Status.DONE and task.key in was_open)
+        if scope.project.shared.get("last_reading") != plan.digest:
+            scope.project.shared.set("last_reading", plan.digest)
+            readings.set(
+                plan.digest, [task.key for task in plan.tasks if task.status != "done"], as_newest=True
+            )
+            for old in readings.newest(1, skip=_KEPT_READINGS):
+                readings.delete(old)
+    if seen:
+        was_open = set(readings.get(seen, ()))
+        scope.ticked = tuple(task for task in plan.tasks if task.key in was_open and task.status == "done")
