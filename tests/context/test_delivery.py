@@ -43,6 +43,16 @@ def test_a_brief_that_overtakes_an_update_says_so_and_is_confirmed(planned, sess
     assert session.system_transform("") == system
 
 
+def test_a_brief_outranks_the_updates_in_a_history_taken_over_from_another_agent(planned, session):
+    session.system_transform("")
+    tick(planned, "2.1")
+    history = [{"role": "tool", "content": agent_runs(session, "ls").context}]
+    tick(planned, "2.2")
+    successor = Swarm(planned).session("two")
+    successor.messages_transform(history)
+    assert "newer than any update" in successor.system_transform("")
+
+
 def test_an_edit_of_the_same_size_within_the_same_instant_is_seen(planned, session):
     session.system_transform("")
     for _ in range(30):

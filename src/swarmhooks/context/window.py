@@ -19,7 +19,7 @@ CARRIERS = frozenset(
     }
 )
 _OPENERS = frozenset({Kind.SESSION_START, Kind.SUBAGENT_START, Kind.COMPACTED})
-_SOURCES = ("context.md", "knowledge.jsonl", "knowledge-retractions.jsonl", "handoff.md")
+SOURCES = ("context.md", "knowledge.jsonl", "knowledge-retractions.jsonl", "handoff.md")
 
 
 def carries_updates(event: Event) -> bool:
@@ -31,6 +31,8 @@ def begin(event: Event, scope: Scope) -> None:
     window = scope.session.window
     if event.kind in _OPENERS and not event.resumed and not _was_overtaken(event, scope):
         window.clear()
+    if event.messages and not is_briefed(scope):
+        _note_inherited_updates(event, scope)
     if event.kind is Kind.SYSTEM_TRANSFORM:
         scope.briefing = not _kept_brief_holds(event, scope)
     elif carries_updates(event) and event.channel.brief_in == "history" and not window.get("briefed"):
@@ -74,6 +76,16 @@ def history_is_behind(event: Event, scope: Scope) -> bool:
     return (in_system or event.channel.ahead_of_history) and in_history not in (None, scope.position_version)
 
 
+def _note_inherited_updates(event: Event, scope: Scope) -> None:
+    """After a handoff, the history holds another agent's updates, which must not outrank this one's brief."""
+    from swarmhooks.analysis.messages import text_of
+    from swarmhooks.context.fence import opening
+
+    update = opening("update")
+    if any(update in text_of(message) for message in event.messages):
+        scope.session.state.claim("position_in_history", "inherited")
+
+
 def _was_overtaken(event: Event, scope: Scope) -> bool:
     """This is the session's first start, and its first prompt may already have opened the window."""
     session = scope.session
@@ -97,5 +109,5 @@ def _kept_brief_holds(event: Event, scope: Scope) -> bool:
 def _sources(scope: Scope) -> str:
     """Changes with anything but the plan that a brief is made from."""
     swarm = os.fspath(scope.project.swarm)
-    files = [signature(os.path.join(swarm, name)) for name in _SOURCES]
+    files = [signature(os.path.join(swarm, name)) for name in SOURCES]
     return f"{scope.session.role} {scope.config.context.max_injection_tokens} {files}"
