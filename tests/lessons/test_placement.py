@@ -1,5 +1,6 @@
 """Lessons and retractions where people put them, and text that only looks like them."""
 
+import os
 import sqlite3
 from contextlib import closing
 
@@ -56,6 +57,14 @@ def test_the_first_brief_of_a_large_store_has_its_lesson_though_it_stands_last(k
         *(f"Carrier {number} wants its parcels labelled in advance." for number in range(20_000)), LESSON
     )
     assert LESSON in knowledge.brief("vacuum the database")
+
+
+def test_an_author_does_not_use_up_its_handoff_whatever_the_files_time(knowledge, project):
+    author = knowledge.briefed()
+    os.utime(write(project / ".swarm/handoff.md", "The importer is half done.\n"), (1, 1))
+    author.compacted()
+    author.system_transform()
+    assert "importer is half done" in knowledge.brief()
 
 
 def test_init_builds_the_index_so_that_no_brief_has_to(knowledge, project, cli):

@@ -27,15 +27,17 @@ def _written(scope: Scope) -> Candidate | None:
     """The file stays where it is, as it may be tracked; having delivered it is kept in our own state."""
     path = scope.project.root / HANDOFF_PATH
     text = scope.project.files.load(path, _lasting_part)
+    identity = hashlib.sha256((text or "").encode()).hexdigest()[:16]
+    session, shared = scope.session, scope.project.shared
+    at_first_brief = session.state.update("first_handoff", lambda seen: seen or identity)
     if not text:
         return None
-    found = signature(path)
-    identity = hashlib.sha256(text.encode()).hexdigest()[:16]
-    session, shared = scope.session, scope.project.shared
     if shared.get("handoff_used") == identity and identity not in session.told(_KIND):
         return None
-    # A session older than the file may be its author, and must not use it up.
-    is_successor = found is not None and session.started >= found[2] / 1e9
+    # A session older than the file may be its author, and must not use it up. File times lag a little,
+    # so they alone can make the author look younger.
+    found = signature(path)
+    is_successor = at_first_brief == identity and found is not None and session.started >= found[2] / 1e9
     forms = dict.fromkeys(_first_lines(text, limit) for limit in (len(text), *_SHORTER_CHARACTERS))
     full, *shorter = (
         scope.say("handoff.written", path=scope.project.shown(HANDOFF_PATH), text=form, whole=form == text)
