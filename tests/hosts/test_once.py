@@ -1,11 +1,13 @@
 """An event takes effect once, however many hooks pass it on, and a repeated call is a new event."""
 
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
 import pytest
 from hosts.player import FORCE_PUSH, Player, records, tick
+from support import write
 
 
 def test_a_duplicate_is_still_denied_and_is_recorded_once(player, project):
@@ -143,3 +145,48 @@ def test_copilots_resumed_brief_goes_on_top_so_the_position_follows_stale_update
 
     assert "Archive old orders" in copilot.event("start", source="resume").context
     assert "Archive old orders" in copilot.event("prompt", prompt="Go.").context
+
+
+def test_a_reused_id_still_gets_the_update_and_the_warning(player, project, plan):
+    player.open()
+    arguments = player.write_arguments("shapes.py", "pass\n")
+    payload = player.tool_payload("after", "write", arguments)
+    write(project / "shapes.py", "pass\n")
+    player.send("after", payload)
+
+    tick(plan)
+    assert "Email receipts" in player.send("after", payload).context
+    write(project / "shapes.py", "".join(f"class Shape{n}:\n    sides = {n}\n" for n in range(6)))
+    assert "too-many-classes" in player.send("after", payload).context
+
+
+def test_a_reused_id_is_judged_by_todays_rules_and_environment(player, project):
+    payload = player.tool_payload("before", "shell", {"command": "make"})
+    assert player.send("before", payload).decision == "none"
+
+    rule = '[[guard.commands]]\nprefix = "make"\ndecision = "deny"\nunless_env = "MAINTAINER"\n'
+    write(project / ".swarm/config.toml", rule)
+    maintainer = Player(player.host, project, env={"MAINTAINER": "1"})
+    decisions = [each.send("before", payload).decision for each in (player, maintainer, player)]
+    assert decisions == ["deny", "none", "deny"]
+
+
+@pytest.mark.parametrize("host", ["codex", "gemini"])
+def test_an_approval_covers_a_reused_id_and_its_duplicate_once(host, project, cli):
+    player, arguments = Player(host, project), {"command": "git reset --hard"}
+    before, after = (player.tool_payload(what, "shell", arguments) for what in ("before", "after"))
+    code = re.search(r"swarmhooks approve (\w+)", player.send("before", before).reason)[1]
+    assert cli("approve", code).code == 0
+
+    assert [player.send("before", before).decision for _ in range(2)] == ["none", "none"]
+    player.send("after", after)
+    assert player.send("before", before).decision == "deny"
+
+
+def test_a_start_that_comes_again_after_a_tool_call_is_a_new_one(project, plan):
+    copilot = Player("copilot", project)
+    start = copilot.payload("start", source="new")
+    copilot.send("start", start)
+    copilot.shell()
+
+    assert "Parse invoices" in copilot.send("start", start).context

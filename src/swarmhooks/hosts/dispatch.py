@@ -148,7 +148,7 @@ class _Exchange:
         channel = replace(event.channel, exposes=host.kinds, can_deny=event.kind in host.blocks)
         event = replace(event, channel=channel)
         if event.tool:
-            self._note_unknown_tool(project, event.tool.name)
+            self._note_unknown_tool(host, project, event.tool.name)
         run = partial(self._decide, event, project)
         return run_once(event, project, run, stamp=stamp, last_wins=last_wins, request_id=self.request_id)
 
@@ -162,10 +162,11 @@ class _Exchange:
         self.decided = outcome
         return outcome
 
-    def _note_unknown_tool(self, project: Project, name: str) -> None:
-        """Once a project. MCP tools are expected to be strangers."""
+    def _note_unknown_tool(self, host: Capabilities, project: Project, name: str) -> None:
+        """Once for each host in a project. MCP tools are expected to be strangers."""
         name = name[:_MAX_NAME_CHARS]
-        if not (family_of(name) or name.startswith("mcp_")) and project.shared.claim(f"unknown-tool:{name}"):
+        is_expected = family_of(name) or name.startswith("mcp_")
+        if not is_expected and project.shared.claim(f"unknown-tool:{host.name}:{name}"):
             self.problems.append(f"unknown tool {name!r}; only its path arguments are checked")
 
 

@@ -1,14 +1,12 @@
 """Lets each event take effect once, though several installed hooks or a retrying client pass it on."""
 
-import json
 import time
-import zlib
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypedDict
 
-from swarmhooks.context.scope import Scope
 from swarmhooks.events import Event, Kind, Outcome
+from swarmhooks.hosts.likeness import call_of, checksum, circumstances, content_of
 from swarmhooks.project.state import Store
 from swarmhooks.project.workspace import Project
 
@@ -28,10 +26,13 @@ _TRANSFORMS = (Kind.SYSTEM_TRANSFORM, Kind.MESSAGES_TRANSFORM)
 class _Seen(TypedDict):
     session: str
     stamp: str
+    kind: str
+    call: int | None
     content: int
     request: str | None
     at: float
     outcome: dict[str, Any] | None
+    circumstances: int | None
 
 
 def run_once(
@@ -45,21 +46,27 @@ def run_once(
 ) -> Outcome:
     if event.kind in _TRANSFORMS and not stamp:
         return run()  # Equal requests are the norm, and each needs its text.
-    store, key = Store(project.database, "once"), str(_checksum(event.session_id) % _ROWS)
-    stamp = (event.tool and event.tool.id) or stamp
+    store, key = Store(project.database, "seen"), str(checksum(event.session_id) % _ROWS)
+    stamp, call = (event.tool and event.tool.id) or stamp, call_of(event)
     mine = _Seen(
         session=event.session_id,
         stamp=stamp,
-        content=_content(event, project, stamped=bool(stamp)),
+        kind=event.kind.value,
+        call=call,
+        content=content_of(event, call, stamped=bool(stamp)),
         request=request_id,
         at=time.time(),
         outcome=None,
+        circumstances=None,
     )
     with project.database.transaction():
         recent: list[_Seen] = store.get(key, [])
-        earlier = _original(recent, mine, event)
+        earlier = _original(recent, mine)
         if earlier is None:
             store.set(key, _with(recent, mine))
+    if earlier is not None and _is_outdated(earlier, mine, event, project):
+        store.update(key, lambda recent: _with(recent, mine), [])
+        earlier = None
     if earlier is not None and (outcome := _repeat(store, key, earlier, mine, event, last_wins)) is not None:
         return outcome
     if earlier is not None and request_id:
@@ -67,44 +74,50 @@ def run_once(
     with project.database.undoable(request_id):
         outcome = run()
         mine["at"], mine["outcome"] = time.time(), _stored(outcome)
+        mine["circumstances"] = circumstances(event, project, stopped=outcome.decision != "none")
         store.update(key, lambda recent: _with(recent, mine), [])
     return outcome
 
 
-def _content(event: Event, project: Project, *, stamped: bool) -> int:
-    parts: list[object] = [event.kind, event.text]
-    if event.tool:
-        parts.append(event.tool.arguments)  # Not its name, which differs between Copilot's dialects.
-    elif not stamped:
-        # With so little to go by, an event after a change of plan is taken as new.
-        plan = Scope(event, project, project.config(event.env)).plan
-        parts += [event.native, plan and plan.digest]
-    return _checksum(json.dumps(parts, sort_keys=True, default=str))
-
-
-def _original(recent: list[_Seen], mine: _Seen, event: Event) -> _Seen | None:
+def _original(recent: list[_Seen], mine: _Seen) -> _Seen | None:
     """The event that this one repeats: the latest with its stamp or, lacking one, the session's latest."""
     ours: list[_Seen] = [seen for seen in reversed(recent) if seen["session"] == mine["session"]]
     for seen in ours:
-        if mine["request"] and (seen["request"], seen["content"]) == (mine["request"], mine["content"]):
+        if _is_retry(mine, seen) and seen["content"] == mine["content"]:
             return seen
-    latest: _Seen | None = next(
-        (seen for seen in ours if not mine["stamp"] or seen["stamp"] == mine["stamp"]), None
-    )
+    latest = next((seen for seen in ours if _settles(seen, mine)), None)
     if latest is None or latest["content"] != mine["content"]:
         return None
     age = abs(mine["at"] - latest["at"])
     if mine["stamp"] or latest["outcome"] is None:
         return latest if age < (STAMPED_SECONDS if mine["stamp"] else UNSTAMPED_SECONDS) else None
     # Agents do repeat a tool call exactly.
-    return latest if age < UNSTAMPED_SECONDS and event.tool is None else None
+    return latest if age < UNSTAMPED_SECONDS and mine["call"] is None else None
+
+
+def _settles(seen: _Seen, mine: _Seen) -> bool:
+    """It is the original, or shows that the host has moved on: hosts wait for all hooks of an event."""
+    if mine["stamp"] in ("", seen["stamp"]):
+        return True
+    return seen["call"] is not None and seen["kind"] != mine["kind"] and mine["call"] in (None, seen["call"])
+
+
+def _is_retry(mine: _Seen, earlier: _Seen) -> bool:
+    return bool(mine["request"]) and earlier["request"] == mine["request"]
+
+
+def _is_outdated(earlier: _Seen, mine: _Seen, event: Event, project: Project) -> bool:
+    """Some providers number their calls afresh in each reply, so an id alone proves nothing."""
+    if earlier["outcome"] is None or _is_retry(mine, earlier):
+        return False
+    return earlier["circumstances"] != circumstances(event, project, stopped="decision" in earlier["outcome"])
 
 
 def _repeat(
     store: Store, key: str, earlier: _Seen, mine: _Seen, event: Event, last_wins: bool
 ) -> Outcome | None:
     """What a duplicate answers, or None when the first never finished and this one must."""
-    if mine["request"] and earlier["request"] == mine["request"]:
+    if _is_retry(mine, earlier):
         # The host never got the first reply, so all of it goes out now.
         return None if earlier["outcome"] is None else Outcome(**earlier["outcome"])
     if not (last_wins or event.kind is Kind.BEFORE_TOOL):
@@ -140,7 +153,3 @@ def _stored(outcome: Outcome) -> dict[str, Any]:
         "context": outcome.context,
     }
     return {name: value for name, value in parts.items() if value and (name, value) != ("decision", "none")}
-
-
-def _checksum(text: str) -> int:
-    return zlib.crc32(text.encode(errors="replace"))
