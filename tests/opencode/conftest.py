@@ -78,8 +78,8 @@ def start(project, plan, cli):
     assert cli("init", "--host", "opencode").code == 0
     started = []
 
-    def start(**options):
-        started.append(StandIn(project, **options))
+    def start(folder=project, **options):
+        started.append(StandIn(folder, **options))
         return started[-1]
 
     yield start

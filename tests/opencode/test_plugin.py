@@ -6,7 +6,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from support import BIN, write
+from support import BIN, commit, git, write
 
 SUMMARISER = "You are a context summarization agent."
 FORCE_PUSH = {"command": "git push --force origin main"}
@@ -265,3 +265,34 @@ def test_no_hook_throws_on_arguments_it_does_not_expect(host, garbage):
     names += [f"experimental.{name}" for name in ("chat.system.transform", "chat.messages.transform")]
     names += ["experimental.session.compacting", "experimental.text.complete"]
     assert [host.call(name, garbage, garbage).thrown for name in names] == [None] * len(names)
+
+
+def test_with_on_error_deny_a_hang_stops_the_call(project, start):
+    write(project / ".swarm/config.toml", 'guard.on_error = "deny"\n')
+    script = f'[ -e hang ] && exec sleep 600; exec {BIN}/swarmhooks "$@"'
+    host = start(env=program(project, script) | {"SWARMHOOKS_TIMEOUT": "3"})
+    host.prompt()
+    assert host.before("bash", {"command": "ls"}).thrown is None
+
+    (project / "hang").touch()
+    os.kill(started(project)[0], signal.SIGKILL)
+    assert "guard-error" in host.before("bash", {"command": "ls"}, "call_2").thrown
+
+
+def test_a_slow_linter_is_waited_for(project, start, cli):
+    lint = '[[lint]]\nglob = "*.py"\ncommand = ["sh", "-c", "sleep 3.5; echo Too wide; exit 1"]\n'
+    write(project / ".swarm/config.toml", lint)
+    cli("trust", "--yes")
+    host = start(env={"SWARMHOOKS_TIMEOUT": "3"})
+    host.prompt()
+    write(project / "a.py", "x = 1\n")
+
+    result = host.after("write", {"filePath": "a.py", "content": "x = 1\n"}, {"output": "ok"})
+    assert "Too wide" in result["output"]
+
+
+def test_a_worktree_uses_the_main_checkouts_venv(project, start, tmp_path):
+    commit(project)
+    git(project, "worktree", "add", "-q", str(tmp_path / "side"))
+    host = start(folder=tmp_path / "side", env=program(project, f'exec {BIN}/swarmhooks "$@"'))
+    assert "Add the basket" in host.system()[0]

@@ -95,3 +95,17 @@ def test_a_patch_is_checked_like_a_write(project, plan, tmp_path):
     slop = patch(f"*** Begin Patch\n*** Add File: shapes.py\n{added}*** End Patch")
     run = Rig("opencode", project, tmp_path / "rig").init().run(slop)
     assert "too-many-classes" in run.after(slop).messages[-1]
+
+
+def test_the_same_model_gate_and_context_pressure(project, plan, tmp_path):
+    agents = {"coder": {"mode": "subagent"}, "reviewer": {"mode": "subagent"}}
+    write_file(project / "opencode.json", json.dumps({"agent": agents}))
+    write_file(project / ".swarm/config.toml", 'adversarial.policy = "gate"\n')
+    review = call("task", {"subagent_type": "reviewer", "description": "Review", "prompt": "Review it."})
+    coding, heavy = subagent(write("a.py", "x = 1\n"), agent="coder"), shell("ls", tokens=80_000)
+
+    run = Rig("opencode", project, tmp_path / "rig").init().run(coding, review, heavy)
+
+    assert "same-model" in run.after(review).messages[-1]
+    assert "context-pressure" not in run.after(review).text
+    assert "context-pressure" in run.after(heavy).messages[-1]

@@ -130,7 +130,8 @@ def test_killed_mid_request_the_client_answers_and_nothing_happens_twice(root, t
     """The lint command kills its parent the first time, which is well into the pipeline."""
     marker = tmp_path / "killed"
     script = f"[ -e {marker} ] || {{ touch {marker}; kill -9 $PPID; }}"
-    config = f'dark_matter.every_tool_calls = 2\n[[lint]]\nglob = "*.py"\ncommand = {json.dumps(["sh", "-c", script])}'
+    lint = f'[[lint]]\nglob = "*.py"\ncommand = {json.dumps(["sh", "-c", script])}'
+    config = f"dark_matter.every_tool_calls = 2\n{lint}"
     write(root / ".swarm/config.toml", config)
     write(root / ".swarm/dark-matter.md", "- [ ] a.py and b.sql change together\n")
     swarmhooks("trust", "--yes", cwd=root)
@@ -253,7 +254,8 @@ def test_without_a_project_nothing_starts_or_is_written(tmp_path, home, monkeypa
 
 def test_the_warm_client_imports_next_to_nothing(root):
     running(root)
-    code = "import sys; sys.path.append(sys.argv[1]); from swarmhooks.service.client import main; main(['claude-code'])"
+    code = "import sys; sys.path.append(sys.argv[1])\n"
+    code += "from swarmhooks.service.client import main; main(['claude-code'])"
     command = [sys.executable, "-I", "-S", "-X", "importtime", "-c", code, os.path.dirname(wire.PACKAGE)]
     body = json.dumps(shell(root, "PreToolUse", "git push -f"))
     done = subprocess.run(command, input=body, capture_output=True, text=True)
@@ -261,3 +263,36 @@ def test_the_warm_client_imports_next_to_nothing(root):
     assert "deny" in done.stdout
     assert "swarmhooks.service.wire" in imported
     assert not imported & {"re", "json", "typing", "enum", "socket", "site", "swarmhooks.pipeline"}
+
+
+def test_a_hook_in_another_sandbox_answers_for_itself(root):
+    running(root)
+    body = json.dumps(shell(root, "PreToolUse", "git push -f"))
+    if not shutil.which("unshare") or subprocess.run(["unshare", "-rn", "true"]).returncode:
+        pytest.skip("needs network namespaces")
+    command = ["unshare", "-rn", BIN / "swarmhooks", "hook", "claude-code"]
+
+    assert "deny" in subprocess.run(command, input=body, capture_output=True, text=True).stdout
+    assert status(root)["events"] == 0
+
+
+def test_a_stream_request_that_raises_still_gets_its_line(root, tmp_path):
+    """As when swarmhooks is uninstalled under a running host."""
+    shutil.copytree(wire.PACKAGE, tmp_path / "install/swarmhooks")
+    with subprocess.Popen(
+        [BIN / "swarmhooks", "hook", "opencode", "--stream"],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(tmp_path / "install")},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+    ) as stream:
+
+        def ask(folder):
+            request = {"id": 7, "event": "config", "payload": {"cwd": str(folder)}}
+            print(json.dumps(request), file=stream.stdin, flush=True)
+            return json.loads(next(line for line in stream.stdout if line.strip()))
+
+        assert ask(tmp_path) == {"id": 7, "reply": {}}
+        shutil.rmtree(tmp_path / "install")
+        assert ask(root) == {"id": 7, "reply": None}

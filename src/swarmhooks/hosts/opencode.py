@@ -2,6 +2,7 @@
 
 A payload is a hook's `input` and `output`, with what the plugin knows about the agent under `session`.
 The plugin applies the reply's `context`, `pins`, `deny`, `args`, `output`, `text` and `notices`.
+A prompt's reply may hold `ifLost`, which stands in for any later reply that does not come.
 """
 
 from collections.abc import Callable, Mapping
@@ -9,12 +10,13 @@ from dataclasses import replace
 from typing import Any
 
 from swarmhooks.analysis.tools import normalise
+from swarmhooks.context import prompts
 from swarmhooks.context.session import Session
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import Channel, Event, Kind, Outcome, ToolCall
 from swarmhooks.hosts.adapter import Call, Capabilities, Reply, Route, Run
 from swarmhooks.hosts.command_hooks import reason_for, rewritten, rewritten_output
-from swarmhooks.hosts.payload import count, output_text, section, text
+from swarmhooks.hosts.payload import count, objects, output_text, section, text
 
 Fields = Mapping[str, Any]
 Body = dict[str, Any]
@@ -112,13 +114,8 @@ def _properties(payload: Fields) -> Fields:
     return section(payload, "input", "event", "properties")
 
 
-def _objects(fields: Fields, name: str) -> list[Fields]:
-    items = fields.get(name)
-    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
-
-
 def _messages(payload: Fields) -> list[Fields]:
-    return [section(message, "info") for message in _objects(section(payload, "output"), "messages")]
+    return [section(message, "info") for message in objects(section(payload, "output"), "messages")]
 
 
 def _tool(event: Event, fields: Fields, arguments: Any) -> ToolCall:
@@ -152,8 +149,11 @@ def _compacted(event: Event, call: Call, run: Runner) -> Body:
 
 
 def _prompt(event: Event, call: Call, run: Runner) -> Body:
-    parts = _objects(section(call.payload, "output"), "parts")
-    return _context(run(replace(event, text="\n".join(text(part, "text") for part in parts))))
+    parts = objects(section(call.payload, "output"), "parts")
+    body = _context(run(replace(event, text="\n".join(text(part, "text") for part in parts))))
+    if call.project.config(call.env).guard.on_error == "deny":
+        body["ifLost"] = {"deny": prompts.render("hosts.no_answer", {}, call.project, call.project.log_error)}
+    return body
 
 
 def _model_reply(event: Event, call: Call, run: Runner) -> Body:
@@ -211,11 +211,20 @@ def _transform_messages(event: Event, call: Call, run: Runner) -> Body:
         run(replace(event, kind=lost, channel=_SILENT))
     window.set("opencode.history", {"last": ids[-1], "summary": summary})
     channel = _SILENT if section(call.payload, "session").get("canPin") is False else event.channel
-    outcome = run(replace(event, channel=channel, context_used=_tokens_used(messages, summary)))
+    used = _tokens_used(messages, summary)
+    # A subagent's prompt was looked at when it was delegated.
+    newest = "" if event.parent_id else _newest_prompt(call.payload)
+    outcome = run(replace(event, channel=channel, context_used=used, text=newest))
     if outcome.context:
         window.update(f"opencode.pin:{ids[-1]}", lambda pinned: [*pinned, outcome.context], [])
     pins = {anchor: "\n\n".join(texts) for anchor, texts in window.items("opencode.pin:").items()}
     return {"pins": pins} if pins else {}
+
+
+def _newest_prompt(payload: Fields) -> str:
+    last = _objects(section(payload, "output"), "messages")[-1]
+    parts = _objects(last, "parts") if text(section(last, "info"), "role") == "user" else []
+    return "\n".join(text(part, "text") for part in parts if not part.get("synthetic"))
 
 
 def _lost_history(before: Fields | None, ids: list[str], summary: str) -> Kind | None:

@@ -2,13 +2,15 @@
 // Passes OpenCode's events to one `swarmhooks hook opencode --stream` process and applies the replies.
 import { spawn } from "node:child_process"
 import { randomUUID } from "node:crypto"
-import { accessSync, constants, existsSync, statSync } from "node:fs"
-import { delimiter, dirname, isAbsolute, join } from "node:path"
+import { accessSync, constants, existsSync, readFileSync, statSync } from "node:fs"
+import { delimiter, dirname, isAbsolute, join, resolve } from "node:path"
 import { createInterface } from "node:readline"
 
 // Set in the user's copy, which must not run whatever a cloned project keeps in .venv.
 const USER_INSTALL = null
 const TIMEOUT_MS = Number(process.env.SWARMHOOKS_TIMEOUT) * 1000 || 20_000
+// For a process that shows it is alive, and may be waiting for the user's linter or hooks.
+const BUSY_MS = 3 * TIMEOUT_MS
 const IDLE_MS = 600_000
 const FAILURES_BEFORE_PAUSE = 3
 const PAUSE_MS = 60_000
@@ -18,9 +20,9 @@ const HELPER_AGENTS = ["title", "compaction", "summary"]
 const HELPER_PROMPTS = ["You are a title generator", "You are a context summarization agent"]
 const DIED = Symbol("died")
 
-function isProgram(path) {
+function isFile(path, mode = constants.R_OK) {
   try {
-    accessSync(path, constants.X_OK)
+    accessSync(path, mode)
     return statSync(path).isFile()
   } catch {
     return false
@@ -32,17 +34,21 @@ function findProgram(directory) {
   const folders = (process.env.PATH ?? "").split(delimiter).filter((folder) => isAbsolute(folder))
   for (let folder = directory; !USER_INSTALL && folder !== dirname(folder); folder = dirname(folder)) {
     folders.push(join(folder, ".venv", bin))
+    const gitFile = isFile(join(folder, ".git")) ? readFileSync(join(folder, ".git"), "utf8") : ""
+    const main = /^gitdir: (.*)\.git\/worktrees\//.exec(gitFile)
+    if (main) folders.push(resolve(folder, main[1], ".venv", bin))
     if (existsSync(join(folder, ".swarm")) || existsSync(join(folder, ".git"))) break
   }
   if (USER_INSTALL) folders.push(USER_INSTALL)
-  return folders.map((folder) => join(folder, name)).find(isProgram)
+  return folders.map((folder) => join(folder, name)).find((path) => isFile(path, constants.X_OK))
 }
 
-/** The Python process. A request never fails: with no answer to be had, its reply is empty. */
+/** The Python process. A request never fails: with no answer to be had, its reply is `ifLost`. */
 class Connection {
   waiting = new Map()
   failures = 0
   pausedUntil = 0
+  ifLost = {}
 
   constructor(directory, user) {
     Object.assign(this, { directory, user })
@@ -54,24 +60,28 @@ class Connection {
     let reply = await this.send(id, line)
     // Under the same id it cannot take effect twice.
     if (reply === DIED) reply = await this.send(id, line)
-    return reply === DIED ? {} : reply
+    if (!reply || reply === DIED) return this.ifLost
+    if (event === "chat.message") this.ifLost = reply.ifLost ?? {}
+    return reply
   }
 
   send(id, line) {
-    if (Date.now() < this.pausedUntil || !(this.child ??= this.start())) return {}
+    if (Date.now() < this.pausedUntil || !(this.child ??= this.start())) return undefined
     const child = this.child
     clearTimeout(this.idle)
-    this.idle = setTimeout(() => this.close(), IDLE_MS + TIMEOUT_MS)
+    this.idle = setTimeout(() => this.close(), IDLE_MS + BUSY_MS)
     this.idle.unref?.()
-    return new Promise((resolve) => {
-      const timer = setTimeout(() => {
-        this.waiting.get(id)({})
-        this.fail(child, `gave no answer within ${TIMEOUT_MS / 1000} s`)
+    return new Promise((settle) => {
+      const sent = Date.now()
+      const timer = setInterval(() => {
+        if (Date.now() - this.heard < TIMEOUT_MS / 2 && Date.now() - sent < BUSY_MS - TIMEOUT_MS / 2) return
+        this.waiting.get(id)(undefined)
+        this.fail(child, "gave no answer in time")
       }, TIMEOUT_MS)
       this.waiting.set(id, (reply) => {
-        clearTimeout(timer)
+        clearInterval(timer)
         this.waiting.delete(id)
-        resolve(reply)
+        settle(reply)
       })
       child.stdin.write(line)
     })
@@ -94,10 +104,12 @@ class Connection {
   }
 
   receive(line) {
+    this.heard = Date.now()
+    if (!line) return
     try {
       const { id, reply } = JSON.parse(line)
       this.failures = 0
-      this.waiting.get(id)?.(reply ?? {})
+      this.waiting.get(id)?.(reply)
     } catch {
       this.user.log(`unreadable reply: ${line.slice(0, 200)}`)
     }
@@ -201,7 +213,7 @@ function hooks(client, directory, user) {
   }
 
   async function agents() {
-    const patience = new Promise((resolve) => setTimeout(resolve, TIMEOUT_MS).unref?.())
+    const patience = new Promise((settle) => setTimeout(settle, TIMEOUT_MS).unref?.())
     knownAgents ??= Promise.race([quietly(async () => (await client.app.agents()).data), patience])
     return (await knownAgents) ?? []
   }
@@ -282,6 +294,7 @@ function hooks(client, directory, user) {
           tokens: index < messages.length - 3 ? undefined : tokens,
         },
       }))
+      if (last.info.role === "user") outline.at(-1).parts = last.parts.filter(({ type }) => type === "text")
       const canPin = last.info.role === "user" || Boolean(lastToolResult(last))
       const event = "experimental.chat.messages.transform"
       const { pins = {} } = await send(event, id, input, { messages: outline }, { canPin })

@@ -75,7 +75,7 @@ def exchange(
 
 
 def _ask_service(root: str, request: tuple[object, ...]) -> tuple[str, str, int] | None:
-    """None where the process is absent, outdated, dead or hung. The next event will find a new one."""
+    """None where the process is absent, outdated, dead, hung or in another sandbox."""
     path = wire.socket_path(root)
     try:
         connection = wire.connect(path)
@@ -87,7 +87,7 @@ def _ask_service(root: str, request: tuple[object, ...]) -> tuple[str, str, int]
     except OSError:
         return None
     try:
-        wire.send(connection, ("hook", *request))
+        wire.send(connection, ("hook", wire.sandbox(), *request))
         reply: tuple[str, str, int] | None = wire.receive(
             connection, int(PATIENCE_SECONDS / wire.HEARTBEAT_SECONDS)
         )

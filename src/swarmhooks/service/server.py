@@ -19,6 +19,8 @@ from swarmhooks.service.launcher import LISTENER_FD, LOCK_FD, abandon
 
 _WATCHDOG_SECONDS = 60
 _DRAIN_SECONDS = 30
+_GIVE_WAY_SECONDS = 30
+"""Idle for this long, it makes room for a process in the sandbox that hooks now come from."""
 _VERSION_FILE = os.path.join(wire.PACKAGE, "__init__.py")
 
 
@@ -31,6 +33,7 @@ class Server:
         self._listener = listener
         self._socket_identity = signature(path)
         self._installed = signature(_VERSION_FILE)
+        self._sandbox = wire.sandbox()
         self._started = self._last_active = time.time()
         self._events = 0
         self._lock = threading.Lock()
@@ -115,6 +118,11 @@ class Server:
         if not self._is_current():
             self._step_down()
             return None
+        _, sandbox, *call, request_id = request
+        if sandbox != self._sandbox:
+            if time.time() - self._last_active > _GIVE_WAY_SECONDS:
+                self._step_down()
+            return None
         # After a stall, the queue holds requests whose clients have given up and run them themselves.
         connection.send(wire.HEARTBEAT)
         from swarmhooks.analysis.worker import keep_isolated
@@ -122,7 +130,6 @@ class Server:
 
         keep_isolated()
         self._last_active = time.time()
-        *call, request_id = request[1:]
         reply = respond(*call, request_id=request_id, defer=afterwards.append)
         with self._lock:
             self._events += 1

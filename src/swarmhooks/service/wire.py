@@ -39,6 +39,14 @@ def socket_path(root: str) -> str:
     return f"{runtime_dir()}/{project_prefix(root)}{os.stat(PACKAGE).st_ino:x}.sock"
 
 
+def sandbox() -> list[int]:
+    """Which network and file system this process sees. One that sees others cannot stand in for it."""
+    try:
+        return [os.stat(f"/proc/self/ns/{name}").st_ino for name in ("net", "mnt")]
+    except OSError:
+        return []
+
+
 def connect(path: str) -> _socket.socket:
     if not is_private(os.path.dirname(path)):
         raise PermissionError(f"{os.path.dirname(path)} is not private")
@@ -69,6 +77,6 @@ def receive(connection: _socket.socket, patience: int = 0) -> "Any":
             chunk = chunk.lstrip(HEARTBEAT)
             patience += len(chunk)
             if patience < 0 and not chunk:
-                raise ConnectionAbortedError("the request is taking too long")
+                raise TimeoutError("the request is taking too long")
         data += chunk
     return marshal.loads(data[5:])
