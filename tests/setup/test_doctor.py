@@ -95,3 +95,23 @@ def test_untrusted_commands_and_logged_errors_are_warnings(repo, run, wired):
 
     run("trust", "--yes")
     assert findings(run("doctor", "--json"), "warning") == [errors]
+
+
+@pytest.mark.parametrize(
+    ("host", "file", "old", "new"),
+    [
+        ("codex", ".codex/hooks.json", "goes through", "went through"),
+        ("codex", ".codex/hooks.json", '"PostCompact"', '"Interrupt"'),
+        ("opencode", ".opencode/plugins/swarmhooks.js", "600_000", "300_000"),
+    ],
+)
+def test_another_versions_hooks_are_a_warning_once_the_host_has_called(repo, run, host, file, old, new):
+    run("init", "--host", host)
+    write(repo / file, (repo / file).read_text().replace(old, new))
+    assert run("doctor").code == 1
+
+    run("hook", host, "Interrupt" if host == "codex" else "config", stdin={})
+    result = run("doctor", "--json")
+    (warning,) = findings(result, "warning")
+    assert result.code == 0
+    assert f"swarmhooks init --host {host}" in warning

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 from rig import HOSTS, Rig, shell
-from support import BIN, swarmhooks, write
+from support import BIN, commit, git, swarmhooks, write
 
 PLAN = "- [ ] Add the café's basket 🧺\n- [ ] Apply vouchers\n"
 
@@ -80,3 +80,33 @@ def test_user_hooks_brief_from_a_subfolder_and_never_run_a_clones_venv(host, rep
 
     assert "basket 🧺" in rig.run(shell("ls")).main[0].text
     assert not (repo / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("host", "file"), [("claude-code", ".claude/settings.json"), ("codex", ".codex/hooks.json")]
+)
+def test_a_worktree_uses_the_main_checkouts_venv(host, file, repo, run, tmp_path):
+    write(repo / ".swarm/plan.md", PLAN)
+    run("init", "--host", host)
+    commit(repo)
+    git(repo, "worktree", "add", "-q", "--detach", str(side := tmp_path / "side tree"))
+    into_venv(repo)
+    command = json.loads((side / file).read_text())["hooks"]["SessionStart"][0]["hooks"][0]["command"]
+    payload = json.dumps({"hook_event_name": "SessionStart", "session_id": "s", "cwd": str(side)})
+    env = os.environ | {"PATH": str(tmp_path / "tools")}
+
+    done = subprocess.run(
+        command, shell=True, input=payload, text=True, capture_output=True, cwd=side, env=env
+    )
+
+    assert "basket" in done.stdout
+
+
+def test_a_hook_of_the_users_that_only_mentions_us_is_theirs(repo, run):
+    commands = ["./swarmhooks-hook-timer.sh", "echo swarmhooks hook ran", "my-swarmhooks hook codex"]
+    hooks = [{"type": "command", "command": command} for command in commands]
+    theirs = json.dumps({"hooks": {"Stop": [{"hooks": hooks}]}})
+    path = write(repo / ".claude/settings.json", theirs)
+
+    assert [run(command).code for command in ("init", "uninstall")] == [0, 0]
+    assert path.read_text() == theirs

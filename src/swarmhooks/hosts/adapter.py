@@ -58,6 +58,10 @@ class Capabilities:
         return self.inferred | {route.kind for route in self.events.values()}
 
     @property
+    def before_tool(self) -> str:
+        return next(name for name, route in self.events.items() if route.kind is Kind.BEFORE_TOOL)
+
+    @property
     def can_ask(self) -> bool:
         return any(r.channel.can_ask for r in self.events.values() if r.kind is Kind.BEFORE_TOOL)
 

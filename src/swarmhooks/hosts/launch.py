@@ -9,20 +9,25 @@ import shlex
 import sysconfig
 from typing import Literal
 
+from swarmhooks.hosts.adapter import HOSTS
+
 Reach = Literal["project", "user", "plugin"]
 """Only a project's own config looks in its .venv. From anywhere else, that would run a clone's code."""
 
 _WARNING = "swarmhooks is not installed or did not run; the call goes through unchecked"
-_OURS = re.compile(r"\bswarmhooks(?:\.exe)?[\"']?[ -]hook\b")
+_OURS = re.compile(rf"""(?<![\w-])swarmhooks(?:\.exe)?["']?[ -]hook["']? +(?:{"|".join(HOSTS)})\b""")
+# A git worktree seldom has a .venv of its own.
+_MAIN_CHECKOUT = 'PATH="$PATH:$(git rev-parse --git-common-dir 2>/dev/null)/../.venv/bin"; '
 _PROJECT_VARIABLE = {"claude-code": "CLAUDE_PROJECT_DIR", "copilot": "COPILOT_PROJECT_DIR"}
 
 
 def bash_command(host: str, event: str | None = None, *, reach: Reach = "project") -> str:
     words = shlex.join([host, event] if event else [host])
+    further = _MAIN_CHECKOUT if reach == "project" else ""
     # swarmhooks-hook is `swarmhooks hook` without the start-up cost of an installer's wrapper.
     command = (
         f"{_search_path(host, reach)}if command -v swarmhooks-hook >/dev/null; then swarmhooks-hook {words}; "
-        f'else swarmhooks hook {words}; fi || echo "{_WARNING}" >&2'
+        f'else {further}swarmhooks hook {words}; fi || echo "{_WARNING}" >&2'
     )
     # Codex runs it in the user's own shell, which need not be a POSIX one.
     return f"sh -c {shlex.quote(command)}" if host == "codex" else command

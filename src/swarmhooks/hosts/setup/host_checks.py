@@ -1,8 +1,12 @@
 """`doctor`'s checks of each host: is it wired, does its command work, and has it ever called?"""
 
+import os
+import shutil
+import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from pathlib import Path
 
 from swarmhooks.errors import SwarmError
 from swarmhooks.hosts.adapter import load_adapter
@@ -43,14 +47,14 @@ def wired_hosts(project: Project, env: Mapping[str, str]) -> list[str]:
 
 def _host(wiring: Wiring, sites: list[Site], project: Project, env: Mapping[str, str]) -> Iterator[Finding]:
     host, installed = wiring.host, []
+    called = last_called(project, host) if project.swarm.is_dir() else None
     for site in sites:
         try:
             if site.installed():
                 installed.append(site)
-                yield _site(site, project)
+                yield _site(site, project, called)
         except SwarmError as error:
             yield Finding(host, "broken", f"{host}: {error}.", f"Then run `{site.init_command}`.")
-    called = last_called(project, host) if project.swarm.is_dir() else None
     fix = f"Run `swarmhooks init --host {host}`."
     if installed:
         yield _last_call(host, called, installed[-1].trust_step)
@@ -63,21 +67,41 @@ def _host(wiring: Wiring, sites: list[Site], project: Project, env: Mapping[str,
         yield from (Finding(host, "note", f"{host}: {gap}") for gap in load_adapter(host).CAPABILITIES.cannot)
 
 
-def _site(site: Site, project: Project) -> Finding:
+def _site(site: Site, project: Project, called: float | None) -> Finding:
     host = site.wiring.host
     if setting := site.switched_off_by():
         return Finding(host, "broken", f"{host}: {site.name} switches hooks off.", f"Remove {setting}.")
+    differs = site.plan_install().needed
+    if differs and called and called > site.path.stat().st_mtime and _is_guarded(site):
+        message = f"{host}: the hooks in {site.name} are in use, but were edited or are from another version."
+        return Finding(host, "warning", message, f"Run `{site.init_command}`.")
     # A cloned repository's config can hold any command, so there only the one that init writes is run.
-    if site.root and site.plan_install().needed:
+    if differs and site.root:
         message = f"{host}: the hooks in {site.name} are incomplete, edited or from another version."
         return Finding(host, "broken", message, f"Run `{site.init_command}`.")
+    if site.root and _only_in_another_environment(site.root, site.env):
+        message = f"{host}: its hooks would run the swarmhooks in .venv, which was not tried."
+        return Finding(host, "warning", message, "If you made that .venv yourself, run its own `doctor`.")
     if problem := probe(site, project.worktree):
         fix = INSTALL_ADVICE if site.root else f"Run `{site.init_command}`."
         return Finding(host, "broken", f"{host}: wired in {site.name}, but {problem}.", fix)
-    if site.plan_install().needed:
+    if differs:
         message = f"{host}: the hooks in {site.name} work, but were edited or written by another install."
         return Finding(host, "warning", message, f"`{site.init_command}` replaces them.")
     return Finding(host, "ok", f"{host}: wired in {site.name}, and its command answered a test call.")
+
+
+def _is_guarded(site: Site) -> bool:
+    handlers = site.handlers()
+    return handlers is None or load_adapter(site.wiring.host).CAPABILITIES.before_tool in handlers
+
+
+def _only_in_another_environment(root: Path, env: Mapping[str, str]) -> bool:
+    """A clone can bring a .venv, so we run none but the one that the user ran us from."""
+    venv = root / ".venv"
+    if shutil.which("swarmhooks-hook", path=env.get("PATH")) or os.path.realpath(sys.prefix) == str(venv.resolve()):
+        return False
+    return any(venv.glob("*/swarmhooks*"))
 
 
 def _last_call(host: str, called: float | None, trust_step: str) -> Finding:

@@ -12,7 +12,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from swarmhooks.events import Kind
 from swarmhooks.files import write_atomically
 from swarmhooks.hosts.adapter import load_adapter
 from swarmhooks.hosts.calls import PROBE_VARIABLE
@@ -31,10 +30,10 @@ _CONFIG = f'[[guard.commands]]\nprefix = "{_COMMAND}"\ndecision = "deny"\nreason
 
 def probe(site: Site, cwd: Path) -> str | None:
     """What went wrong, if anything. The call before a tool must come back denied by the scratch rule."""
-    routes, handlers = load_adapter(site.wiring.host).CAPABILITIES.events, site.handlers()
+    host, handlers = load_adapter(site.wiring.host).CAPABILITIES, site.handlers()
+    routes, guarded = host.events, host.before_tool
     if missing := [event for event in routes if handlers and event not in handlers]:
         return f"not for {', '.join(missing)}"
-    guarded = next(event for event, route in routes.items() if route.kind is Kind.BEFORE_TOOL)
     # Each distinct command once, by the guarded event where that has it.
     events = {_argv(site, (handlers or {}).get(event)): event for event in (*routes, guarded)}
     with ThreadPoolExecutor(os.cpu_count()) as pool:
