@@ -1,4 +1,4 @@
-"""Labelled commands, put to `swarmhooks guard`. None of them is ever run."""
+"""Model-labelled commands, put to `swarmhooks guard`. None of them is ever run."""
 
 import json
 from pathlib import Path
@@ -18,9 +18,10 @@ def labelled(shell):
             yield line.replace("↵", "\n"), rule
 
 
-def test_the_policy_cases(guarded, cli):
-    cases = [json.loads(line) for line in (CASES / "policy.jsonl").read_text().splitlines()]
-    answers = cli("guard", "--json", *(case["command"] for case in cases)).json
+@pytest.mark.parametrize("name", ["policy.jsonl", "more.jsonl"])
+def test_the_policy_cases(guarded, cli, name):
+    cases = [json.loads(line) for line in (CASES / name).read_text().splitlines()]
+    answers = cli("guard", "--json", "--", *(case["command"] for case in cases)).json
     assert [(one["command"], one["decision"]) for one in answers] == [
         (one["command"], one["expect"]) for one in cases
     ]

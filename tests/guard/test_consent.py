@@ -31,6 +31,26 @@ def id_in(reason):
     return re.search(r"swarmhooks approve (\S+)", reason)[1]
 
 
+@pytest.mark.parametrize("host", ["codex", "gemini", "opencode"])
+def test_each_host_that_cannot_ask_takes_one_approval(project, cli, host):
+    def attempt():
+        call, arguments = str(next(CALL_IDS)), {"command": "git stash clear"}
+        payload = {"session_id": "s", "cwd": str(project), "tool_input": arguments, "timestamp": call}
+        event, more = {
+            "codex": ("PreToolUse", {"tool_name": "Bash", "tool_use_id": call}),
+            "gemini": ("BeforeTool", {"tool_name": "run_shell_command"}),
+            "opencode": (
+                "tool.execute.before",
+                {"input": {"tool": "bash", "sessionID": "s", "callID": call}, "output": {"args": arguments}},
+            ),
+        }[host]
+        return cli("hook", host, event, stdin=payload | more).out
+
+    assert cli("approve", re.search(r"approve (\w+)", attempt())[1]).code == 0
+    assert "deny" not in attempt()
+    assert "deny" in attempt()
+
+
 def test_approval_lets_that_exact_call_through_once(attempt, cli):
     decision, reason = attempt("git reset --hard")
     assert decision == "deny"

@@ -2,7 +2,7 @@ import json
 
 import pytest
 import support
-from rig import Rig, say, subagent, write
+from rig import Rig, prompt, say, subagent, write
 
 pytestmark = pytest.mark.real_host
 
@@ -40,3 +40,9 @@ def test_ruff_findings_reach_the_model_after_trust(project, configure, tmp_path,
     rig.command("swarmhooks", "trust", "--yes")
     edit = write("b.py", "import os\n")
     assert "F401" in rig.run(edit, say()).after(edit).text
+
+
+def test_a_bundled_delegation_among_opencodes_messages(project, tmp_path):
+    rig = Rig("opencode", project, tmp_path / "rig").init()
+    run = rig.run(prompt("coder\nTASK: add login\nTASK: add logout"), say())
+    assert run.containing("delegation-batch")

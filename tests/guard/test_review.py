@@ -150,3 +150,16 @@ def test_pressure_settings_and_the_estimate_from_messages(project, configure):
     configure("[pressure]\ncontext_limit = 1000\nwarn_threshold = 0.2\ncritical_threshold = 0.4")
     assert "25% full" in transform(project, messages=[{"role": "user", "content": "x" * 1000}])
     assert "soon be compacted" in transform(project, messages=[{"role": "user", "content": "x" * 2000}])
+
+
+def test_a_window_size_given_once_holds_for_later_events(agent):
+    assert not agent.messages_transform([], context_used=10_000, context_limit=1_000_000).context
+    assert "context-pressure" not in agent.messages_transform([], context_used=120_000).context
+    assert "context-pressure" in agent.messages_transform([], context_used=700_000).context
+
+
+@pytest.mark.parametrize("prompt", ["- [ ] 1.1 Log in\n- [ ] 1.2 Log out", "Do the following 3 tasks."])
+def test_more_ways_to_bundle(agent, prompt):
+    call = {"subagent_type": "coder", "prompt": prompt}
+    told = agent.before_tool("task", call).context + agent.after_tool("task", call, "ok").context
+    assert "delegation-batch" in told

@@ -5,7 +5,8 @@ from functools import lru_cache
 
 _NO_MODEL = ("", "unknown", "inherit", "default", "auto", "none", "<synthetic>")
 _PROVIDERS = """openai anthropic google gemini vertex vertexai bedrock azure amazon meta mistral
-    mistralai cohere deepseek groq xai grok ollama openrouter together fireworks litellm gateway"""
+    mistralai cohere deepseek groq xai grok ollama openrouter together fireworks litellm gateway
+    github copilot huggingface nvidia perplexity cerebras moonshotai lmstudio"""
 _PROVIDER = re.compile(
     rf"^(?:(?:us|eu|apac|global)\.)?(?:{'|'.join(_PROVIDERS.split())})(?:[-_][a-z]+)*[:.](?=[a-z])"
 )

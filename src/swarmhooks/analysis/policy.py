@@ -10,26 +10,43 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from swarmhooks.analysis.finding import Finding, Site
-from swarmhooks.analysis.globs import matches
+from swarmhooks.analysis.globs import alternatives, matches
 from swarmhooks.analysis.shell.git import read_git
+from swarmhooks.analysis.shell.options import Options
+from swarmhooks.analysis.shell.python_code import is_python
 from swarmhooks.analysis.shell.script import Access, Command, program_name
 from swarmhooks.config.folders import home_dir
 from swarmhooks.config.guard import ActionRule, CommandRule, PathRule
+from swarmhooks.errors import SwarmError
 from swarmhooks.events import ToolCall
 
+BROKEN_RULE = "broken-rule"
+"""Stands for a rule that could not be applied, so that the others still are."""
+
 _FIXED_PART = re.compile(r"(?:[^*?\[/]*(?:/|$))*")
+_INTERPRETERS = ("bash", "sh", "zsh", "source", ".", "python", "node", "ruby", "perl")
+_TARGET_RUNNERS = ("make", "gmake", "gradle", "gradlew", "mvn", "rake")
+_VALUED = re.compile(
+    r"-[CcfjnpHw]|--(context|namespace|kubeconfig|workspace|filter|prefix|cwd|directory|file|config"
+    r"|profile|region|project|subscription)"
+)
 
 
 def check_path(access: Access, path: str, rules: Sequence[PathRule], site: Site) -> Iterator[Finding]:
     mode = "read" if access.mode in ("read", "mention") else "write"
     for rule in rules:
-        if mode in rule.deny and _in_force(rule, site) and _covers(rule.glob, path, access.tree, site):
-            yield Finding("protected-path", "deny", site.below_root(path) or path, rule.reason)
+        if mode not in rule.deny or not _in_force(rule, site):
+            continue
+        try:
+            if any(_covers(glob, path, access.tree, site) for glob in alternatives(rule.glob)):
+                yield Finding("protected-path", "deny", site.below_root(path) or path, rule.reason)
+        except SwarmError as error:
+            yield Finding(BROKEN_RULE, "ask", rule.glob, str(error))
 
 
 def check_command(command: Command, rules: Sequence[CommandRule], site: Site) -> Iterator[Finding]:
     for rule in rules:
-        if _in_force(rule, site) and _starts_with(command, prefix_words(rule.prefix)):
+        if _in_force(rule, site) and _runs(command, prefix_words(rule.prefix)):
             yield Finding("protected-command", rule.decision, command.text, rule.reason)
 
 
@@ -67,13 +84,15 @@ def _covers(glob: str, path: str, tree: bool, site: Site) -> bool:
     glob = glob.replace("\\", "/").removeprefix("./")
     if glob.startswith("~/"):
         glob = home_dir(site.env).as_posix() + glob[1:]
+    fixed = "".join(_FIXED_PART.findall(glob)[:1]).strip("/")
     relative = site.below_root(path)
     # A leading slash anchors a glob at the project's root, or at the file system's.
     names = [relative] if relative else []
     names += [path.lstrip("/")] if glob.startswith("/") or glob[1:3] == ":/" else []
+    names += _through_link(fixed, path, site)
     if any(matches(glob, name) for name in names):
         return True
-    fixed = "".join(_FIXED_PART.findall(glob)[:1]).strip("/").casefold()
+    fixed = fixed.casefold()
     if not (tree and fixed):
         return False
     # A whole folder is touched: it may be the protected one, or hold it.
@@ -81,10 +100,35 @@ def _covers(glob: str, path: str, tree: bool, site: Site) -> bool:
     return any(folder == fixed or os.path.isdir(path) for folder in folders)
 
 
+def _through_link(protected: str, path: str, site: Site) -> list[str]:
+    """Where what a rule protects is itself a link, the path's name by way of that link."""
+    link = f"{site.roots[0]}/{protected}"
+    if not os.path.islink(link):
+        return []
+    target = os.path.realpath(link).replace("\\", "/")
+    return [protected + path[len(target) :]] if f"{path}/".startswith(f"{target}/") else []
+
+
+def _runs(command: Command, prefix: tuple[str, ...]) -> bool:
+    """A script is the same command whether or not its interpreter is named."""
+    if _starts_with(command, prefix):
+        return True
+    if _family(command.program) not in _INTERPRETERS:
+        return False
+    options = Options(command.args, "-c -o", in_order=True)
+    return not options.has("-n") and _starts_with(command._replace(argv=tuple(options.operands)), prefix)
+
+
+def _family(program: str) -> str:
+    return "python" if is_python(program) else program
+
+
 def _starts_with(command: Command, prefix: tuple[str, ...]) -> bool:
     """Options between the program and the prefix's next word, as in `make -j4 answers`, change nothing."""
-    if not prefix or command.program != program_name(prefix[0]):
+    if not prefix or _family(command.program) != _family(program_name(prefix[0])):
         return False
+    if command.program in _TARGET_RUNNERS:
+        return set(prefix[1:]) <= set(command.args)
     git = read_git(command)
     args = [word.removeprefix("./") for word in ((git.subcommand, *git.args) if git else command.args)]
     position = 0
@@ -98,8 +142,6 @@ def _starts_with(command: Command, prefix: tuple[str, ...]) -> bool:
 
 
 def _is_aside(args: list[str], position: int) -> bool:
-    """An option, a short option's value, or an assignment."""
+    """An option, a common option's value, or an assignment."""
     before = args[position - 1] if position else ""
-    return (
-        args[position].startswith("-") or "=" in args[position] or bool(re.fullmatch(r"-[CcfjnpH]", before))
-    )
+    return args[position].startswith("-") or "=" in args[position] or bool(_VALUED.fullmatch(before))

@@ -12,6 +12,7 @@ from swarmhooks.analysis.shell.script import program_name
 from swarmhooks.analysis.touched import spellings, touched
 from swarmhooks.config.guard import GuardConfig
 from swarmhooks.config.schema import Config
+from swarmhooks.errors import SwarmError
 from swarmhooks.events import ToolCall
 
 MAX_PATHS = 5000
@@ -20,12 +21,16 @@ _GUARDED_PROGRAMS = ("git", "gh", "az", "gcloud", "aws", "rm", "remove-item", "p
 
 def judge(call: ToolCall, config: Config, site: Site) -> Finding | None:
     """The first deny, else the first ask."""
-    first_ask = None
+    first_ask = broken = None
     for finding in _findings(call, config.guard, site):
-        if finding.rule not in config.disable:
+        if finding.rule == policy.BROKEN_RULE:
+            broken = finding
+        elif finding.rule not in config.disable:
             if finding.decision == "deny":
                 return finding
             first_ask = first_ask or finding
+    if broken and not first_ask:
+        raise SwarmError(broken.reason)
     return first_ask
 
 

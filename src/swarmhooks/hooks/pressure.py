@@ -19,9 +19,7 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     known_limit = _limit_given(event, scope)
     share = used / (known_limit or settings.context_limit)
     # A window that holds more than the assumed size is a larger one, of a size we do not know.
-    if share < min(settings.warn_threshold, settings.critical_threshold) or (
-        share > 1.5 and not known_limit
-    ):
+    if share < min(settings.warn_threshold, settings.critical_threshold) or (share > 1.5 and not known_limit):
         return None
     level = "critical" if share >= settings.critical_threshold else "warn"
     if scope.session.window.get(RULE) in (level, "critical"):

@@ -2,8 +2,8 @@
 
 The grammar loses what follows a heredoc's opener, and misses substitutions in its body and in nested
 backticks. So those are lifted out, to be parsed by themselves. It also splits a word at a line
-continuation, joins a line to one that starts with a backslash, and misreads `$a/b$c`, `time (...)`
-and a final `==`. Those are respelled.
+continuation, joins a line to one that starts with a backslash, and misreads `$a/b$c`, `time (...)`,
+a final `==`, `for name do`, `;&` and extended globs. Those are respelled.
 """
 
 from __future__ import annotations
@@ -27,12 +27,14 @@ _IN_CODE = re.compile(
   | (?P<comment>(?<![^\s;&|(])\#[^\n]*) | (?P<bracket>\(\(|[()}]) | (?P<newline>\n) | (?P<both_ways><>)
   | (?P<equals>(?<=\s)=[=~](?=[ \t]*(?:[\n;&|>)]|\Z)))
   | (?P<keyword>(?<![^\s;&|(])(?:case(?=\s)|esac(?![^\s;&|)])))
+  | (?P<bare_loop>(?<![^\s;&|(])for[ \t]+\w+(?=[ \t]+do\s)) | (?P<fallthrough>;;?&)
+  | (?P<extglob>[!@+*?]\([\w.*?|/-]+\))
   | (?P<timer>(?<![^\s;&|(])time(?:\ -p)?\ (?=[({]|(?:for|while|if)\ ))
   | (?P<heredoc><<(?P<dash>-?)[ \t]*(?P<delimiter>(?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|<>()'"\\])++))
     """,
     re.X | re.S | re.A,
 )
-_COMMAND_START = re.compile(r"(?:^|[\n;&|(){]|\b(?:then|do|else))[ \t]*\Z")
+_COMMAND_START = re.compile(r"(?:^|[\n;&|(){]|\b(?:then|do|else|if|elif|while|until))[ \t]*\Z")
 
 
 class Lifted(NamedTuple):
@@ -88,7 +90,13 @@ class Respelling:
                 return self._quote()
             case "open" | "bracket":
                 self._bracket(text)
-            case "keyword" if _COMMAND_START.search(self._source, max(0, token.start() - 80), token.start()):
+            case "bare_loop" if self._starts_a_command(token):
+                return text + ";"
+            case "fallthrough" if inside == "case":
+                return ";;"
+            case "extglob" if inside in ("code", "(") and not self._starts_a_command(token):
+                return "*"
+            case "keyword" if self._starts_a_command(token):
                 self._case(text)
             case "heredoc" if inside != "((":
                 self._awaiting_body.append((len(self.lifted), token))
@@ -96,6 +104,9 @@ class Respelling:
             case "newline":
                 self._take_bodies()
         return text
+
+    def _starts_a_command(self, token: re.Match[str]) -> bool:
+        return _COMMAND_START.search(self._source, max(0, token.start() - 80), token.start()) is not None
 
     def _lift(self, kind: str, source: str) -> str:
         self.lifted.append(Lifted(kind, source))

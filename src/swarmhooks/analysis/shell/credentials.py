@@ -25,6 +25,9 @@ _VARIABLE = re.compile(
     r"(?:[A-Z0-9_]*_)?(?:TOKEN|SECRET|PASSWORD|PASSWD|PAT|(?:API|SECRET|ACCESS|PRIVATE|STORAGE)_KEY)"
     r"|PGPASSWORD|SYSTEM_ACCESSTOKEN|GOOGLE_CREDENTIALS|AWS_BEARER_TOKEN_BEDROCK|AZURE_STORAGE_CONNECTION_STRING"
 )
+_OTHER_TOKEN = re.compile(
+    r"(?:.*_)?(?:PAGE|PAGINATION|NEXT|CONTINUATION|EOS|BOS|PAD|UNK|SEP|MASK|STOP)_TOKEN"
+)
 _FILE = re.compile(
     r"/(?:\.aws/credentials|\.aws/sso/cache/.+|(?:gh|GitHub CLI)/hosts\.yml"
     r"|\.git-credentials|\.config/git/credentials"
@@ -54,7 +57,7 @@ _VALUED = {
 
 
 def names_a_secret(variable: str) -> bool:
-    return _VARIABLE.fullmatch(variable) is not None
+    return bool(_VARIABLE.fullmatch(variable)) and not _OTHER_TOKEN.fullmatch(variable)
 
 
 def holds_credentials(path: str) -> bool:

@@ -24,7 +24,8 @@ from swarmhooks.analysis.shell.syntax import (
 MAX_EXPANSIONS = 1000
 MAX_WORD_CHARS = 2_000_000
 
-_HOST_FOLDERS = ("HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "TMPDIR", "TEMP", "TMP")
+TEMP_VARIABLES = ("TMPDIR", "TEMP", "TMP", "RUNNER_TEMP")
+_HOST_FOLDERS = ("HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", *TEMP_VARIABLES)
 # Characters that are special only outside quotes are swapped for these until the word is whole.
 _OPEN, _COMMA, _CLOSE, _BREAK = "\x03\x04\x05\x06"
 _UNQUOTED = str.maketrans("{,}", _OPEN + _COMMA + _CLOSE)

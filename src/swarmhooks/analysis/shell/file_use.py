@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from swarmhooks.analysis.shell.find import read_find
 from swarmhooks.analysis.shell.git import Git, read_git
 from swarmhooks.analysis.shell.options import Options
+from swarmhooks.analysis.shell.python_code import effects_of, is_python
 from swarmhooks.analysis.shell.script import UNKNOWN, Access, Command, joined
 
 Mode = Literal["read", "write", "delete", "mention"]
@@ -19,11 +21,13 @@ _RG = "-e -f -A -B -C -m -g -t -T -r -j --regexp --file --glob --iglob --type --
 # Each program with its options that take a value.
 _READERS = {
     **dict.fromkeys(("cat", "tac", "nl", "less", "more", "bat", "wc", "strings", "xxd", "od", "rev"), ""),
-    **dict.fromkeys(("hexdump", "base64", "diff", "cmp", "comm", "zcat", "source", ".", "uniq"), ""),
+    **dict.fromkeys(("hexdump", "base64", "diff", "cmp", "comm", "zcat", "source", "."), ""),
     **dict.fromkeys(("head", "tail"), "-n -c --lines --bytes"),
     **dict.fromkeys(("cut", "paste"), "-d -f -c -b"),
     "sort": "-k -t -o --output",
     "column": "-s -c",
+    "uniq": "-f -s -w",
+    "split": "-l -b -n -a -C",
 }
 # Their first operand is a pattern or a program, unless an option gives that.
 _SCRIPTED = {
@@ -50,6 +54,7 @@ _DOWNLOADERS = {
     "curl": ("-o --output", "--output-dir"),
     "wget": ("-O --output-document", "-P --directory-prefix"),
 }
+_AWK_OUTPUT = re.compile(r'\bprintf?\b(?:[^;}">]|"[^"]*"){0,200}+>>?\s*"([^"]+)"')
 # These name files, or text that looks like one, and never open them.
 _INERT = frozenset(
     {"echo", "printf", "ls", "tree", "stat", "file", "du", "test", "[", ":", "cd", "pushd", "gh", "which"}
@@ -78,10 +83,11 @@ def _uses(command: Command, stdin: str) -> Iterator[_Use]:
         return
     if program in _READERS:
         options = Options(args, _READERS[program])
-        yield options.operands, "read", program == "diff"
-        yield options.values("-o", "--output"), "write", False
+        inputs = 1 if program in ("uniq", "split") else len(options.operands)
+        yield options.operands[:inputs], "read", program == "diff"
+        yield options.operands[inputs:] + options.values("-o", "--output"), "write", False
     elif program in _SCRIPTED:
-        yield from _scripted(program, Options(args, _SCRIPTED[program]))
+        yield from _scripted(program, Options(args, _SCRIPTED[program]), stdin)
     elif program in _WRITERS:
         yield Options(args, _WRITERS[program] if program != "tee" else "").operands, "write", False
     elif program in _COPIERS:
@@ -89,15 +95,26 @@ def _uses(command: Command, stdin: str) -> Iterator[_Use]:
     elif git := read_git(command):
         yield from _git(git, stdin)
     else:
+        if is_python(program):
+            yield from (([path], mode, False) for path, mode in effects_of(args, stdin).files)
         yield from _other(command, stdin)
 
 
-def _scripted(program: str, options: Options) -> Iterator[_Use]:
+def _scripted(program: str, options: Options, stdin: str) -> Iterator[_Use]:
     own_script = ("-e", "--regexp", "--expression", "-f", "--file", *(("-E",) if program == "perl" else ()))
-    files = options.operands if options.values(*own_script) else options.operands[1:]
+    # The sed of macOS is given an empty backup suffix as a word of its own.
+    operands = options.operands[program == "sed" and options.operands[:1] == [""] :]
+    files = operands if options.values(*own_script) else operands[1:]
+    if program.endswith("awk"):
+        yield _AWK_OUTPUT.findall("".join(operands[:1])), "write", False
     searches = program.endswith("grep") or _SCRIPTED[program] == _RG
     in_place = not searches and options.has("-i", "--in-place", "--inplace")
-    yield files, "read", searches and (_SCRIPTED[program] == _RG or options.has("-r", "-R", "--recursive"))
+    recurses = searches and (_SCRIPTED[program] == _RG or options.has("-r", "-R", "--recursive"))
+    yield files, "read", recurses
+    if recurses and (files or not stdin):
+        globs = [glob for glob in options.values("--include", "-g", "--glob") if not glob.startswith("!")]
+        yield [] if files else ["."], "mention", True
+        yield [f"{folder}/{glob}" for folder in files[:1] or ["."] for glob in globs], "mention", False
     yield options.values("-f", "--file"), "read", False
     if in_place:
         yield files, "write", False
@@ -125,6 +142,7 @@ def _copied(command: Command, options: Options) -> Iterator[_Use]:
 
 def _git(git: Git, stdin: str) -> Iterator[_Use]:
     options, operands = git.options, git.options.operands
+    yield git.paths(options.values("--output")), "write", False
     match git.subcommand:
         case "show" | "cat-file":
             yield git.paths([spec.partition(":")[2] for spec in operands if ":" in spec]), "read", False
@@ -173,7 +191,7 @@ def _other(command: Command, stdin: str) -> Iterator[_Use]:
             yield options.operands[:1], "write", False
             yield options.operands[1:], "read", True
         case "curl" | "wget":
-            yield from _download(args, *_DOWNLOADERS[program])
+            yield from _download(program, args)
         case "patch" | "apply_patch" | "applypatch" if not options.has("--dry-run"):
             yield _patched("\n".join((*args, stdin)), command.cwd), "write", False
             yield Options(args, "-p -i -d -o").operands[:1] if program == "patch" else (), "write", False
@@ -193,9 +211,12 @@ def _tar(args: tuple[str, ...]) -> Iterator[_Use]:
         yield _inside(options.values("-C", "--directory") or ["."]), "write", False
 
 
-def _download(args: tuple[str, ...], to_file: str, to_folder: str) -> Iterator[_Use]:
+def _download(program: str, args: tuple[str, ...]) -> Iterator[_Use]:
+    to_file, to_folder = _DOWNLOADERS[program]
     options = Options(args, f"{to_file} {to_folder} -T --upload-file")
-    yield options.values(*to_file.split()) + _inside(options.values(*to_folder.split())), "write", False
+    names, folders = options.values(*to_file.split()), options.values(*to_folder.split())
+    keeps_remote_name = options.has("-O", "--remote-name") if program == "curl" else not names
+    yield names + _inside(folders or (["."] if keeps_remote_name else [])), "write", False
     yield options.values("-T", "--upload-file") + [word.partition("@")[2] for word in args], "mention", False
 
 

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from swarmhooks.analysis.shell import credentials
 from swarmhooks.analysis.shell.expansion import MAX_WORD_CHARS, Shell
 from swarmhooks.analysis.shell.find import read_find
 from swarmhooks.analysis.shell.options import Options
+from swarmhooks.analysis.shell.python_code import effects_of, is_python
 from swarmhooks.analysis.shell.script import SECRET, UNKNOWN, Command, joined
 from swarmhooks.analysis.shell.syntax import TooComplex, decode_escapes
 
 _GREPS = ("grep", "egrep", "fgrep", "rg", "findstr")
+_GREP_VALUED = "-e -A -B -C -m"
 _SELECTORS = ("cat", "tee", "head", "tail", "sort", "uniq", "tac", "less", "more", "bat", *_GREPS)
 _REWRITERS = ("cut", "tr", "sed", "awk", "rev", "base64", "xxd", "od", "hexdump", "jq", "yq", "json.tool")
 _LAYOUT = ("fold", "fmt", "column", "strings", "paste", "nl")
@@ -21,15 +23,7 @@ _AFTER_SECRETS = re.compile(r"token|secret|key|pass|aws|azure|github|gh_", re.I)
 _NAMES_ONLY = re.compile(r"-d ?= -f ?1$|-f ?1 -d ?=$|-F ?= \{ ?print \$1 ?\}|\bs.=\.[*+]")
 _FIRST_CHARS = re.compile(r"-c ?(?:1?-)?(\d{1,4})$")
 _FORMAT = re.compile(r"%[-\d.]*[a-zA-Z]")
-_DUMPS = (
-    ("env",),
-    ("printenv",),
-    ("set",),
-    ("export",),
-    ("export", "-p"),
-    ("declare", "-p"),
-    ("declare", "-x"),
-)
+_DUMPS = re.compile(r"(?:env|printenv)(?: -0| --null)?|set|(?:export|declare|typeset)(?: -[px]+)?")
 
 
 def output_of(command: Command, stdin: str, shell: Shell, written: Mapping[str, str]) -> str:
@@ -37,8 +31,12 @@ def output_of(command: Command, stdin: str, shell: Shell, written: Mapping[str, 
     program, args = command.program, command.args
     if credentials.prints_credential(command):
         return SECRET + "\n"
-    if (program, *args) in _DUMPS:
+    if len(args) < 2 and _DUMPS.fullmatch(" ".join((program, *args))):
         return _environment(shell)
+    if is_python(program):
+        return _values(effects_of(args, stdin).printed_variables, shell) or UNKNOWN + "\n"
+    if program in _GREPS and Options(args, _GREP_VALUED).has("-l", "-L", "--files", "--files-with-matches"):
+        return _listed(access.spelled for access in command.files if access.mode == "read")
     if program in _SELECTORS or program in _REWRITERS or program in _LAYOUT:
         files = [content_of(access.spelled, written) for access in command.files if access.mode == "read"]
         return _filtered(command, "".join(files) + stdin)
@@ -49,8 +47,9 @@ def output_of(command: Command, stdin: str, shell: Shell, written: Mapping[str, 
         case "printf", (template, *values):
             return _printf(template, values)
         case "printenv" | "declare", _:
-            names = Options(args).operands
-            return "".join(f"{value}\n" for name in names for value in shell.lookup(name) or (UNKNOWN,))
+            return _values(Options(args).operands, shell)
+        case "git", ("ls-files", *rest):
+            return _listed(joined(command.cwd, path) for path in Options(rest, "-x -X").operands)
         case "mktemp", _:
             return _temporary(command) + "\n"
         case "pwd", _:
@@ -72,6 +71,17 @@ def content_of(path: str, written: Mapping[str, str]) -> str:
     )
 
 
+def _values(names: Iterable[str], shell: Shell) -> str:
+    return "".join(f"{value}\n" for name in names for value in shell.lookup(name) or (UNKNOWN,))
+
+
+def _listed(places: Iterable[str]) -> str:
+    """Some of the files at these places."""
+    return "".join(f"{path}/{UNKNOWN}\n" if os.path.isdir(path) else f"{path}\n" for path in places) or (
+        UNKNOWN + "\n"
+    )
+
+
 def _environment(shell: Shell) -> str:
     """Lists the usual names even when they are not set, so that a search for them is noticed."""
     unset = dict.fromkeys(credentials.USUAL_VARIABLES, UNKNOWN)
@@ -83,7 +93,7 @@ def _environment(shell: Shell) -> str:
 def _filtered(command: Command, text: str) -> str:
     program, arguments = command.program, " ".join(command.args)
     if program in _GREPS:
-        return _searched(Options(command.args, "-e -A -B -C -m"), text)
+        return _searched(Options(command.args, _GREP_VALUED), text)
     few = _FIRST_CHARS.search(arguments)
     if _NAMES_ONLY.search(arguments) or (few and int(few[1]) <= credentials.HARMLESS_CHARS):
         return UNKNOWN + "\n"
@@ -94,11 +104,12 @@ def _filtered(command: Command, text: str) -> str:
 
 
 def _searched(options: Options, text: str) -> str:
-    if options.has("-q", "--quiet", "-c", "--count", "-l", "-o"):
+    patterns = "|".join(options.values("-e") or options.operands[:1])
+    shows_no_value = options.has("-o") and not re.search(r"=.|\.[*+]$", patterns)
+    if shows_no_value or options.has("-q", "--quiet", "-c", "--count"):
         return UNKNOWN + "\n"
     if f"{credentials.USUAL_VARIABLES[0]}=" not in text:
         return text
-    patterns = "|".join(options.values("-e") or options.operands[:1])
     wanted = [re.sub(r"[^\w=]", "", pattern).lower() for pattern in patterns.split("|")]
     inverted = options.has("-v")
     lines = [line for line in text.split("\n") if any(word in line.lower() for word in wanted) != inverted]

@@ -229,6 +229,8 @@ def _builtin(command: Command, shell: Shell, stdin: str) -> bool:
         case "read":
             for name in Options(command.args, "-d -p -n -t -u").operands:
                 shell.assign(name, tuple(dict.fromkeys(stdin.splitlines()))[:100] or (UNKNOWN,))
+        case "set" if command.args[:1] == ("--",):
+            _set_arguments(shell, (UNKNOWN, *command.args[1:]))
         case "unset":
             for name in Options(command.args).operands:
                 shell.assign(name, ("",))

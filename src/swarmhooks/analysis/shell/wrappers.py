@@ -12,6 +12,7 @@ from swarmhooks.analysis.shell.expansion import MAX_EXPANSIONS
 from swarmhooks.analysis.shell.find import read_find
 from swarmhooks.analysis.shell.git import Git, read_git
 from swarmhooks.analysis.shell.options import Options
+from swarmhooks.analysis.shell.python_code import is_python, module_run
 from swarmhooks.analysis.shell.script import UNKNOWN, Command, joined
 from swarmhooks.analysis.shell.syntax import Dialect, TooComplex
 
@@ -55,7 +56,6 @@ _RUNNER_VALUED = "--with --from --spec -p --python --project --directory --extra
 _SHELLS = ("bash", "sh", "zsh", "dash", "ksh", "ash", "fish")
 _XARGS_VALUED = "-I -J -n -P -L -d -E -s -a -j --max-args --max-procs --delimiter --arg-file --jobs"
 _ASSIGNMENT = re.compile(r"\w+=")
-_PYTHON = re.compile(r"py|python[\d.]*")
 
 
 def unwrap(command: Command, stdin: str, content_of: Callable[[str], str]) -> list[Inner]:
@@ -67,8 +67,8 @@ def unwrap(command: Command, stdin: str, content_of: Callable[[str], str]) -> li
         return _shell(command, stdin, content_of)
     if program in _RUNNERS or program in _JS_RUNNERS:
         return _runner(program, args)
-    if _PYTHON.fullmatch(program) and "-m" in takewhile(lambda word: word.startswith("-"), args):
-        return [Inner(args[args.index("-m") + 1 :])]
+    if is_python(program) and (module := module_run(args)):
+        return [Inner(module)]
     if git := read_git(command):
         return _git(git)
     match program:
@@ -122,7 +122,8 @@ def _runner(program: str, args: Sequence[str]) -> list[Inner]:
 
 
 def _shell(command: Command, stdin: str, content_of: Callable[[str], str]) -> list[Inner]:
-    options = Options(command.args, "-o -O --rcfile --init-file", in_order=True)
+    args = [f"-{word[1:]}" if word in ("+x", "+e", "+u", "+o", "+O") else word for word in command.args]
+    options = Options(args, "-o -O --rcfile --init-file", in_order=True)
     operands = options.operands
     if options.has("-n"):
         return []

@@ -22,8 +22,9 @@ def discards(git: Git, site: Site) -> bool:
     options = git.options
     forced = options.has("-f") or bool(options.values("--force"))
     match git.subcommand, options.operands[:1]:
-        case "checkout", _ if options.has("--ours", "--theirs") and not forced:
-            return False  # Taking one side of a conflict is how a merge is finished.
+        case "checkout" | "restore", _ if options.has("--ours", "--theirs") and not forced:
+            # Taking one side of a conflict is how a merge is finished. With no conflict it only discards.
+            return not site.git(git.cwd, "ls-files", "--unmerged")
         case "checkout", _:
             from_list = options.has("--pathspec-from-file", "-p", "--patch")
             return forced or from_list or bool(git.overwritten) or _checks_out_a_path(git, site)

@@ -5,6 +5,7 @@ import re
 
 from swarmhooks.analysis.finding import Site
 from swarmhooks.analysis.paths import absolute
+from swarmhooks.analysis.shell.expansion import TEMP_VARIABLES
 from swarmhooks.analysis.shell.script import UNKNOWN, Command, is_known
 
 # Only a tool makes these, so they may go wherever they are.
@@ -13,6 +14,7 @@ _GENERATED = re.compile(
   | CMakeFiles | cmake-build-.* | \.(pytest|mypy|ruff|parcel|sass|nyc|eslint)[_-]?(cache|output)
   | \.(tox|nox|venv|hypothesis|eggs|gradle|dart_tool|terraform|serverless|ipynb_checkpoints)
   | \.(next|nuxt|turbo|vite|svelte-kit|angular|expo|astro|docusaurus|output)
+  | package-lock\.json | yarn\.lock | pnpm-lock\.yaml
   | \.DS_Store | Thumbs\.db | \.coverage(\..*|\*)? | coverage\.(xml|out)
   | .*\.(egg-info|dist-info|py[co]|py\[cod?\]|o|class|tsbuildinfo|tmp|swp)""",
     re.X,
@@ -20,11 +22,14 @@ _GENERATED = re.compile(
 # These names mean build output in a project, and may mean anything elsewhere.
 _BUILD_OUTPUT = re.compile(
     r"""[._]?(build|dist|out|target|te?mp|coverage|venv)\*? | \.cache
-  | (build|dist|tmp)[-_](?!scripts|tools|src|utils).+
+  | te?mp[-_].+ | (build|dist)[-_](.*[0-9*].* | debug | release | dev | prod | tests? | out(put)?
+      | cache | te?mp | old | (a|t|ub)san | esm? | cjs | umd | types | ssr | web | electron | newstyle
+      | linux | win | mac)
   | obj | _site | test-results | TestResults | playwright-report | storybook-static
   | .*(\.(log|bak|orig|rej)|~)""",
     re.X,
 )
+_DOTNET_OUTPUT = re.compile(r"(?:^|/)bin/(?:Debug|Release)(?:/|$)")
 _SYSTEM_TEMP = ("/tmp", "/var/tmp", "/private/tmp", "/var/folders", "/private/var/folders", "/dev/shm")
 _NAMES_SOMETHING = re.compile(f"[^*?./{UNKNOWN}]")
 
@@ -52,8 +57,16 @@ def _by_name(spelled: str, path: str, site: Site) -> bool:
     if any(_GENERATED.fullmatch(name) for name in (path if inside is None else inside).split("/")):
         return not any(root.startswith(path) for root in site.roots)
     if inside is not None:
-        return any(_BUILD_OUTPUT.fullmatch(name) for name in inside.split("/"))
+        named = any(_BUILD_OUTPUT.fullmatch(name) for name in inside.split("/"))
+        return named or bool(_DOTNET_OUTPUT.search(inside)) or (bool(inside) and _is_marked(path))
     return _is_temporary(spelled, path, site)
+
+
+def _is_marked(folder: str) -> bool:
+    """A virtual environment, a cache or a CMake build says what it is, whatever its name."""
+    marks = ("pyvenv.cfg", "CACHEDIR.TAG", "CMakeCache.txt")
+    has = [os.path.isfile(f"{folder}/{name}") for name in (*marks, "CMakeLists.txt")]
+    return any(has[:-1]) and not has[-1]
 
 
 def _is_temporary(spelled: str, path: str, site: Site) -> bool:
@@ -63,7 +76,7 @@ def _is_temporary(spelled: str, path: str, site: Site) -> bool:
     fixed = re.split(r"[*?\[]", path)[0]
     if any(folder.startswith(fixed if fixed != path else f"{path}/") for folder in kept):
         return False
-    own = (site.env.get(name, "").replace("\\", "/").rstrip("/") for name in ("TMPDIR", "TEMP", "TMP"))
+    own = (site.env.get(name, "").replace("\\", "/").rstrip("/") for name in TEMP_VARIABLES)
     for temp in (*filter(None, own), *_SYSTEM_TEMP):
         from_kept = any(f"{spelled}/".startswith(f"{folder}/") and folder.startswith(temp) for folder in kept)
         if path.startswith(f"{temp}/") and _NAMES_SOMETHING.search(path, len(temp)) and not from_kept:
