@@ -7,14 +7,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, partial
 from importlib import import_module
-from importlib.util import find_spec
 from typing import cast
 
 from swarmhooks.config.schema import Config
 from swarmhooks.context.scope import Scope
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import STRICTNESS, Candidate, Event, Kind, Outcome
-from swarmhooks.hooks import CLOSING, OPENING, Hook, Step
+from swarmhooks.hooks import CLOSING, OPENING, Hook, Step, notices
 from swarmhooks.hooks.custom import installed_steps
 from swarmhooks.project.workspace import Project
 
@@ -36,7 +35,7 @@ def run(event: Event, project: Project, *, extra: Sequence[Step] = (), defer: De
     scope.problems += (*settings.problems, *settings.notices)
     _run_steps(event, scope, (*OPENING, *_installed(scope), *extra, *CLOSING))
     if scope.deferred:
-        finish = partial(_finish, scope)
+        finish = partial(_finish, event, scope)
         defer(finish) if defer else finish()
     return scope.outcome
 
@@ -120,10 +119,14 @@ def _rewritten(event: Event, outcome: Outcome) -> Event:
     return replace(event, tool=describe(call.name, arguments, event.cwd, call.id, event.tool_uses))
 
 
-def _finish(scope: Scope) -> None:
+def _finish(event: Event, scope: Scope) -> None:
+    known = len(scope.problems)
     for work in scope.deferred:
-        with contained("deferred work", scope.project.log_error):
+        with contained("deferred work", scope.report):
             work()
+    if len(scope.problems) > known:
+        with contained("reporting deferred work", scope.project.log_error):
+            notices.report_late(event, scope)
 
 
 def _hook_of(step: Step) -> Hook:
@@ -133,6 +136,4 @@ def _hook_of(step: Step) -> Hook:
 @cache
 def _import_hook(reference: str) -> Hook:
     module, function = reference.split(":")
-    if not find_spec(f"swarmhooks.hooks.{module}"):
-        return lambda event, scope: None
     return cast(Hook, getattr(import_module(f"swarmhooks.hooks.{module}"), function))

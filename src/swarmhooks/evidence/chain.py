@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from swarmhooks.evidence.envelope import Record, envelope, present
-from swarmhooks.evidence.lock import OPEN_FLAGS, locked
+from swarmhooks.evidence.lock import OPEN_FLAGS, WAIT_SECONDS, locked
 from swarmhooks.evidence.storage import (
     HEAD_FILE,
     LIVE_FILE,
@@ -39,11 +39,11 @@ class Chain:
         self._head_path = os.fspath(folder / HEAD_FILE)
         self._lost = 0
 
-    def append(self, records: Sequence[Record], max_bytes: int) -> None:
+    def append(self, records: Sequence[Record], max_bytes: int, wait: float = WAIT_SECONDS) -> None:
         """Raises OSError when records were lost. The next append that succeeds says how many."""
         unwritten = list(records)
         try:
-            with locked(self._head_path) as descriptor:
+            with locked(self._head_path, wait=wait) as descriptor:
                 writer = _Writer(self, descriptor, max_bytes, records[-1]["metadata"].get("forward_to"))
                 try:
                     writer.admit_faults(self._lost)
@@ -57,6 +57,11 @@ class Chain:
                     raise
         finally:
             self._lost += len(unwritten)
+
+    def take_lost(self) -> int:
+        """Hands over the count that only this process knows."""
+        lost, self._lost = self._lost, 0
+        return lost
 
 
 class _Writer:

@@ -10,11 +10,15 @@ from typing import NamedTuple
 from swarmhooks.config.schema import Config
 from swarmhooks.errors import SwarmError
 from swarmhooks.evidence.chain import Chain, gap
+from swarmhooks.evidence.debt import Debt
 from swarmhooks.evidence.envelope import Record, envelope
+from swarmhooks.evidence.lock import WAIT_SECONDS
 from swarmhooks.evidence.spool import Spool, destinations
 from swarmhooks.project.workspace import Project
 
 _MEGABYTE = 1024 * 1024
+_LOCKED_OUT = "evidence:locked-out"
+_RETRY_SECONDS = 0.02
 
 
 class _Pending(NamedTuple):
@@ -28,6 +32,7 @@ class Journal:
         self._project = project
         self._pending: deque[_Pending] = deque()
         self._turn = threading.Lock()
+        self._debt = Debt(self._pending)
         self.is_failing = False
         """The last write did not succeed."""
 
@@ -35,10 +40,20 @@ class Journal:
         """`build` runs at the next flush, which may come after the reply."""
         self._pending.append(_Pending(build, config, env))
 
+    def owe(self, config: Config, env: Mapping[str, str]) -> None:
+        """Before a reply that leaves ahead of its record. Should we be killed, the log will admit the gap."""
+        if not self._debt.is_kept and (lost := self._debt.take_over(self._project.local)):
+            self.add(lambda: [envelope("ErrorOccurred", gap(lost))], config, env)
+        self._debt.note()
+
     def flush(self) -> None:
         with self._turn:
             while self._pending:
-                self._write(self._pending.popleft())
+                try:
+                    self._write(self._pending[0])
+                finally:
+                    self._pending.popleft()
+                    self._debt.note()
 
     def _write(self, pending: _Pending) -> None:
         # Work left for after the reply must not bring a deleted project's files back.
@@ -53,7 +68,7 @@ class Journal:
     def _append(self, records: list[Record], pending: _Pending) -> None:
         try:
             folder = self._project.local
-            _chain(folder).append(records, pending.config.evidence.max_megabytes * _MEGABYTE)
+            self._append_to(_chain(folder), records, pending.config.evidence.max_megabytes * _MEGABYTE)
         except OSError as error:
             self.is_failing = True
             raise SwarmError(
@@ -63,6 +78,22 @@ class Journal:
         for name in destinations(pending.config):
             if any(name in record["metadata"].get("forward_to", ()) for record in records):
                 Spool(folder, name).wake(self._project.root, pending.env)
+
+    def _append_to(self, chain: Chain, records: list[Record], max_bytes: int) -> None:
+        """A lock that has outlasted one event's patience is only tried, or every event would queue for it."""
+        shared = self._project.shared
+        is_stuck = shared.get(_LOCKED_OUT) is not None
+        try:
+            chain.append(records, max_bytes, _RETRY_SECONDS if is_stuck else WAIT_SECONDS)
+        except TimeoutError:
+            shared.update(_LOCKED_OUT, lambda lost: lost + chain.take_lost(), 0)
+            raise
+        if is_stuck:
+            with self._project.database.transaction():
+                lost = shared.get(_LOCKED_OUT)
+                shared.delete(_LOCKED_OUT)
+            if lost:
+                chain.append([envelope("ErrorOccurred", gap(lost))], max_bytes)
 
 
 def addressed(records: list[Record], names: list[str]) -> list[Record]:

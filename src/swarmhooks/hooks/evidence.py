@@ -37,6 +37,8 @@ def run(event: Event, scope: Scope) -> Outcome | None:
         _write_now(journal, scope)
     else:
         scope.defer(journal.flush)
+        if scope.replies_first:
+            journal.owe(scope.config, event.env)
     if is_checkpoint:
         _report_outages(scope)
     # The user has already been told of every other hook's problems.

@@ -14,6 +14,7 @@ from swarmhooks.project.state import Store
 from swarmhooks.text import one_line, printable
 
 _QUIET_SECONDS = 3600
+_MAX_LATE = 10
 _reported_here: dict[str, float] = {}
 
 
@@ -22,24 +23,47 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     if database.problem:
         scope.report(database.problem)
         database.problem = None
-    if not (scope.problems or scope.outcome.notices):
-        return None
+    late = _take_late(event, scope)
+    if late or scope.problems or scope.outcome.notices:
+        lines = (*map(printable, scope.outcome.notices), *late, *_fresh_lines(event, scope))
+        scope.outcome = replace(scope.outcome, notices=lines)
+    return None
+
+
+def report_late(event: Event, scope: Scope) -> None:
+    """For deferred work. Where the reply has left already, the session's next one tells the user."""
+    if not scope.replies_first:
+        run(event, scope)
+    elif lines := _fresh_lines(event, scope):
+        _reports(event, scope).update("late_notices", lambda late: [*late, *lines][-_MAX_LATE:], [])
+
+
+def _take_late(event: Event, scope: Scope) -> list[str]:
+    store = _reports(event, scope)
+    if not store.get("late_notices"):
+        return []
+    with scope.project.database.transaction():
+        late: list[str] = store.get("late_notices", [])
+        store.delete("late_notices")
+    return late
+
+
+def _reports(event: Event, scope: Scope) -> Store:
+    return Store(scope.project.database, f"session:{scope.session.parent_id or event.session_id}")
+
+
+def _fresh_lines(event: Event, scope: Scope) -> list[str]:
     fresh = [problem for problem in scope.problems if _is_first_report(problem, event, scope)]
     for problem in fresh:
         scope.project.log_error(problem)
     # A problem's first line says it all; a traceback may follow for the log.
-    lines = [one_line(problem.partition("\n")[0]) for problem in fresh]
-    scope.outcome = replace(scope.outcome, notices=(*map(printable, scope.outcome.notices), *lines))
-    return None
+    return [one_line(problem.partition("\n")[0]) for problem in fresh]
 
 
 def _is_first_report(problem: str, event: Event, scope: Scope) -> bool:
     key = hashlib.sha256(ascii(problem.partition("\n")[0]).encode()).hexdigest()[:16]
-    database = scope.project.database
-    if not database.in_memory:
-        return Store(database, f"session:{scope.session.parent_id or event.session_id}").claim(
-            f"reported:{key}"
-        )
+    if not scope.project.database.in_memory:
+        return _reports(event, scope).claim(f"reported:{key}")
     # With no state to remember it in, a marker among the user's files keeps the peace for a while.
     marker = project_state_dir(event.env, scope.project.root) / f"reported-{key}"
     last = _reported_here.get(str(marker), 0.0)
