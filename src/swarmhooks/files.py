@@ -1,6 +1,7 @@
 """Reading the user's files once for each change, and writing ours without tearing them."""
 
 import os
+import re
 import stat
 import threading
 import time
@@ -17,6 +18,7 @@ Signature = tuple[int, int, int, int]
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
 _MAX_CACHED_FILES = 512
+_PRIVATE = re.compile(r"(?:^|/)(?:\.git(?:/|$)|\.env(?:rc|\.[^/]*)?$)", re.IGNORECASE)
 # File times tick coarsely, so a second write within one tick can leave the signature unchanged.
 _FINE_TICK_NS = 25_000_000
 _COARSE_TICK_NS = 2_000_000_000
@@ -104,6 +106,9 @@ class FileCache:
         real = Path(os.path.realpath(path))
         if self._within and not any(real.is_relative_to(folder) for folder in self._within):
             raise SwarmError(f"{self.name(path)} leads outside the project, so it is not used")
+        # These lie in the project's folder, but are the user's and did not come with a clone.
+        if self._within and _PRIVATE.search(self.name(real)):
+            raise SwarmError(f"{self.name(path)} leads to git's own files or a .env file, so it is not used")
         return real
 
     def name(self, path: str | Path) -> str:

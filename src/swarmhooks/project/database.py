@@ -16,6 +16,8 @@ _FRESH_SECONDS = 0.002
 _MAX_CACHED_AREAS = 128
 _MAX_CACHED_READS = 128
 _MAX_CACHED_CHARS = 8192
+_MARKER = "-made"
+"""An empty file beside it, which tells a deleted database from a first one."""
 _SCHEMA = """
 PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF; PRAGMA temp_store=MEMORY;
 CREATE TABLE IF NOT EXISTS state (area TEXT, key TEXT, value TEXT, UNIQUE (area, key));
@@ -142,11 +144,19 @@ class Database:
         if self._locate is None:
             return self._open_in_memory()
         self._path = os.fspath(self._locate() / "state.db")
+        existed = os.path.exists(self._path + _MARKER)
         if not os.path.exists(self._path):
             self._remove("-wal", "-shm")
+            if existed and self.problem is None:
+                self.problem = "state.db was deleted and has been replaced; agents get a fresh brief"
         with ExitStack() as on_failure:
             connection = on_failure.enter_context(closing(_connect(self._path, wait)))
-            _prepare(connection, wait)
+            if not _prepare(connection, wait, _inode(self._path)):
+                connection.close()
+                self._remove(_MARKER, "", "-wal", "-shm")
+                return self._open(wait=wait, prove_writable=prove_writable)
+            if not existed:
+                Path(self._path + _MARKER).touch()
             if prove_writable:
                 connection.execute("PRAGMA user_version=0")
             connection.execute(f"PRAGMA busy_timeout={BUSY_SECONDS * 1000:.0f}")
@@ -167,7 +177,7 @@ class Database:
         if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             self.problem = "state.db was corrupt and has been replaced; agents get a fresh brief"
             with suppress(sqlite3.DatabaseError, OSError):
-                self._remove("", "-wal", "-shm")
+                self._remove(_MARKER, "", "-wal", "-shm")
                 return self._open(wait=BUSY_SECONDS)
         self.problem = (
             f"state.db cannot be used ({error}); the guard still works, but session state is not kept"
@@ -200,12 +210,18 @@ def _inode(path: str) -> int | None:
         return None
 
 
-def _prepare(connection: sqlite3.Connection, wait: float) -> None:
-    deadline = time.monotonic() + wait
+def _prepare(connection: sqlite3.Connection, wait: float, inode: int | None) -> bool:
+    """False for a file made elsewhere: one that came with a clone could hold any text, and triggers."""
+    deadline, stamp = time.monotonic() + wait, (inode or 0) % (2**31 - 1) + 1
     while True:
         try:
+            connection.execute("PRAGMA synchronous=OFF")
+            if not connection.execute("SELECT 1 FROM sqlite_master LIMIT 1").fetchall():
+                connection.execute(f"PRAGMA application_id={stamp}")
+            elif connection.execute("PRAGMA application_id").fetchall() != [(stamp,)]:
+                return False
             connection.executescript(_SCHEMA)
-            return
+            return True
         except sqlite3.OperationalError as error:
             # Two processes switching a new file to WAL get "busy" without SQLite waiting.
             if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:

@@ -7,7 +7,15 @@ from swarmhooks.errors import SwarmError
 
 TIMEOUT_SECONDS = 3.0
 # A repository's own config may name programs for these; ours must never run them.
-_OVERRIDES = ("core.fsmonitor=false", "log.showSignature=false", "core.quotePath=false", "color.ui=false")
+_OVERRIDES = (
+    "core.fsmonitor=false",
+    f"core.hooksPath={os.devnull}",
+    "log.showSignature=false",
+    "safe.bareRepository=explicit",
+    "core.quotePath=false",
+    "color.ui=false",
+)
+_NO_FILTER = (("clean", ""), ("process", ""), ("required", "false"))
 
 
 class GitError(SwarmError):
@@ -37,15 +45,31 @@ def git(cwd: str | Path, *args: str, stdin: bytes = b"", timeout: float = TIMEOU
     """Git's standard output."""
     import subprocess
 
+    env = git_env() | (_without_filters(cwd) if args[0] == "status" else {})
     try:
         done = subprocess.run(
-            git_argv(*args), cwd=cwd, env=git_env(), input=stdin, capture_output=True, timeout=timeout
+            git_argv(*args), cwd=cwd, env=env, input=stdin, capture_output=True, timeout=timeout
         )
     except subprocess.TimeoutExpired:
-        raise GitUnavailable(f"git {args[0]} did not answer within {timeout:g} s") from None
+        raise GitUnavailable(f"git did not answer within {timeout:g} s") from None
     except OSError as error:
         raise GitUnavailable(f"git cannot be run: {error.strerror}") from None
     if done.returncode:
         lines = done.stderr.decode(errors="replace").strip().splitlines()
         raise GitError(f"git {args[0]}: {lines[0] if lines else f'exit {done.returncode}'}")
     return done.stdout
+
+
+def _without_filters(cwd: str | Path) -> dict[str, str]:
+    """`git status` passes changed files through filter programs. Only the user's own may run."""
+    words = os.fsdecode(git(cwd, "config", "--list", "--name-only", "--show-scope", "-z")).split("\0")
+    filters = {
+        key.rpartition(".")[0]
+        for scope, key in zip(words[::2], words[1::2], strict=False)
+        if key.startswith("filter.") and scope not in ("global", "system")
+    }
+    settings = [(f"{name}.{key}", value) for name in filters for key, value in _NO_FILTER]
+    env = {"GIT_CONFIG_COUNT": str(len(settings))}
+    for number, (key, value) in enumerate(settings):
+        env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    return env

@@ -10,7 +10,7 @@ from pathlib import Path
 from swarmhooks.config.folders import project_state_dir
 from swarmhooks.config.loader import ConfigLoader, Settings
 from swarmhooks.config.schema import Config
-from swarmhooks.files import FileCache
+from swarmhooks.files import FileCache, Signature, is_settled, signature
 from swarmhooks.locate import find_project
 from swarmhooks.project.state import Database, Store
 
@@ -30,15 +30,21 @@ class Project:
         self.shared = Store(self.database, "project")
         self._config_loader = ConfigLoader(root, self.files)
         self._local = self.swarm / "local"
-        self._checked_marker = ""
+        self._inside = os.fspath(self._local)
+        self._checked: Signature | None = None
+        self._marker = ""
 
     @property
     def local(self) -> Path:
         """Our untracked folder, ready to be written to. It is among the user's own folders where
         .swarm/local is read-only or holds links, through which a clone could make us write elsewhere."""
-        if not (self._checked_marker and os.access(self._checked_marker, os.W_OK)):
+        # A checkout can bring a link at any time, and changes the folder's signature when it does.
+        found = signature(self._inside)
+        if not (found == self._checked and os.access(self._marker, os.W_OK)):
+            settled = found is None or is_settled(found)
             self._local = self._prepare_local()
-            self._checked_marker = os.fspath(self._local / ".gitignore")
+            self._marker = os.fspath(self._local / ".gitignore")
+            self._checked = found if settled else None
         return self._local
 
     def settings(self, env: Mapping[str, str]) -> Settings:
@@ -82,7 +88,7 @@ class Project:
     def _prepare_local(self) -> Path:
         inside = self.swarm / "local"
         if not (self.swarm.is_symlink() or inside.is_symlink()):
-            with suppress(OSError):
+            with suppress(OSError, RecursionError):
                 inside.mkdir(exist_ok=True)
                 if not _holds_links(inside) and os.access(inside, os.W_OK):
                     return _ignored(inside)
@@ -102,8 +108,9 @@ def _project_at(root: str, worktree: str) -> Project:
     return Project(Path(root), Path(worktree))
 
 
-def _holds_links(folder: Path) -> bool:
-    return any(path.is_symlink() for path in folder.rglob("*"))
+def _holds_links(folder: str | Path) -> bool:
+    with os.scandir(folder) as listing:
+        return any(entry.is_symlink() or (entry.is_dir() and _holds_links(entry.path)) for entry in listing)
 
 
 def _ignored(folder: Path) -> Path:
