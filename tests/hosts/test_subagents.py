@@ -49,3 +49,14 @@ def test_a_subagent_that_compacts_is_briefed_by_its_next_tool_result(host, proje
 
     assert "Current task: 1.2" in player.shell(agent_id="a1").context
     assert player.shell().context == ""
+
+
+def test_others_hear_a_gemini_subagents_own_words(project, plan):
+    gemini = Player("gemini", project)
+    started = gemini.tool("before", "invoke_agent", {"agent_name": "coder", "prompt": "Count."})
+    output = 'Subagent finished.\nTermination Reason: GOAL\nResult:\n{\n  "response": "Nine ledgers."\n}'
+    gemini.tool("after", "invoke_agent", started.specific["tool_input"], output=output)
+
+    heard = Player("codex", project, session="other").open().context
+    assert "Nine ledgers." in heard
+    assert "Termination" not in heard

@@ -115,3 +115,13 @@ def test_another_versions_hooks_are_a_warning_once_the_host_has_called(repo, run
     (warning,) = findings(result, "warning")
     assert result.code == 0
     assert f"swarmhooks init --host {host}" in warning
+
+
+def test_a_switch_in_another_settings_file_is_found(repo, run, home):
+    run("init", "--host", "claude-code")
+    for path in (repo / ".claude/settings.local.json", home / ".claude/settings.json"):
+        write(path, '{"disableAllHooks": true}')
+
+    result = run("doctor", "--json")
+    assert "settings.local.json switches hooks off" in findings(result, "broken")[0]
+    assert str(home) in findings(result, "warning")[0]

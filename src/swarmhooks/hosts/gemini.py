@@ -2,13 +2,15 @@
 
 import re
 import zlib
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from swarmhooks.errors import SwarmError
 from swarmhooks.events import Channel, Event, Kind, Outcome, ToolCall
 from swarmhooks.hosts import command_hooks as protocol
 from swarmhooks.hosts.adapter import Call, Capabilities, Reply, Route, Run
-from swarmhooks.hosts.payload import count, objects, output_text, section, text
+from swarmhooks.hosts.payload import count, objects, output_text, parse, section, text
 from swarmhooks.hosts.transcript import Tail
 
 CONTEXT_WINDOW = 1_048_576
@@ -131,7 +133,15 @@ def _end_subagent(call: Call, event: Event, prompt: str, run: Run) -> None:
         stop = Event(
             Kind.SUBAGENT_STOP, child.session_id, event.source, _SILENT, child.parent_id, child.agent
         )
-        run(replace(stop, cwd=event.cwd, env=event.env, text=event.text), stamp=_stamp(call))
+        run(replace(stop, cwd=event.cwd, env=event.env, text=_report(event.text)), stamp=_stamp(call))
+
+
+def _report(output: str) -> str:
+    """The subagent's own words, without the host's wrapping."""
+    result = output.partition("\nResult:\n")[2] or output
+    with suppress(SwarmError):
+        return text(parse(result.encode()), "response") or result
+    return result
 
 
 def _as_subagent(event: Event, session_id: str, agent: str) -> Event:

@@ -222,8 +222,8 @@ def _transform_messages(event: Event, call: Call, run: Runner) -> Body:
 
 
 def _newest_prompt(payload: Fields) -> str:
-    last = _objects(section(payload, "output"), "messages")[-1]
-    parts = _objects(last, "parts") if text(section(last, "info"), "role") == "user" else []
+    last = objects(section(payload, "output"), "messages")[-1]
+    parts = objects(last, "parts") if text(section(last, "info"), "role") == "user" else []
     return "\n".join(text(part, "text") for part in parts if not part.get("synthetic"))
 
 

@@ -1,17 +1,17 @@
 """`doctor`'s checks of each host: is it wired, does its command work, and has it ever called?"""
 
-import os
 import shutil
 import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from swarmhooks.errors import SwarmError
 from swarmhooks.hosts.adapter import load_adapter
 from swarmhooks.hosts.calls import last_called
-from swarmhooks.hosts.setup.finding import Finding
+from swarmhooks.hosts.setup.finding import Finding, Status
 from swarmhooks.hosts.setup.probe import probe
 from swarmhooks.hosts.setup.site import Site, all_sites
 from swarmhooks.hosts.setup.wiring import WIRINGS, Wiring
@@ -57,6 +57,7 @@ def _host(wiring: Wiring, sites: list[Site], project: Project, env: Mapping[str,
             yield Finding(host, "broken", f"{host}: {error}.", f"Then run `{site.init_command}`.")
     fix = f"Run `swarmhooks init --host {host}`."
     if installed:
+        yield from _switches_elsewhere(wiring, [site for site in sites if site not in installed], project)
         yield _last_call(host, called, installed[-1].trust_step)
     elif called:
         message = f"{host}: not wired by init, so through a plugin or no longer; last called {_ago(called)}."
@@ -91,6 +92,19 @@ def _site(site: Site, project: Project, called: float | None) -> Finding:
     return Finding(host, "ok", f"{host}: wired in {site.name}, and its command answered a test call.")
 
 
+def _switches_elsewhere(wiring: Wiring, others: list[Site], project: Project) -> Iterator[Finding]:
+    """Settings files that do not hold our hooks can switch them off all the same."""
+    if wiring.local_file:
+        others = [*others, Site(replace(wiring, file=wiring.local_file), project.worktree, {})]
+    for site in others:
+        with suppress(SwarmError):
+            if setting := site.switched_off_by():
+                # The project's own settings may overrule the user's.
+                status: Status = "broken" if site.root else "warning"
+                message = f"{wiring.host}: {site.name} switches hooks off."
+                yield Finding(wiring.host, status, message, f"Remove {setting}.")
+
+
 def _is_guarded(site: Site) -> bool:
     handlers = site.handlers()
     return handlers is None or load_adapter(site.wiring.host).CAPABILITIES.before_tool in handlers
@@ -99,7 +113,7 @@ def _is_guarded(site: Site) -> bool:
 def _only_in_another_environment(root: Path, env: Mapping[str, str]) -> bool:
     """A clone can bring a .venv, so we run none but the one that the user ran us from."""
     venv = root / ".venv"
-    if shutil.which("swarmhooks-hook", path=env.get("PATH")) or os.path.realpath(sys.prefix) == str(venv.resolve()):
+    if shutil.which("swarmhooks-hook", path=env.get("PATH")) or Path(sys.prefix).resolve() == venv.resolve():
         return False
     return any(venv.glob("*/swarmhooks*"))
 

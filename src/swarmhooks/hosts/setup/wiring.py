@@ -48,6 +48,8 @@ class Wiring:
     trust_covers_user_hooks: bool = False
     root_only: bool = False
     """The host reads the project's hooks only when it is started in the project's root."""
+    local_file: str | None = None
+    """Beside `file`: one person's settings for the project, which outrank it."""
 
     def in_use(self, root: Path | None, env: Mapping[str, str]) -> bool:
         return bool(
@@ -121,6 +123,7 @@ _ALL = (
         (".claude", "CLAUDE.md"),
         trust_step="Trust the folder when Claude Code asks.",
         root_only=True,
+        local_file="settings.local.json",
     ),
     Wiring(
         "codex",
