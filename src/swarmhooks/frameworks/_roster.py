@@ -58,7 +58,7 @@ class Roster:
         name = f"{key}:{agent}" if agent else key
         with self._lock:
             session = self._swarm.session(
-                name, role=agent, model=model, parent=parent and parent.session, task=task
+                name, role=agent, model=model, parent=parent.session if parent else None, task=task
             )
             conversation = self._open.get(name)
             if conversation is None or conversation.session is not session:

@@ -85,8 +85,10 @@ class SwarmMiddleware(AgentMiddleware[_State, Any]):
         handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]],
     ) -> _Response:
         call = await to_thread(self._model_call, request)
+        if call.refusal:
+            return call.refusal
         try:
-            return call.refusal or await to_thread(call.finish, await handler(call.request))
+            return await to_thread(call.finish, await handler(call.request))
         except Exception as error:
             await to_thread(self._fail, request.state, error)
             raise

@@ -62,7 +62,8 @@ def _with_state(
     middleware.summary_prompt = joined(middleware.summary_prompt, _literal(wanted.keep))
     if original.summarizer is not None:
         given = [*messages, HumanMessage(wanted.keep)] if wanted.keep else list(messages)
-        middleware.summarizer = RunnableLambda(lambda _: given) | original.summarizer
+        giving: RunnableLambda[list[AnyMessage], Any] = RunnableLambda(lambda _: given)
+        middleware.summarizer = giving | original.summarizer
     return middleware
 
 

@@ -2,7 +2,6 @@
 
 import json
 from asyncio import to_thread
-from collections.abc import Sequence
 from copy import copy
 from typing import Any
 
@@ -30,19 +29,6 @@ def hooked_function(
     return _Hooks(tool, run, agent, conversation).hooked
 
 
-def spare_unreadable_calls(tools: Sequence[Any], output: Sequence[Any]) -> None:
-    """With an approval callback on a tool, the SDK would ask a person about any call that is not valid JSON."""
-    unreadable = {
-        item.name
-        for item in output
-        if item.type == "function_call" and parse_function_tool_arguments(item.arguments) is None
-    }
-    for tool in tools:
-        hooks = getattr(getattr(tool, "needs_approval", None), "__self__", None)
-        if isinstance(hooks, _Hooks) and tool.name in unreadable:
-            hooks.stop_asking()
-
-
 class _Hooks:
     def __init__(
         self, tool: FunctionTool, run: Run, agent: AgentBase[Any], conversation: Conversation
@@ -55,10 +41,11 @@ class _Hooks:
         self.hooked = copy(tool)
         self.hooked.needs_approval = self._needs_approval
         self.hooked.on_invoke_tool = self._invoke
+        vars(self.hooked)["swarmhooks_stop_asking"] = self._stop_asking
         guardrail: ToolInputGuardrail[Any] = ToolInputGuardrail(self._guard, "swarmhooks")
         self.hooked.tool_input_guardrails = [*(tool.tool_input_guardrails or []), guardrail]
 
-    def stop_asking(self) -> None:
+    def _stop_asking(self) -> None:
         self._can_ask = False
         self.hooked.needs_approval = self._tool.needs_approval
 
@@ -87,7 +74,7 @@ class _Hooks:
         if verdict.rewritten is not None:
             arguments = json.dumps(verdict.rewritten)
         errors: list[Exception] = []
-        nested = self._run.inside(conversation, context.tool_call_id)
+        nested, context.run_config = self._run.inside(conversation, context.tool_call_id)
         try:
             with holding(caller, conversation), holding(current, nested):
                 output = await _noting_errors(self._tool, errors).on_invoke_tool(context, arguments)

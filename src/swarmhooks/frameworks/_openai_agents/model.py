@@ -8,17 +8,16 @@ from typing import Any, cast
 from uuid import uuid4
 
 from agents import Model, ModelProvider, ModelResponse, Usage
+from agents.util._approvals import parse_function_tool_arguments
 from openai.types.responses import Response, ResponseCompletedEvent, ResponseOutputItemDoneEvent
 
 from swarmhooks.frameworks._conversation import Conversation
 from swarmhooks.frameworks._messages import Plain, restore
 from swarmhooks.frameworks._openai_agents import items
-from swarmhooks.frameworks._openai_agents.function_tools import spare_unreadable_calls
 
 _POSITIONAL = "system_instructions input model_settings tools output_schema handoffs tracing".split()
 
 
-@Model.register
 class HookedModel:
     """No subclass, so that whatever else the SDK asks of a model goes to the real one."""
 
@@ -29,6 +28,10 @@ class HookedModel:
         self._provider = provider
         self._conversation = conversation
         self._server_history = server_history
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> Any:
+        return self._real.__class__
 
     def __getattr__(self, name: str) -> Any:
         return getattr(object.__getattribute__(self, "_real"), name)
@@ -88,7 +91,7 @@ class HookedModel:
         return changes.refusal
 
     def _with_updates(self, history: Sequence[Any]) -> list[Any]:
-        """The SDK's history cannot be added to during a run, so earlier updates are put back where they were."""
+        """The SDK's history takes no additions, so earlier updates are put back where they were."""
         inserted = self._conversation.inserted
         inserted[:] = [
             (index, before, text)
@@ -103,10 +106,19 @@ class HookedModel:
     def _reviewed(self, request: dict[str, Any], output: list[Any], tokens: int | None) -> list[Any]:
         if self._server_history:
             self._conversation.inserted.clear()
-        spare_unreadable_calls(request["tools"], output)
+        _spare_unreadable_calls(request["tools"], output)
         calls_tools = any(item.type.endswith("_call") for item in output)
         reply = self._conversation.after_model(items.text_in(output), tokens, calls_tools=calls_tools)
         return output if reply is None else items.with_reply(output, reply)
+
+
+def _spare_unreadable_calls(tools: Sequence[Any], output: Sequence[Any]) -> None:
+    """Given an approval callback, the SDK would ask a person about any call that is not valid JSON."""
+    calls = (item for item in output if item.type == "function_call")
+    unreadable = {call.name for call in calls if parse_function_tool_arguments(call.arguments) is None}
+    for tool in tools:
+        if tool.name in unreadable and (stop_asking := getattr(tool, "swarmhooks_stop_asking", None)):
+            stop_asking()
 
 
 def _update(text: str) -> Any:

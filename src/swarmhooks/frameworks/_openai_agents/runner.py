@@ -7,14 +7,11 @@ import threading
 from collections import OrderedDict
 from collections.abc import Awaitable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
-from inspect import isawaitable
-from typing import Any, cast
+from typing import Any
 from uuid import uuid4
 
 from agents import (
     Agent,
-    Model,
     RunConfig,
     Runner,
     RunResult,
@@ -23,10 +20,8 @@ from agents import (
     ToolApprovalItem,
     TResponseInputItem,
 )
-from agents.run import CallModelData, ModelInputData
 
 from swarmhooks.api import Swarm
-from swarmhooks.frameworks._openai_agents.model import HookedModel
 from swarmhooks.frameworks._openai_agents.run import Run, current
 from swarmhooks.frameworks._openai_agents.wiring import wire
 from swarmhooks.frameworks._roster import MAX_OPEN_CONVERSATIONS, Roster, caller, holding
@@ -82,9 +77,10 @@ class SwarmRunner:
     def _running(self, agent: Agent[Any], input: _Input, options: dict[str, Any]) -> Iterator[Run]:
         given = options.get("run_config") or {}
         config = RunConfig(**given) if isinstance(given, dict) else given
-        options["run_config"] = _hooked(config)
         wire(agent)
-        with holding(current, run := self._resumed(input) or self._new(config, options)):
+        run = self._resumed(input) or self._new(config, options)
+        options["run_config"] = run.configure(config)
+        with holding(current, run):
             yield run
 
     def _new(self, config: RunConfig, options: dict[str, Any]) -> Run:
@@ -116,25 +112,3 @@ class SwarmRunner:
 def _waiting_for(interruptions: Sequence[ToolApprovalItem]) -> str:
     """Tells paused runs apart, also after their state was saved as text."""
     return repr(sorted(repr((item.call_id, item.name, item.arguments)) for item in interruptions))
-
-
-def _hooked(given: RunConfig) -> RunConfig:
-    """The SDK looks up the model right after the filter, with no other task in between."""
-
-    async def choose_model(data: CallModelData[Any]) -> ModelInputData:
-        filtered = given.call_model_input_filter(data) if given.call_model_input_filter else data.model_data
-        filtered = await filtered if isawaitable(filtered) else filtered
-        chosen = given.model or data.agent.model
-        model = chosen if isinstance(chosen, Model) else given.model_provider.get_model(chosen)
-        name = chosen if isinstance(chosen, str) else getattr(model, "model", None)
-        if run := current.get():
-            conversation = await run.conversation(data.agent, name if isinstance(name, str) else None)
-            model = cast(
-                Model,
-                HookedModel(model, given.model_provider, conversation, server_history=run.server_history),
-            )
-        config.model = model
-        return filtered
-
-    config = replace(given, call_model_input_filter=choose_model)
-    return config

@@ -5,18 +5,23 @@ from dataclasses import dataclass
 from typing import Any
 
 from agents import Agent, FunctionTool, Handoff, RunContextWrapper, Tool
+from agents.sandbox import SandboxAgent
 
+from swarmhooks.errors import SwarmError
+from swarmhooks.frameworks._conversation import Conversation
 from swarmhooks.frameworks._openai_agents.function_tools import hooked_function
 from swarmhooks.frameworks._openai_agents.native_tools import hooked_native
-from swarmhooks.frameworks._openai_agents.run import current
+from swarmhooks.frameworks._openai_agents.run import Run, current
 
 
 def wire(agent: Agent[Any], seen: set[int] | None = None) -> None:
-    """The agents keep their identity, which saved run states rely on. Outside our runs the wiring does nothing."""
+    """Agents keep their identity, which saved run states rely on. Outside our runs the wiring is idle."""
     seen = set() if seen is None else seen
     if id(agent) in seen:
         return
     seen.add(id(agent))
+    if isinstance(agent, SandboxAgent):
+        raise SwarmError(f"{agent.name} is a SandboxAgent, whose tools cannot be guarded; use a plain Agent")
     vars(agent)["get_all_tools"] = _Tools(agent)
     for target in agent.handoffs:
         if isinstance(target, Agent):
@@ -36,16 +41,21 @@ class _Tools:
         tools = await type(agent).get_all_tools(agent, run_context)
         if (run := current.get()) is None:
             return tools
-        conversation = await run.conversation(agent)
+        conversation = await run.take_turn(agent)
         for tool in tools:
             if isinstance(subagent := getattr(tool, "_agent_instance", None), Agent):
                 wire(subagent)
         return [
             hooked_function(tool, run, agent, conversation)
             if isinstance(tool, FunctionTool)
-            else hooked_native(tool, conversation)
+            else _native(tool, run, agent, conversation)
             for tool in tools
         ]
+
+
+def _native(tool: Tool, run: Run, agent: Agent[Any], conversation: Conversation) -> Tool:
+    hooked = hooked_native(tool, conversation)
+    return tool if hooked is tool else run.native_tools.setdefault((agent.name, tool.name), hooked)
 
 
 @dataclass(frozen=True)

@@ -149,7 +149,7 @@ class SwarmCapability(AbstractCapability[Any]):
         return [*parts, self._brief] if self._brief.content else parts
 
     async def _conversation(self, ctx: RunContext[Any], model: str | None = None) -> Conversation:
-        agent = self._role or (ctx.agent and ctx.agent.name)
+        agent = self._role or (ctx.agent.name if ctx.agent else None)
         key = str(ctx.conversation_id or ctx.run_id)
         return await to_thread(
             self._roster.open, key, agent, model=model, parent=self._parent, task=self._task

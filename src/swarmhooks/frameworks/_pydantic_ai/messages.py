@@ -19,7 +19,7 @@ from pydantic_ai.messages import (
 
 from swarmhooks.frameworks._messages import Plain, restore
 
-_Entry = tuple[ModelMessage, Any]
+_Entry = tuple[Any, Any]
 """A part, and the message that holds it."""
 
 

@@ -1,0 +1,128 @@
+"""What only the OpenAI Agents SDK has: handoffs, providers, and its shell and patch tools."""
+
+import pytest
+from support import tick
+
+agents = pytest.importorskip("agents")
+
+from agents.testing import ScriptedModel, assistant_message, function_call  # noqa: E402
+from frameworks.drive_openai_agents import scripted  # noqa: E402
+from frameworks.script import Actor, call, every_mode, say  # noqa: E402
+from openai.types.responses import ResponseApplyPatchToolCall, ResponseFunctionShellToolCall  # noqa: E402
+
+from swarmhooks import Kind, Outcome, SwarmError  # noqa: E402
+from swarmhooks.frameworks.openai_agents import SwarmRunner  # noqa: E402
+
+DONE = [assistant_message("Done.")]
+
+
+@pytest.fixture
+def framework():
+    return "openai_agents"
+
+
+@every_mode
+@pytest.mark.parametrize("wrap", [lambda agent: agent, agents.handoff], ids=["agent", "handoff"])
+def test_the_target_of_a_handoff_is_briefed_and_guarded(driver, workshop, events, wrap):
+    coder = driver.agent("coder", call("bash", command="make answers"), say(), model="model-b")
+    architect = driver.agent("architect", call("transfer_to_coder"))
+    architect.native.handoffs = [wrap(coder.native)]
+    assert driver.run(architect, "Do task 2.4").native.last_agent is coder.native
+    assert "Highlight matches" in coder.sent[0].system and workshop.ran == []
+    (start,) = [event for event in events if event.kind is Kind.SUBAGENT_START]
+    assert (start.agent, start.model, start.parent_id) == ("coder", "model-b", "talk:architect")
+
+
+def test_the_plain_runner_is_not_affected_afterwards(driver, workshop):
+    agent = driver.agent("architect", say(), call("bash", command="make answers"), say())
+    driver.run(agent, "Go")
+    agents.Runner.run_sync(agent.native, "Go")
+    assert (agent.sent[-1].system, workshop.ran) == ("Be careful.", ["make answers"])
+
+
+def test_named_models_keep_their_default_settings_and_a_hook_can_choose_another(swarm):
+    actors = {"gpt-5": Actor([say(), say()]), "small": Actor([say("From small.")])}
+
+    class Provider(agents.ModelProvider):
+        def get_model(self, name):
+            return scripted(actors[name])
+
+    agent, config = agents.Agent("coder", model="gpt-5"), agents.RunConfig(model_provider=Provider())
+    agents.Runner.run_sync(agent, "Go", run_config=config)
+    SwarmRunner(swarm).run_sync(agent, "Go", run_config=config)
+    plain, hooked = actors["gpt-5"].sent
+    assert hooked.settings == plain.settings and "[swarmhooks brief]" in hooked.system
+    swarm.add_hook(lambda event, scope: Outcome(rewrite={"model_request": {"model": "small"}}))
+    assert SwarmRunner(swarm).run_sync(agent, "Go", run_config=config).final_output == "From small."
+
+
+def test_a_call_that_is_not_json_asks_nobody(driver, workshop):
+    agent = driver.agent("architect")
+    agent.native.model = ScriptedModel([[function_call("bash", "{oops", call_id="c")], DONE])
+    assert driver.run(agent, "Go").text == "Done."
+    assert workshop.ran == []
+
+
+def test_a_tools_own_approval_rule_still_holds(driver):
+    agent = driver.agent("architect", call("bash", command="ls"))
+    agent.native.tools[0].needs_approval = True
+    assert driver.run(agent, "Go").asked == [{"command": "ls"}]
+
+
+def test_with_history_on_the_server_the_brief_stays_and_updates_go_once(swarm, driver, planned):
+    agent = driver.agent("architect", say(), say(), say())
+    for turn in range(3):
+        SwarmRunner(swarm).run_sync(agent.native, "Go", conversation_id="on-server")
+        if turn == 0:
+            tick(planned, "2.1")
+    assert len({sent.system for sent in agent.sent}) == 1
+    assert [sent.history.count("[swarmhooks update]") for sent in agent.sent] == [0, 1, 0]
+
+
+def shell_call(command):
+    action = {"commands": [command]}
+    return [
+        ResponseFunctionShellToolCall(
+            type="shell_call", id=command, call_id=command, status="completed", action=action
+        )
+    ]
+
+
+def test_the_shell_tool(swarm):
+    ran = []
+    shell = agents.ShellTool(lambda request: ran.extend(request.data.action.commands) or "ok")
+    model = ScriptedModel([shell_call("make answers"), shell_call("ls"), shell_call("make deploy"), DONE])
+    agent, runner = agents.Agent("coder", model=model, tools=[shell]), SwarmRunner(swarm)
+    paused = runner.run_sync(agent, "Go")
+    assert ran == ["ls"] and "Reference answers stay hidden." in str(model.calls[1].input)
+    state = paused.to_state()
+    state.approve(*paused.interruptions)
+    runner.run_sync(agent, state)
+    assert ran == ["ls", "make deploy"]
+
+
+def test_the_patch_tool(swarm, planned):
+    class Editor:
+        def create_file(self, operation):
+            (planned / operation.path).write_text(agents.apply_diff("", operation.diff, "create"))
+
+    def create(path):
+        diff = "+try:\n+    run()\n+except Exception:\n+    pass\n"
+        operation = {"type": "create_file", "path": path, "diff": diff}
+        return [
+            ResponseApplyPatchToolCall(
+                type="apply_patch_call", id=path, call_id=path, status="completed", operation=operation
+            )
+        ]
+
+    model = ScriptedModel([create("generated/a.py"), create("a.py"), DONE])
+    SwarmRunner(swarm).run_sync(
+        agents.Agent("coder", model=model, tools=[agents.ApplyPatchTool(Editor())]), "Go"
+    )
+    assert "Change the generator instead." in str(model.calls[1].input)
+    assert "swallowed-error" in str(model.calls[2].input)
+
+
+def test_a_sandbox_agent_is_refused_rather_than_left_unguarded(swarm):
+    with pytest.raises(SwarmError, match="cannot be guarded"):
+        SwarmRunner(swarm).run_sync(agents.sandbox.SandboxAgent("coder"), "Go")
