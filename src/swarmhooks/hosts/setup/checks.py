@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from swarmhooks.config.schema import DEFAULT_PLAN
 from swarmhooks.context.tokens import Counter
 from swarmhooks.errors import SwarmError
-from swarmhooks.hosts.setup import declared_checks, host_checks
+from swarmhooks.hosts.setup import declared_checks, host_checks, switch_checks
 from swarmhooks.hosts.setup.finding import Finding, Status
 from swarmhooks.pipeline import contained, is_off
 from swarmhooks.project.notes import load_notes
@@ -128,6 +128,7 @@ def program(project: Project, env: Env) -> Iterator[Finding]:
 
 CHECKS: tuple[Check, ...] = (
     switched_off,
+    switch_checks.unknown_switches,
     host_checks.hosts,
     plan,
     notes,
