@@ -7,7 +7,7 @@ import time
 from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Annotated
 
@@ -16,11 +16,10 @@ import typer
 from swarmhooks.cli.common import JsonOption, RootOption, print_json, require_config, require_project, show
 from swarmhooks.errors import SwarmError
 from swarmhooks.evidence.envelope import Record, timestamp
-from swarmhooks.evidence.reader import Follower, listed, log_folders, project_records
+from swarmhooks.evidence.reader import Follower, listed, project_records
 from swarmhooks.evidence.spool import destinations
 from swarmhooks.evidence.summary import rules_of, summarise
-from swarmhooks.evidence.verify import Verdict
-from swarmhooks.evidence.verify import verify as verify_chain
+from swarmhooks.evidence.verify import Verdict, verify_project
 from swarmhooks.project.workspace import Project
 from swarmhooks.text import one_line
 
@@ -84,7 +83,7 @@ def command(
     """Show, verify or forward the evidence log."""
     project = require_project(root)
     if verify or anchor:
-        _show_verdict(_verify(project, anchor), as_json)
+        _show_verdict(verify_project(project, os.environ, anchor), as_json)
     elif send:
         _send(project, as_json)
     else:
@@ -134,16 +133,6 @@ def _print(record: Record, as_json: bool, full: bool) -> None:
     text = record["metadata"].get("text")
     if full and not as_json and isinstance(text, str):
         show("\n".join(f"        | {line}" for line in text.splitlines()))
-
-
-def _verify(project: Project, anchor: str | None) -> Verdict:
-    main, *others = log_folders(project, os.environ)
-    verdict = verify_chain(main, anchor)
-    for folder in others:
-        other = verify_chain(folder)
-        verdict.breaks += (replace(found, file=str(folder / found.file)) for found in other.breaks)
-        verdict.notes += (f"a second log of {other.records} record(s) is in {folder}", *other.notes)
-    return verdict
 
 
 def _show_verdict(verdict: Verdict, as_json: bool) -> None:

@@ -20,14 +20,14 @@ def command(root: RootOption = None, as_json: JsonOption = False) -> None:
     if plan and plan.problem:
         show(f"swarmhooks: {plan.problem}", error=True)
     if as_json:
-        print_json(_position(plan))
+        print_json(position_json(plan))
     elif plan:
         show("\n".join(_describe(plan, settings.lookahead_tasks)))
     else:
         show(_HOW_TO_START.format(path=settings.path))
 
 
-def _position(plan: Plan | None) -> dict[str, Any]:
+def position_json(plan: Plan | None) -> dict[str, Any]:
     task = plan.current if plan else None
     return {
         "path": plan.path if plan else None,

@@ -1,12 +1,13 @@
 """Walks the chain and names each record that was changed, removed or reordered."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from swarmhooks.evidence.reader import LogFile, parse, snapshot
+from swarmhooks.evidence.reader import LogFile, log_folders, parse, snapshot
 from swarmhooks.evidence.storage import GENESIS, HEAD_FILE, LIVE_FILE, Head, Link, hash_of, read_link
+from swarmhooks.project.workspace import Project
 
 MAX_BREAKS = 100
 
@@ -53,6 +54,17 @@ def verify(folder: Path, anchor: str | None = None) -> Verdict:
         for line in _lines(files):
             walk.step(line)
     return walk.finish()
+
+
+def verify_project(project: Project, env: Mapping[str, str], anchor: str | None = None) -> Verdict:
+    """Every log of the project, as one verdict."""
+    main, *others = log_folders(project, env)
+    verdict = verify(main, anchor)
+    for folder in others:
+        other = verify(folder)
+        verdict.breaks += (replace(found, file=str(folder / found.file)) for found in other.breaks)
+        verdict.notes += (f"a second log of {other.records} record(s) is in {folder}", *other.notes)
+    return verdict
 
 
 def _lines(files: list[LogFile]) -> Iterator[_Line]:

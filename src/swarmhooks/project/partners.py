@@ -29,7 +29,10 @@ class Partners:
         return partner.record.together > 0 and not linked
 
     def hidden_pairs(self) -> list[tuple[str, Partner]]:
-        pairs = self._coupling.hidden_pairs()
+        return self.strongest_pairs(linked=False)
+
+    def strongest_pairs(self, *, linked: bool) -> list[tuple[str, Partner]]:
+        pairs = self._coupling.strongest_pairs(linked=linked)
         return [(path.removeprefix(self._prefix), self._in_project(partner)) for path, partner in pairs]
 
     def _in_project(self, partner: Partner) -> Partner:

@@ -94,13 +94,13 @@ class Coupling:
             return True
         return self._reaches(path, other) or self._reaches(other, path)
 
-    def hidden_pairs(self) -> list[tuple[str, Partner]]:
-        """The strongest pairs that nothing in the code shows. No one file may fill the list."""
+    def strongest_pairs(self, *, linked: bool) -> list[tuple[str, Partner]]:
+        """Either those that the code shows or those that it does not. No one file may fill the list."""
         pairs: dict[frozenset[str], tuple[str, Partner]] = {}
         for path, partner in sorted(self._habits(), key=lambda pair: -pair[1].record.share):
             pair = frozenset((path, partner.path))
             crowded = any(sum(name in taken for taken in pairs) >= _PAIRS_PER_FILE for name in pair)
-            if not (pair in pairs or crowded or self.linked(path, partner.path)):
+            if not (pair in pairs or crowded or self.linked(path, partner.path) != linked):
                 pairs[pair] = path, partner
             if len(pairs) == MAX_PAIRS:
                 break

@@ -1,0 +1,91 @@
+"""An overview as one terminal screen."""
+
+import time
+from collections.abc import Iterator, Sequence
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from swarmhooks.context.session import Session
+from swarmhooks.report.moments import topic
+from swarmhooks.report.overview import Overview, task_name
+from swarmhooks.text import one_line
+
+MAX_ROWS = 4
+"""In each section."""
+_BAR_CELLS = 20
+_TOP_KINDS = 3
+
+
+def screen(overview: Overview) -> RenderableType:
+    sections = {
+        "Plan": list(_plan(overview)),
+        "Agents": _listed([_agent(overview, one) for one in overview.live.values()], "None is live."),
+        "Budget": list(_budget(overview)),
+        "Approve": _listed(
+            [_line((one.id, "bold yellow"), (one.rule, "yellow"), one.call) for one in overview.waiting]
+        ),
+        "Warnings": _listed(
+            [_line((one.rule, "yellow"), one.text) for one in overview.warnings], "None is open."
+        ),
+        "Dark matter": _listed([_line(item.text) for item in overview.dark_matter], "Nothing is unresolved."),
+        "Problems": [Text(one_line(problem), "red") for problem in overview.problems[:MAX_ROWS]],
+    }
+    grid = Table.grid(padding=(0, 2), expand=True)
+    grid.add_column(style="bold", no_wrap=True)
+    grid.add_column(ratio=1)
+    for name, lines in sections.items():
+        if lines:
+            grid.add_row(name, Group(*lines))
+    return Group(_line((overview.title, "bold underline")), grid)
+
+
+def _line(*parts: str | tuple[str, str]) -> Text:
+    """Never markup, never a control code, and never more than one row."""
+    styled = ((part, "") if isinstance(part, str) else part for part in parts)
+    texts = (Text(one_line(text), style) for text, style in styled if text)
+    return Text("  ", no_wrap=True, overflow="ellipsis").join(texts)
+
+
+def _listed(lines: Sequence[Text], nothing: str = "") -> list[Text]:
+    if len(lines) > MAX_ROWS:
+        return [*lines[: MAX_ROWS - 1], _line((f"and {len(lines) - MAX_ROWS + 1:,} more", "dim"))]
+    return list(lines) or ([_line((nothing, "dim"))] if nothing else [])
+
+
+def _bar(part: int, whole: int) -> tuple[str, str]:
+    filled = min(_BAR_CELLS, _BAR_CELLS * part // max(whole, 1))
+    return f"[{'#' * filled}{'-' * (_BAR_CELLS - filled)}]", "cyan"
+
+
+def _plan(overview: Overview) -> Iterator[Text]:
+    plan = overview.plan
+    if plan is None or not plan.tasks:
+        yield _line((f"No tasks were read from {plan.path if plan else overview.config.plan.path}.", "dim"))
+        return
+    blocked = f"{len(plan.blocked):,} blocked" if plan.blocked else ""
+    yield _line(_bar(plan.done, plan.total), f"{plan.done:,} of {plan.total:,} tasks done", (blocked, "red"))
+    if plan.current:
+        yield _line(("Current", "dim"), task_name(plan.current))
+
+
+def _agent(overview: Overview, session: Session) -> Text:
+    idle = max(0, int(time.time() - session.seen))
+    ago = f"{idle} s" if idle < 60 else f"{idle // 60} min"
+    facts = f"{session.source}, {session.tool_calls:,} calls, {ago} ago"
+    return _line((session.role, "green"), (facts, "dim"), overview.task_of(session))
+
+
+def _budget(overview: Overview) -> Iterator[Text]:
+    spending, limit = overview.activity.spending, overview.config.context.max_injection_tokens
+    if not spending.deliveries:
+        yield _line((f"Nothing was sent yet. The limit is {limit:,} tokens an event.", "dim"))
+        return
+    yield _line(_bar(spending.largest, limit), f"at most {spending.largest:,} of {limit:,} tokens an event")
+    dropped = f"{spending.dropped.total():,} items did not fit" if spending.dropped else ""
+    shares = ", ".join(
+        f"{topic(kind).lower()} {tokens / spending.sent:.0%}"
+        for kind, tokens in (+spending.by_kind).most_common(_TOP_KINDS)
+    )
+    yield _line(f"{spending.sent:,} sent", (dropped, "yellow"), (shares, "dim"))
