@@ -1,5 +1,7 @@
 """What only the OpenAI Agents SDK has: handoffs, providers, and its shell and patch tools."""
 
+import asyncio
+
 import pytest
 from support import tick
 
@@ -99,6 +101,19 @@ def test_the_shell_tool(swarm):
     state.approve(*paused.interruptions)
     runner.run_sync(agent, state)
     assert ran == ["ls", "make deploy"]
+
+
+def test_a_shell_call_is_not_resumed_from_text(swarm):
+    ran = []
+    shell = agents.ShellTool(lambda request: ran.extend(request.data.action.commands) or "ok")
+    model = ScriptedModel([shell_call("make deploy"), DONE])
+    agent, runner = agents.Agent("coder", model=model, tools=[shell]), SwarmRunner(swarm)
+    saved = runner.run_sync(agent, "Go").to_state().to_string()
+    state = asyncio.run(agents.RunState.from_string(agent, saved))
+    state.approve(*state.get_interruptions())
+    with pytest.raises(agents.UserError, match="Cannot resume"):
+        runner.run_sync(agent, state)
+    assert ran == []
 
 
 def test_the_patch_tool(swarm, planned):
