@@ -8,7 +8,7 @@ from swarmhooks.context.session import Session, all_sessions
 from swarmhooks.errors import SwarmError
 from swarmhooks.evidence.reader import project_records
 from swarmhooks.project.approvals import Approvals
-from swarmhooks.project.dark_matter import unresolved_items
+from swarmhooks.project.dark_matter import Item, unresolved_items
 from swarmhooks.project.plan import Task, load_plan
 from swarmhooks.project.workspace import Project
 from swarmhooks.report.activity import Activity
@@ -35,7 +35,7 @@ class Overview:
         self.live = {session.id: session for session in all_sessions(project.database) if session.live}
         self.warnings = open_warnings(self.activity.warned, self.live, project, config)
         self.waiting = Approvals(project.root, env).waiting()
-        self.dark_matter = self.attempt(lambda: unresolved_items(project), ())
+        self.dark_matter: tuple[Item, ...] = self.attempt(lambda: unresolved_items(project), ())
         if project.database.problem:
             self.problems.append(project.database.problem)
 
