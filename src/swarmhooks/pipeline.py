@@ -31,6 +31,7 @@ def run(event: Event, project: Project, *, extra: Sequence[Step] = (), defer: De
     project.database.refresh()
     settings = project.settings(event.env)
     scope = Scope(event, project, settings.config)
+    scope.settings = settings
     scope.replies_first = defer is not None
     scope.problems += (*settings.problems, *settings.notices)
     _run_steps(event, scope, (*OPENING, *_installed(scope), *extra, *CLOSING))

@@ -1,9 +1,12 @@
 import json
+import os
 import shutil
 
 import pytest
 from declared.definitions import BLOCK, LS, errors, hook, note, patch, plugin_file, prints, seen
 from support import write
+
+from swarmhooks.hosts.dispatch import respond
 
 ARGUMENTS = '#!/bin/sh\nprintf "%s|" "$#" "$1" "$PLUGIN_ROOT" >&2\nexit 2\n'
 
@@ -187,3 +190,60 @@ def test_run_refuses_a_mistake_in_one_line(event, path, stdin, said, project, cl
     result = cli("run", event, "--hooks", path, stdin=stdin)
     assert (result.code, result.out, result.err.count("\n")) == (2, "", 1)
     assert said in result.err
+
+
+def test_a_script_gets_the_agents_file_from_any_folder(project, plugin, declare):
+    write(plugin / "hooks.json", plugin_file("PreToolUse", "./scripts/check.sh"))
+    write(project / "sub/a.py", "")
+    declare()
+    call = {"tool_name": "read_file", "tool_input": {"file_path": "a.py"}, "cwd": str(project / "sub")}
+    reply = respond("gemini", "BeforeTool", json.dumps(call).encode(), os.environ, str(project))
+    assert f"1|{project / 'sub/a.py'}|" in reply.stdout
+
+
+def test_session_start_comes_again_after_a_compaction(project, plugin, declare):
+    write(
+        plugin / "hooks.json", plugin_file("SessionStart", "echo Mind the gap", "exit 2", matcher="compact")
+    )
+    session = declare()
+    assert "Mind the gap" not in session.prompt("go").context + session.system_transform()
+    assert session.compacted("so far").decision == "none"
+    assert "Mind the gap" in session.system_transform() + session.prompt("go on").context
+    assert "SessionStart cannot be blocked" in errors(project)
+
+
+def test_a_compaction_matcher_tests_the_hosts_trigger(project, plugin, declare):
+    write(plugin / "hooks.json", plugin_file("PreCompact", "cat >> seen.jsonl", matcher="manual"))
+    declare()
+    for trigger in ("auto", "manual"):
+        fields = {"session_id": trigger, "trigger": trigger, "transcript_path": "t.jsonl"}
+        respond("claude-code", "PreCompact", json.dumps(fields).encode(), os.environ, str(project))
+    assert [(one["trigger"], one["transcript_path"]) for one in seen(project)] == [("manual", "t.jsonl")]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        {"tool_name": "apply_patch", "tool_input": {"command": "*** Begin Patch\n*** Add File: a.py\n+x\n"}},
+        {"toolName": "create", "toolArgs": '{"path": "a.py", "file_text": "x"}'},
+    ],
+)
+def test_run_reads_any_hosts_call_for_a_plugin_without_a_manifest(call, project, plugin, cli):
+    write(plugin / "hooks/hooks.json", plugin_file("PreToolUse", "./scripts/check.sh", matcher="Write|Edit"))
+    hooks = str(plugin / "hooks/hooks.json")
+    done = cli(
+        "run", "PreToolUse", "--hooks", hooks, "--root", str(project), "--json", stdin=json.dumps(call)
+    )
+    assert json.loads(done.out)["reason"] == f"1|{project / 'a.py'}|{plugin}|"
+
+
+def test_endless_output_fails_without_waiting_for_the_timeout(project, declare):
+    declare(hook("noisy", "before_tool_dispatch", "yes")).before_tool(*LS)
+    assert "its output is over 4 MiB" in errors(project)
+
+
+def test_a_yaml_key_written_twice_is_named(project, declare):
+    handlers = "handler: {type: command, command: a}\nhandler: {type: command, command: b}\n"
+    write(project / ".swarm/hooks/two.yaml", f"name: two\nevents: [before_tool_dispatch]\n{handlers}")
+    declare().before_tool(*LS)
+    assert "two.yaml: handler: appears twice" in errors(project)

@@ -7,13 +7,13 @@ from typing import Annotated
 
 import typer
 
-from swarmhooks.analysis.tools import normalise
 from swarmhooks.cli.common import JsonOption, RootOption, any_project, print_json, require_config, show
 from swarmhooks.context.scope import Scope
 from swarmhooks.declared.chain import Chain
-from swarmhooks.declared.dialects import as_json, from_any_dialect
+from swarmhooks.declared.dialects import as_json, call_in, from_any_dialect
 from swarmhooks.declared.loading import Declared
 from swarmhooks.declared.model import HARNESS_EVENTS, Payload, event_named
+from swarmhooks.declared.raising import aliases_of
 from swarmhooks.declared.setting import Setting
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import STRICTNESS, Event, Kind, Outcome, Responders
@@ -42,7 +42,7 @@ def command(
         raise SwarmError("; ".join(declared.problems) or f"{hooks} declares no hooks")
     given = reading.parse(sys.stdin.buffer.read(reading.MAX_PAYLOAD_BYTES + 1))
     chain, before = Chain(declared.hooks, [name], setting), from_any_dialect(given)
-    after = chain.run(name, before)
+    after = chain.run(name, before, aliases_of(call_in(before, str(project.worktree))))
     changes = {key: value for key, value in after.items() if key not in before or value is not before[key]}
     outcome = Outcome(chain.decision, chain.reason or chain.decided_by)
     if "tool_input" in changes:
@@ -61,7 +61,7 @@ def command(
 
 def _guarded(payload: Payload, project: Project) -> Outcome:
     cwd = os.path.join(project.worktree, reading.text(payload, "cwd"))
-    call = normalise(reading.text(payload, "tool_name"), payload["tool_input"], cwd)
+    call = call_in(payload, str(project.worktree))
     event = Event(Kind.BEFORE_TOOL, "run", cwd=cwd, env=os.environ, tool=call)
     scope = Scope(event, project, project.config(os.environ), preview=True)
     return (guard.run(event, scope) if scope.enabled("guard") else None) or Outcome()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from swarmhooks.config.schema import NOTES_PATH, Config
@@ -16,6 +17,7 @@ from swarmhooks.project.state import Database
 from swarmhooks.project.workspace import Project
 
 if TYPE_CHECKING:
+    from swarmhooks.config.loader import Settings
     from swarmhooks.context.budget import Delivery
     from swarmhooks.project.plan import Plan, Task
 
@@ -57,6 +59,11 @@ class Scope:
         self._plan_read = False
         self._plan_unreadable = False
         self._position: Position | None = None
+
+    @cached_property
+    def settings(self) -> Settings:
+        """The config with what is known of trust, as it was when the event came."""
+        return self.project.settings(self._event.env)
 
     @property
     def session(self) -> Session:

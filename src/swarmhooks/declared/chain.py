@@ -22,6 +22,8 @@ _MATCHED_FIELD = {
     **dict.fromkeys(("subagent_start", "subagent_stop"), "agent_type"),
     "session_start": "source",
 }
+_HARNESS_FIELD = dict.fromkeys(RUN_EVENTS, "trigger_type")
+_PLUGIN_FIELD = dict.fromkeys(("before_context_compact", "after_context_compact"), "trigger")
 
 
 class Chain:
@@ -55,16 +57,23 @@ class Chain:
                 break
             seconds = self._seconds_for(hook, waiting=len(due) - index - 1 + later)
             answer = self._answer(hook, dialects.for_hook(payload, hook, hook.events[event]), seconds)
-            if event not in _ENDINGS:
+            if answer.decision != "none" and self._is_past_blocking(event):
+                self._report(hook, f"its block was ignored: {hook.events[event]} cannot be blocked")
+            elif event not in _ENDINGS:
                 self._take(hook, answer, event)
                 if answer.decision != "deny":
                     payload = patched(payload, event, hook, answer, partial(self._report, hook))
         return payload
 
+    def _is_past_blocking(self, event: str) -> bool:
+        """A start that follows a compaction has no say in that compaction."""
+        return event in _ENDINGS or (event == "session_start" and event != self._events[0])
+
     def _matches(self, hook: Hook, event: str, payload: Payload, aliases: Sequence[str]) -> bool:
-        field = _MATCHED_FIELD.get(event)
-        if event in RUN_EVENTS and hook.dialect == "harness":
-            field = "trigger_type"
+        is_harness = hook.dialect == "harness"
+        field = _MATCHED_FIELD.get(event) or (_HARNESS_FIELD if is_harness else _PLUGIN_FIELD).get(event)
+        if is_harness and "tool" not in payload:
+            aliases = ()  # A bare envelope is matched as that engine would match it.
         subject = payload.get(field) if field else None
         try:
             return matches(hook, [str(subject), *aliases] if subject else [])

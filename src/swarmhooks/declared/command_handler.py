@@ -27,7 +27,7 @@ def run(hook: Hook, command: Command, payload: Payload, setting: Setting, second
     cwd = os.path.join(root, command.cwd)
     if not os.path.isdir(cwd):
         raise HandlerFailed(f"its cwd {command.cwd} is not a folder")
-    argv, stdin = _argv(command, payload, env), f"{as_json(payload)}\n".encode()
+    argv, stdin = _argv(command, payload, cwd, env), f"{as_json(payload)}\n".encode()
     try:
         done = run_command(argv, cwd=cwd, env=env, timeout=seconds, stdin=stdin, max_output=MAX_OUTPUT_BYTES)
     except (OSError, ValueError) as error:
@@ -36,14 +36,14 @@ def run(hook: Hook, command: Command, payload: Payload, setting: Setting, second
         raise TimeoutError
     if done.exit_code == BLOCKING_EXIT_CODE:
         return Answer("deny", done.stderr.strip())
-    if done.exit_code:
-        raise HandlerFailed(f"exit code {done.exit_code}{_last_words(done.stderr)}")
     if len(done.stdout.encode()) >= MAX_OUTPUT_BYTES:
         raise HandlerFailed(f"its output is over {MAX_OUTPUT_BYTES >> 20} MiB")
+    if done.exit_code:
+        raise HandlerFailed(f"exit code {done.exit_code}{_last_words(done.stderr)}")
     return read_answer(hook, done.stdout)
 
 
-def _argv(command: Command, payload: Payload, env: Mapping[str, str]) -> list[str]:
+def _argv(command: Command, payload: Payload, cwd: str, env: Mapping[str, str]) -> list[str]:
     if command.powershell:
         shell = "pwsh" if os.name != "nt" or shutil.which("pwsh", path=env.get("PATH")) else "powershell"
         # Without this, PowerShell turns a script's exit code 2 into 1.
@@ -53,7 +53,7 @@ def _argv(command: Command, payload: Payload, env: Mapping[str, str]) -> list[st
     if bash is None and os.name == "nt":
         return [env.get("COMSPEC", "cmd.exe"), "/d", "/c", command.line]
     shell = bash or "/bin/sh"
-    if command.takes_resource and (resource := resource_of(payload)):
+    if command.takes_resource and (resource := resource_of(payload, cwd)):
         return [shell, "-c", f'{command.line} "$1"', shell, resource]
     return [shell, "-c", command.line]
 

@@ -1,12 +1,15 @@
 """One payload, in Open Agent Harness's terms, as each format's handlers expect to read it."""
 
 import json
+import os
 import time
 from collections.abc import Mapping
 from typing import Any
 
 from swarmhooks.analysis import tool_names
+from swarmhooks.analysis.tools import normalise
 from swarmhooks.declared.model import Hook, Payload
+from swarmhooks.events import ToolCall
 
 MAX_RESOURCE_CHARS = 4096
 _RESOURCE_KEYS = (*tool_names.PATH, *"resource resourceid resourceuri url filekey fileid nodeid id".split())
@@ -43,11 +46,24 @@ def as_json(value: Any) -> str:
     return json.dumps(value, default=_plain, skipkeys=True)
 
 
-def resource_of(payload: Payload) -> str | None:
-    """The file, or else the resource, that a tool call is about, fit to be a program's argument."""
-    meaning = payload.get("tool")
-    paths = [*meaning.get("writes", ()), *meaning.get("reads", ())] if isinstance(meaning, dict) else []
-    found = [*_named_in(payload.get("tool_input")), *paths, *_named_in(payload)]
+def call_in(payload: Payload, cwd: str) -> ToolCall:
+    """`cwd` serves where the payload names none."""
+    given = payload.get("cwd")
+    cwd = os.path.join(cwd, given) if isinstance(given, str) else cwd
+    return normalise(str(payload.get("tool_name") or ""), payload.get("tool_input"), cwd)
+
+
+def resource_of(payload: Payload, cwd: str) -> str | None:
+    """The file, or else the resource, that a tool call is about, as the argument of a program in `cwd`."""
+    named, meaning = _named_in(payload.get("tool_input")), payload.get("tool")
+    if isinstance(meaning, dict):
+        paths = [*meaning.get("writes", ()), *meaning.get("reads", ())]
+        if paths and os.path.normpath(str(payload.get("cwd", cwd))) != os.path.normpath(cwd):
+            named = []  # A relative path would name another file there.
+    else:
+        call = call_in(payload, cwd)
+        paths = [*(write.path for write in call.writes), *call.reads]
+    found = [*named, *paths, *_named_in(payload)]
     if not found or not isinstance(name := found[0], str) or "\0" in name or len(name) > MAX_RESOURCE_CHARS:
         return None
     name = name.encode(errors="replace").decode()

@@ -2,9 +2,11 @@
 
 import json
 import re
+from collections import Counter
 from functools import cache
 from typing import Any
 
+from swarmhooks.declared.shapes import below, wrong
 from swarmhooks.errors import SwarmError
 
 MAX_VALUES = 20_000
@@ -45,6 +47,15 @@ def _loader() -> Any:
     import yaml
 
     class Loader(yaml.SafeLoader):
+        def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+            """PyYAML would keep the last of two equal keys, and so lose a handler in silence."""
+            node = super().compose_mapping_node(anchor)
+            keys = Counter(key.value for key, _ in node.value if isinstance(key.value, str))
+            for key, times in keys.items():
+                if times > 1 and key != "<<":
+                    raise wrong(below("", key), "appears twice")
+            return node
+
         def flatten_mapping(self, node: yaml.MappingNode) -> None:
             super().flatten_mapping(node)
             if len(node.value) > MAX_VALUES:  # Merge keys can double an object with every line.

@@ -100,8 +100,7 @@ class Declared:
     def _file(self, path: Path) -> None:
         document = self._load(path)
         if is_hooks_file(document):
-            inside_plugin = path.parent.name == "hooks" and _manifest_in(path.parent.parent)
-            root = path.parent.parent if inside_plugin else path.parent
+            root = _root_of_hooks_file(path)
             self._hooks_file(path, Plugin(root.name if path.stem == "hooks" else path.stem, root))
             return
         hook = read_definition(document, self._files.name(path), self._variable)
@@ -147,6 +146,15 @@ def _first_file(root: Path, names: tuple[str, ...]) -> Path | None:
 
 def _manifest_in(root: Path) -> Path | None:
     return _first_file(root, tuple(os.path.join(folder, _MANIFEST) for folder in _MANIFEST_FOLDERS))
+
+
+def _root_of_hooks_file(path: Path) -> Path:
+    """A plugin needs no manifest. A lone hooks/hooks.json has nothing beside it for `./` to name."""
+    folder, above = path.parent, path.parent.parent
+    if folder.name != "hooks":
+        return folder
+    is_alone = not above.name.startswith(".") and os.listdir(folder) == ["hooks.json"]
+    return above if is_alone or _manifest_in(above) else folder
 
 
 def _root_of_manifest(path: Path) -> Path:

@@ -19,7 +19,7 @@ EVENTS_OF_KIND: Mapping[Kind, tuple[str, ...]] = {
     Kind.BEFORE_TOOL: ("before_tool_dispatch",),
     Kind.AFTER_TOOL: ("after_tool_dispatch", "tool_failed"),
     Kind.COMPACTING: ("before_context_compact",),
-    Kind.COMPACTED: ("after_context_compact",),
+    Kind.COMPACTED: ("after_context_compact", "session_start"),
     Kind.SUBAGENT_START: ("subagent_start",),
     Kind.SUBAGENT_STOP: ("subagent_stop",),
     Kind.RUN_END: ("run_completed", "run_failed"),
@@ -27,6 +27,8 @@ EVENTS_OF_KIND: Mapping[Kind, tuple[str, ...]] = {
 }
 _COMMON_NAMES = {"read": "Read", "search": "Grep", "glob": "Glob", "write": "Write", "edit": "Edit"}
 _NAMESAKES = {"webfetch": "WebFetch", "todowrite": "TodoWrite", "websearch": "WebSearch"}
+_PASSED_ON = ("transcript_path", "permission_mode", "trigger", "custom_instructions")
+"""Where the host sends these, plugins written for it read them."""
 
 
 def events_of(event: Event) -> tuple[str, ...]:
@@ -48,7 +50,7 @@ def raise_events(event: Event, scope: Scope, chain: Chain) -> dict[str, Any]:
         payload[part] = earlier[part] if is_whole else {**payload[part], **earlier[part]}
     final = _with_built_context(payload, chain) if names == REQUEST_EVENTS else payload
     for name in names[-1:] if names == REQUEST_EVENTS else names:
-        final = chain.run(name, final, _aliases(event.tool) if event.tool else ())
+        final = chain.run(name, final, aliases_of(event.tool) if event.tool else ())
     if not part or final[part] is payload[part]:
         return {}
     if is_whole:
@@ -83,6 +85,7 @@ def _envelope(event: Event, scope: Scope) -> Payload:
         "run_status": ended if event.kind is Kind.RUN_END else "running",
         "trigger_type": event.native.get("trigger_type") or "message",
         "host": event.source,
+        **{key: event.native[key] for key in _PASSED_ON if key in event.native},
     }
 
 
@@ -99,9 +102,11 @@ def _details(event: Event, scope: Scope) -> Payload:
         case Kind.COMPACTING:
             return {"context": {"messages": list(event.messages), **event.parts.get("context", {})}}
         case Kind.COMPACTED:
-            return {"context": {"summaryText": event.text, **event.parts.get("context", {})}}
+            context = {"summaryText": event.text, **event.parts.get("context", {})}
+            return {"context": context, "source": "compact"}
         case Kind.SESSION_START:
-            return {"source": "resume" if event.resumed else "startup"}
+            cleared = event.native.get("source") == "clear"
+            return {"source": "resume" if event.resumed else "clear" if cleared else "startup"}
         case Kind.PROMPT:
             return {"prompt": event.text}
         case Kind.SUBAGENT_START | Kind.SUBAGENT_STOP:
@@ -117,7 +122,7 @@ def _request(event: Event, scope: Scope) -> Payload:
 
 def _tool_details(event: Event, call: ToolCall) -> Payload:
     meaning = {
-        "name": (*_aliases(call), call.name)[0],
+        "name": (*aliases_of(call), call.name)[0],
         "command": call.command,
         "reads": list(call.reads),
         "writes": [write.path for write in call.writes],
@@ -128,7 +133,7 @@ def _tool_details(event: Event, call: ToolCall) -> Payload:
     return details | {"tool": meaning} | ({"error": event.text} if event.failed else {})
 
 
-def _aliases(call: ToolCall) -> tuple[str, ...]:
+def aliases_of(call: ToolCall) -> tuple[str, ...]:
     """What hook authors call such a tool, so that one matcher serves every host."""
     if call.command is not None:
         return ("Bash",)

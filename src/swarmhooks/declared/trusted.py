@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from weakref import WeakKeyDictionary
 
+from swarmhooks.config.loader import Settings
 from swarmhooks.declared.loading import Declared
 from swarmhooks.project.workspace import Project
 
 _loaded: WeakKeyDictionary[Project, tuple[str, Declared]] = WeakKeyDictionary()
 
 
-def trusted_hooks(project: Project, env: Mapping[str, str]) -> Declared | None:
+def trusted_hooks(project: Project, settings: Settings, env: Mapping[str, str]) -> Declared | None:
     """Trust's fingerprint covers every hook file, so it also says when to read them again."""
-    settings = project.settings(env)
     if not (settings.trusted and settings.hook_files):
         return None
     fingerprint, known = _loaded.get(project, ("", None))

@@ -29,7 +29,7 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     events = raising.events_of(event)
     if not events or nested.get() or NESTED_VARIABLE in event.env:
         return None
-    if (declared := trusted_hooks(scope.project, event.env)) is None:
+    if (declared := trusted_hooks(scope.project, scope.settings, event.env)) is None:
         return None
     for problem in declared.problems:
         scope.report(problem)

@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import IO
 
 MAX_OUTPUT_BYTES = 64 * 1024
+RUNAWAY_BYTES = 64 * 1024 * 1024
+"""A command that has printed this much is not going to stop."""
 _DRAIN_SECONDS = 0.5
 
 
@@ -78,9 +80,11 @@ def _feed(pipe: IO[bytes], content: bytes) -> None:
 
 
 def _drain(pipe: IO[bytes], kept: bytearray, limit: int) -> None:
-    """Reads on past the limit, so that the command is never stalled by a full pipe."""
+    """Reads on past the limit, so that the command is never stalled by a full pipe. A runaway's is closed."""
+    read = 0
     with pipe:
-        while chunk := pipe.read(MAX_OUTPUT_BYTES):
+        while read < RUNAWAY_BYTES and (chunk := pipe.read(MAX_OUTPUT_BYTES)):
+            read += len(chunk)
             if len(kept) <= limit:
                 kept += chunk
 
