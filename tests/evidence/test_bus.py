@@ -142,10 +142,11 @@ def test_a_call_the_bus_missed_is_sent_later_as_history(bus, session, eventually
     assert eventually(lambda: bus.events("PreToolUse"))[0]["evidence_phase"] == "post_hoc"
 
 
-def test_an_event_the_bus_refuses_does_not_hold_up_the_rest(bus, session, eventually):
-    bus.answer = lambda body: (400, {}) if b'"event_type": "SessionStart"' in body else allow(body)
+@pytest.mark.parametrize("status", [400, 500])
+def test_an_event_the_bus_refuses_does_not_hold_up_the_rest(status, bus, session, eventually):
+    bus.answer = lambda body: (status, {}) if b'"event_type": "SessionStart"' in body else allow(body)
     session.after_tool(*READ, "text")
-    assert eventually(bus.events)[0]["event_type"] == "PostToolUse"
+    assert eventually(lambda: bus.events("PostToolUse")) and not bus.events("SessionStart")
 
 
 def test_otlp_is_decoded_by_a_receiver_after_an_outage(

@@ -213,6 +213,7 @@ def test_no_secret_reaches_the_log(project, log):
         "auth": {"password": "correct horse"},
         TOKEN: 1,
         "argv": ["--token", "horse"],
+        "env": [{"name": "DB_PASSWORD", "value": "horse"}],
         "max_tokens": 5,
     }
     session.before_tool("mcp__db__connect", arguments)

@@ -25,6 +25,10 @@ class Refused(Undelivered):
     """The receiver will never take this event, so sending it again is pointless."""
 
 
+class Faulted(Undelivered):
+    """Either the receiver is broken, or this event breaks it."""
+
+
 @dataclass(frozen=True)
 class Answer:
     verdict: Literal["allow", "deny", "ask"]
@@ -80,6 +84,8 @@ def _exchange(body: bytes, config: BusConfig, token: str) -> bytes | Undelivered
         return Undelivered(f"HTTP {status}; check the token in {config.token_env}")
     if status in _NEVER_ACCEPTABLE:
         return Refused(f"HTTP {status}")
+    if status == 500:
+        return Faulted("HTTP 500")
     return reply if 200 <= status < 300 else Undelivered(f"HTTP {status}")
 
 

@@ -8,12 +8,14 @@ import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from swarmhooks.config.evidence import BusConfig
 from swarmhooks.errors import SwarmError
-from swarmhooks.evidence.bus import Refused, Undelivered, post
-from swarmhooks.evidence.envelope import Record
+from swarmhooks.evidence.bus import Faulted, Refused, Undelivered, post
+from swarmhooks.evidence.envelope import Record, envelope
 from swarmhooks.evidence.lock import locked
 from swarmhooks.evidence.reader import Follower, listed, seq_of
 from swarmhooks.evidence.spool import Cursor, Spool, destinations
@@ -23,6 +25,8 @@ BATCH_RECORDS = 100
 IDLE_SECONDS = 3.0
 GIVE_UP_SECONDS = 300.0
 """After this long an outage the process ends. The next event starts another."""
+PATIENT_FAULTS = 3
+"""After this many server errors, the record itself is suspected."""
 _POLL_SECONDS = 0.2
 _LONGEST_RETRY_SECONDS = 10.0
 
@@ -35,6 +39,7 @@ class Forwarder:
         self._saved = spool.cursor()
         self._follower = Follower(spool.folder, self._saved.chain, self._saved.seq)
         self._batch: list[Record] = []
+        self._faults = 0
 
     @property
     def wanted(self) -> bool:
@@ -81,10 +86,28 @@ class Forwarder:
             self._batch.clear()
         while self._batch:
             try:
-                post(_after_the_fact(self._batch[0]), config.bus, self._env, self._follower.chain)
+                self._publish(_after_the_fact(self._batch[0]), config.bus)
             except Refused as error:
                 self._project.log_error(f"the bus refused evidence record {seq_of(self._batch[0])}: {error}")
             del self._batch[0]
+
+    def _publish(self, record: Record, config: BusConfig) -> None:
+        """A bus that takes word of the failure, then fails on the record again, is not merely down."""
+        send = partial(post, config=config, env=self._env, origin=self._follower.chain)
+        try:
+            send(record)
+            return
+        except Faulted:
+            self._faults += 1
+            if self._faults <= PATIENT_FAULTS:
+                raise
+        failure = {"error_type": "delivery_failed", "parent_event_id": record["event_id"]}
+        with suppress(Refused):
+            send(envelope("ErrorOccurred", failure))
+        try:
+            send(record)
+        except Faulted as error:
+            raise Refused(str(error)) from None
 
     def _save(self, error: str = "") -> None:
         seq = seq_of(self._batch[0]) - 1 if self._batch else self._follower.seq

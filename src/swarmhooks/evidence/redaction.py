@@ -89,6 +89,8 @@ class _Copier:
 
     def _mapping(self, mapping: Mapping[Any, Any], depth: int) -> Record:
         copied: Record = {}
+        # Headers and environment variables often come as {"name": ..., "value": ...}.
+        named = mapping.get("name") or mapping.get("key")
         for index, (key, value) in enumerate(mapping.items()):
             if self._left <= 0:
                 return copied | {"omitted_items": len(mapping) - index}
@@ -96,7 +98,8 @@ class _Copier:
             # No credential is as short as the usual key.
             name = label(sentence(name)) if len(name) > 16 else name
             self._left -= len(name) + _ITEM_BYTES
-            copied[name] = REDACTED if _holds_a_secret(name, value) else self.copy(value, depth + 1)
+            called = named if name == "value" and isinstance(named, str) else name
+            copied[name] = REDACTED if _holds_a_secret(called, value) else self.copy(value, depth + 1)
         return copied
 
     def _list(self, items: list[Any] | tuple[Any, ...], depth: int) -> list[Any]:

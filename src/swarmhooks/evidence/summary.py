@@ -59,6 +59,8 @@ def _subject(record: Record) -> str:
         case "ErrorOccurred", metadata, _:
             detail = metadata.get("message", metadata.get("records_lost", ""))
             return f"{metadata.get('error_type')} {_brief(detail, _REASON_CHARS)}"
+        case "ModelResponse", _, _:
+            return "end of a turn"
         case _, {"terminal_scope": {"kind": kind}}, _:
             return f"end of the {kind}"
         case "SessionStart" | "AgentHandoff", metadata, _:
