@@ -39,7 +39,7 @@ COMMANDS = (
 
 def main(arguments: list[str]) -> int:
     named = [name for name in COMMANDS if [name] == arguments[:1]]
-    app = _build(named or list(COMMANDS))
+    app = build(named or list(COMMANDS))
     try:
         status = app(arguments or ["--help"], prog_name="swarmhooks", standalone_mode=False)
     except typer.Abort:
@@ -63,7 +63,7 @@ def _refuse(message: str) -> int:
     return 2
 
 
-def _build(names: list[str]) -> typer.Typer:
+def build(names: list[str]) -> typer.Typer:
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback()(_options)
     for name in names:
