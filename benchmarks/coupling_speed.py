@@ -82,7 +82,7 @@ def report_mining(root: Path, index: Path, runs: int) -> None:
 
 
 def report_hook(root: Path) -> None:
-    """The Python API does deferred work inline, so this includes ranking each newly edited file."""
+    """Through the Python API, which has no time after the reply in which to hide work."""
     (root / ".swarm").mkdir()
     mining.refresh(Project(root))
     for label, config in (("off", 'disable = ["dark_matter"]'), ("on", "")):

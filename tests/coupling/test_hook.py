@@ -5,6 +5,7 @@ import pytest
 from support import agent_runs, agent_writes, git, write
 
 from swarmhooks import Swarm
+from swarmhooks.project.partners import stored_partners
 
 EVIDENCE = "changed together in 14 of 16 commits"
 TABLE = "| File A | File B | NPMI | Co-Changes |\n|--|--|--|--|\n| a/__init__.py | b.yaml | 1.0 | 3 |\n"
@@ -41,6 +42,19 @@ def test_session_start_mines_and_the_warning_comes_once_at_the_reminder(coupled,
     assert EVIDENCE in outcomes[9].context
     assert "app/models.py" in outcomes[9].context
     assert git(project, "status", "--porcelain").split() == ["M", "db/schema.sql", "??", "json.py"]
+
+
+def test_a_large_history_is_ranked_by_a_process_of_its_own(coupled, project, cli):
+    coupled.change(*(f"{'n' * 200}/{'m' * 200}/{number}.txt" for number in range(1000))).done()
+    cli("coupling", "db/schema.sql")
+    session = Swarm(project).session("one")
+    loads = stored_partners.cache_info()
+    said, deadline = agent_writes(session, project / "db/schema.sql", "new").context, time.monotonic() + 60
+    while EVIDENCE not in said:
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+        said = told(calls(session, 10))
+    assert stored_partners.cache_info() == loads
 
 
 def test_init_mines(coupled, project, cli):

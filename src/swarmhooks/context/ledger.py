@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
+import sys
 import zlib
 from collections.abc import Iterable
 from contextlib import suppress
+from pathlib import Path
 
 from swarmhooks.analysis.slop.paths import is_generated
 from swarmhooks.context.scope import FileEdit
 from swarmhooks.context.session import Session
 from swarmhooks.events import Write
+from swarmhooks.project.background import start_detached
 from swarmhooks.project.checkout import Checkout, before_own_commits, differing, find_checkout, uncommitted
 from swarmhooks.project.revisions import Revision, WorkTree
 from swarmhooks.project.state import Store
@@ -92,6 +96,9 @@ class Ledger:
             self._survey([path for path, time in times.items() if time <= until and path not in swept])
             self._state.set(self._prefix + "checkout", [*checkout, checkout.stamp])
         self._state.update(self._prefix + "windows", lambda known: [w for w in known if w not in windows], [])
+
+    def sweep_in_background(self, until: int) -> None:
+        start_detached(__name__, self._project.root, self._tree.root, json.dumps([self._session_id, until]))
 
     def take_held(self) -> list[FileEdit]:
         if not self._state.get(self._prefix + "held"):
@@ -225,3 +232,12 @@ def _undo(text: str | None, write: Write | None) -> str | None:
             return None
         text = text.replace(new, old)
     return text
+
+
+def _run_sweep(project: Project, session_id: str, until: int) -> None:
+    if project.swarm.is_dir():
+        Ledger(project, Session(project.database, session_id, {})).sweep(until)
+
+
+if __name__ == "__main__":
+    _run_sweep(Project(Path(sys.argv[1]), Path(sys.argv[2])), *json.loads(sys.argv[3]))

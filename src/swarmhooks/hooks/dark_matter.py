@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from swarmhooks.context.scope import Scope
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import Candidate, Event, Kind, Outcome
-from swarmhooks.files import signature
-from swarmhooks.project.mining import index_path, refresh_in_background
+from swarmhooks.project.mining import refresh_in_background
+from swarmhooks.project.strong_partners import rank_ahead, strong_partners
 from swarmhooks.text import one_line
 
 if TYPE_CHECKING:
@@ -34,7 +34,8 @@ def run(event: Event, scope: Scope) -> Outcome | None:
         if due or scope.ticked:
             outcome = Outcome(candidates=_missed_partners(scope))
         elif scope.edits:
-            scope.defer(partial(_rank_ahead, scope))
+            paths = [edit.path for edit in scope.edits[-MAX_CHECKED_FILES:]]
+            scope.defer(partial(rank_ahead, scope.project, paths, has_replied=scope.replies_first))
     if due and scope.enabled(OPEN_ITEMS):
         return _with_reminder(outcome or Outcome(), scope)
     return outcome
@@ -55,16 +56,11 @@ def _mine(scope: Scope) -> None:
         scope.report(problem)
 
 
-def _rank_ahead(scope: Scope) -> None:
-    """After the reply, so that the reminder finds the answers waiting."""
-    _strong_partners(scope, [edit.path for edit in scope.edits])
-
-
 def _missed_partners(scope: Scope) -> list[Candidate]:
     session = scope.session
     edited = session.edited_files
     warnings: list[Candidate] = []
-    for path, partners in _strong_partners(scope, edited).items():
+    for path, partners in strong_partners(scope.project, edited[-MAX_CHECKED_FILES:][::-1]).items():
         for name, together, commits, latest in partners:
             if len(warnings) == MAX_WARNINGS:
                 return warnings
@@ -88,30 +84,6 @@ def _untouched(scope: Scope, path: str) -> bool:
 def _work_began(scope: Scope) -> float:
     parent = scope.session.find(scope.session.parent_id)
     return (parent or scope.session).started
-
-
-def _strong_partners(scope: Scope, paths: list[str]) -> dict[str, list[tuple[str, int, int, bool]]]:
-    """For the latest of these files, newest first. Each is ranked once for each version of the index."""
-    project, state = scope.project, scope.session.state
-    index = index_path(project)
-    version = signature(index) if paths else None
-    if version is None:
-        return {}
-    found = {}
-    for path in reversed(paths[-MAX_CHECKED_FILES:]):
-        ranked_at, strong = state.get(f"partners:{path}", (None, []))
-        if ranked_at != list(version):
-            from swarmhooks.project.partners import stored_partners
-
-            partners = stored_partners(project.worktree, index, version)
-            strong = [
-                (one.path, one.record.together, one.record.commits, one.record.latest)
-                for one in (partners.of(path) if partners else ())
-                if one.warn
-            ]
-            state.set(f"partners:{path}", (version, strong))
-        found[path] = strong
-    return found
 
 
 def _with_reminder(outcome: Outcome, scope: Scope) -> Outcome:

@@ -13,68 +13,24 @@ from swarmhooks.context.ledger import Ledger
 from swarmhooks.context.scope import FileEdit, Scope
 from swarmhooks.events import Event, Kind, Outcome, ToolCall, Write
 from swarmhooks.project.git import GitError
+from swarmhooks.project.git_head import index_bytes
 
 MAX_FILES_A_CALL = 50
 SWEEP_EVERY_COMMANDS = 10
 SURVEY_EVERY_SECONDS = 30
+MAX_QUICK_INDEX_BYTES = 200_000
+"""About 2,000 files. Past that, `git status` takes longer than starting a process to run it."""
 
 # These change no file, or none but those that the command line names.
 _PLAIN_PROGRAMS = frozenset(
-    [
-        "ls",
-        "cat",
-        "head",
-        "tail",
-        "grep",
-        "rg",
-        "wc",
-        "pwd",
-        "cd",
-        "echo",
-        "printf",
-        "which",
-        "true",
-        "test",
-        "sleep",
-        "sort",
-        "cut",
-        "diff",
-        "stat",
-        "tree",
-        "mkdir",
-    ]
+    """ls cat head tail grep rg wc pwd cd echo printf which true test sleep sort cut diff stat tree
+    mkdir""".split()
 )
 _READING_GIT = frozenset(
-    [
-        "status",
-        "log",
-        "diff",
-        "show",
-        "blame",
-        "grep",
-        "branch",
-        "add",
-        "commit",
-        "push",
-        "fetch",
-        "rev-parse",
-        "ls-files",
-    ]
+    "status log diff show blame grep branch add commit push fetch rev-parse ls-files".split()
 )
 _REPLACING_GIT = frozenset(
-    [
-        "checkout",
-        "switch",
-        "restore",
-        "stash",
-        "pull",
-        "merge",
-        "rebase",
-        "reset",
-        "revert",
-        "cherry-pick",
-        "bisect",
-    ]
+    "checkout switch restore stash pull merge rebase reset revert cherry-pick bisect".split()
 )
 
 
@@ -130,7 +86,7 @@ def _after_tool(tool: ToolCall, env: Mapping[str, str], scope: Scope, ledger: Le
     if scope.ticked and ledger.windows:
         _sweep_now(scope, ledger, settled)
     elif reach.brings_other_work or waiting >= SWEEP_EVERY_COMMANDS:
-        scope.defer(partial(ledger.sweep, settled))
+        _sweep_soon(scope, ledger, settled)
     return edits
 
 
@@ -144,10 +100,17 @@ def _between_turns(event: Event, scope: Scope, ledger: Ledger) -> None:
         _sweep_now(scope, ledger, now)
     elif ledger.windows or (stale and event.kind is not Kind.RUN_END):
         state.set("edits:swept", (time.time(), scope.session.tool_calls))
-        scope.defer(partial(ledger.sweep, now))
+        _sweep_soon(scope, ledger, now)
     if event.kind is Kind.PROMPT:
         state.clear("edits:started:")
         _publish(scope, ledger, [])
+
+
+def _sweep_soon(scope: Scope, ledger: Ledger, now: int) -> None:
+    if scope.replies_first or index_bytes(scope.project.worktree) <= MAX_QUICK_INDEX_BYTES:
+        scope.defer(partial(ledger.sweep, now))
+    else:
+        scope.defer(partial(ledger.sweep_in_background, now))
 
 
 def _sweep_now(scope: Scope, ledger: Ledger, now: int) -> None:

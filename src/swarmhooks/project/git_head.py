@@ -1,4 +1,4 @@
-"""Notices that HEAD may have moved, from git's files: starting git is too slow for a hook."""
+"""What git's own files show, such as that HEAD may have moved: starting git is too slow for a hook."""
 
 import os
 from pathlib import Path
@@ -8,13 +8,9 @@ from swarmhooks.files import signature
 
 def head_stamp(worktree: Path) -> str | None:
     """Text that changes with every commit, reset or switch. None without a repository or a commit."""
-    markers = (os.path.join(folder, ".git") for folder in (worktree, *worktree.parents))
-    marker = next(filter(os.path.exists, markers), None)
-    if marker is None:
+    private = _git_dir(worktree)
+    if private is None:
         return None
-    # In a linked work tree or a submodule, .git is a file that names the real folder.
-    link = _line(marker).removeprefix("gitdir:").strip()
-    private = os.path.join(os.path.dirname(marker), link) if link else marker
     common = os.path.join(private, _line(private, "commondir"))
     head = _line(private, "HEAD")
     commit = _line(common, head.removeprefix("ref:").strip()) if head.startswith("ref:") else head
@@ -23,6 +19,25 @@ def head_stamp(worktree: Path) -> str | None:
     if not (commit or any(stored)):
         return None
     return f"{commit or head} {stored} {signature(os.path.join(common, 'shallow'))}"
+
+
+def index_bytes(worktree: Path) -> int:
+    """A measure of how many files git tracks."""
+    private = _git_dir(worktree)
+    try:
+        return os.path.getsize(os.path.join(private, "index")) if private else 0
+    except OSError:
+        return 0
+
+
+def _git_dir(worktree: Path) -> str | None:
+    markers = (os.path.join(folder, ".git") for folder in (worktree, *worktree.parents))
+    marker = next(filter(os.path.exists, markers), None)
+    if marker is None:
+        return None
+    # In a linked work tree or a submodule, .git is a file that names the real folder.
+    link = _line(marker).removeprefix("gitdir:").strip()
+    return os.path.join(os.path.dirname(marker), link) if link else marker
 
 
 def _line(*parts: str) -> str:

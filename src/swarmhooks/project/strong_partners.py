@@ -1,0 +1,72 @@
+"""Each file's `warn` partners, kept in state.db so that a hook never waits for a large history to load."""
+
+import json
+import os
+import sys
+import time
+from pathlib import Path
+
+from swarmhooks.files import signature
+from swarmhooks.project.background import start_detached
+from swarmhooks.project.mining import index_path
+from swarmhooks.project.state import Store
+from swarmhooks.project.workspace import Project
+
+MAX_QUICK_HISTORY_BYTES = 400_000
+"""About 10,000 commits or files. A larger index is loaded only by a process of its own."""
+RETRY_SECONDS = 60
+
+Strong = tuple[str, int, int, bool]
+"""The partner, and the first three fields of its `Record`."""
+
+
+def strong_partners(project: Project, paths: list[str]) -> dict[str, list[Strong]]:
+    """With a large history the answer may be one mining behind, or still lacking for a file just edited."""
+    rank_ahead(project, paths, has_replied=True)
+    store = _store(project)
+    return {path: store.get(f"file:{path}", (None, []))[1] for path in paths}
+
+
+def rank_ahead(project: Project, paths: list[str], *, has_replied: bool) -> None:
+    """Before the reply only a large history is seen to: a small one can wait until it is asked for."""
+    index, store = index_path(project), _store(project)
+    version = signature(index) if paths else None
+    stale = [path for path in paths if version and store.get(f"file:{path}", [None])[0] != list(version)]
+    if not stale:
+        return
+    if index.stat().st_size > MAX_QUICK_HISTORY_BYTES:
+        _rank_in_background(project, stale)
+    elif has_replied:
+        _rank(project, stale)
+
+
+def _store(project: Project) -> Store:
+    return Store(project.database, f"partners:{project.worktree}")
+
+
+def _rank_in_background(project: Project, paths: list[str]) -> None:
+    store, now = _store(project), time.time()
+    with project.database.transaction():
+        wanted = [path for path in paths if abs(now - store.get(f"asked:{path}", 0)) > RETRY_SECONDS]
+        for path in wanted:
+            store.set(f"asked:{path}", now)
+    if wanted:
+        start_detached(__name__, project.root, project.worktree, json.dumps(wanted))
+
+
+def _rank(project: Project, paths: list[str]) -> None:
+    from swarmhooks.project.partners import stored_partners
+
+    index, store = index_path(project), _store(project)
+    version = signature(index)
+    partners = stored_partners(project.worktree, index, version) if version else None
+    for path in paths if project.swarm.is_dir() else ():
+        strong = [(one.path, *one.record[:3]) for one in (partners.of(path) if partners else ()) if one.warn]
+        store.set(f"file:{path}", (version, strong))
+        store.delete(f"asked:{path}")
+
+
+if __name__ == "__main__":
+    if sys.platform != "win32":
+        os.nice(5)
+    _rank(Project(Path(sys.argv[1]), Path(sys.argv[2])), json.loads(sys.argv[3]))
