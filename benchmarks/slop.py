@@ -7,6 +7,7 @@ import argparse
 import re
 import subprocess
 import sys
+import tempfile
 from collections import Counter
 from pathlib import Path
 
@@ -69,7 +70,11 @@ def main() -> None:
     for cases in arguments.cases or CASE_FILES:
         score(cases, arguments.show)
     for repository in arguments.repositories:
-        replay(repository.resolve(), arguments.commits, arguments.show)
+        # A clone that borrows the objects, because the rules need a work tree and this may have none.
+        with tempfile.TemporaryDirectory() as folder:
+            clone = Path(folder, repository.resolve().name).resolve()
+            subprocess.run(["git", "clone", "-q", "--shared", "--no-checkout", repository, clone], check=True)
+            replay(clone, arguments.commits, arguments.show)
 
 
 if __name__ == "__main__":

@@ -148,3 +148,14 @@ def test_a_mistake_gets_one_line(cli, arguments):
 def test_outside_git_it_says_so(tmp_path):
     result = swarmhooks("check", cwd=tmp_path)
     assert result.code == 2 and "not in a git repository" in result.err
+
+
+def test_the_oldest_commit_of_a_shallow_clone_is_not_taken_for_the_whole_project(project, cli, tmp_path):
+    write(project / "a.py", SWALLOWS)
+    commit(project)
+    write(project / "b.py", "x = 1\n")
+    commit(project)
+    git(project, "clone", "-q", "--depth", "1", project.as_uri(), str(tmp_path / "shallow"))
+    result = cli("check", "HEAD", "--root", str(tmp_path / "shallow"))
+    assert result.code == 2
+    assert "shallow clone" in result.err

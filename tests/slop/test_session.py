@@ -330,3 +330,60 @@ def test_a_name_that_no_file_can_have_is_no_error(session):
     ):
         outcomes = session.before_tool(tool, arguments), session.after_tool(tool, arguments, "", failed=True)
         assert not any("hook edits" in notice for outcome in outcomes for notice in outcome.notices)
+
+
+@pytest.mark.parametrize(
+    ("path", "line"),
+    [
+        ("a.py", "for record in rows{}:\n    use(record)\n"),
+        ("a.c", "struct stat info{};\n"),
+        ("a.go", "var record Row{}\n"),
+    ],
+)
+def test_using_a_record_or_a_struct_declares_no_class(session, root, path, line):
+    text = "".join(map(line.format, range(5)))
+    assert "too-many-classes" not in agent_writes(session, root / path, text).context
+
+
+@pytest.mark.parametrize(
+    ("path", "line"),
+    [
+        ("a.ts", "export default class A{} extends B {{}}\n"),
+        ("a.rs", "pub(crate) struct A{}(u8);\n"),
+        ("A.java", "public record A{}(int a) {{}}\n"),
+        ("A.cs", "public sealed class A{}\n{{\n}}\n"),
+        ("a.go", "type A{} struct {{}}\n"),
+        ("a.rb", "class A{} < B\nend\n"),
+    ],
+)
+def test_the_fourth_class_is_too_many(session, root, path, line):
+    said = [agent_writes(session, root / path, "".join(map(line.format, range(n)))).context for n in (3, 4)]
+    assert ["too-many-classes" in text for text in said] == [False, True]
+
+
+def test_a_large_checkout_is_surveyed_by_a_process_of_its_own(root):
+    for number in range(800):
+        write(root / ("n" * 200) / f"{number}.txt", "text")
+    commit(root)
+    write(root / "app.py", SWALLOWS)
+    session = start(root)
+    with closing(sqlite3.connect(root / ".swarm/local/state.db")) as database:
+        for _ in range(1200):
+            if database.execute("SELECT 1 FROM state WHERE key LIKE 'edits:%:checkout'").fetchall():
+                break
+            time.sleep(0.05)
+    shell(session, "make fix", lambda: write(root / "app.py", SWALLOWS + "x = load(1)  # noqa\n"))
+    said = tick(session, root)
+    assert "silenced-check" in said
+    assert "swallowed-error" not in said
+
+
+@pytest.mark.parametrize("original_goes", [True, False])
+def test_a_move_that_begins_with_the_copy_has_no_size(root, original_goes):
+    text = lines(300) + classes(*"ABCD")
+    write(root / "old.py", text)
+    commit(root)
+    session = start(root)
+    assert agent_writes(session, root / "new.py", text).context == ""
+    said = agent_writes(session, root / ("old.py" if original_goes else "other.py"), "y = 1\n").context
+    assert ("oversized-diff" in said) != original_goes

@@ -88,10 +88,29 @@ def _measure(edits: list[Edit], scope: Scope) -> list[Finding]:
     with scope.project.database.transaction():
         tally = Tally(**state.get("slop:period:tally", {}))
         findings = measure(edits, tally, scope.config.slop)
-        if any(finding.rule == "oversized-diff" for finding in findings):
+        if state.get("slop:period:told:oversized-diff"):
             tally.lines.clear()  # It is said once, so the lines are of no more use.
         state.set("slop:period:tally", vars(tally))
-        return [finding for finding in findings if state.claim(f"slop:period:told:{finding.rule}")]
+    return [
+        finding
+        for finding in findings
+        if not state.get(f"slop:period:told:{finding.rule}")
+        and not _may_be_a_move(finding, edits, scope)
+        and state.claim(f"slop:period:told:{finding.rule}")
+    ]
+
+
+def _may_be_a_move(finding: Finding, edits: list[Edit], scope: Scope) -> bool:
+    """The totals keep the copy, so if the original stays, the next edit brings the warning."""
+    from swarmhooks.analysis.slop.judge import is_copied
+    from swarmhooks.project.revisions import WorkTree
+
+    tree, own = WorkTree(scope.project.worktree), scope.session.edited_files
+    return any(
+        is_copied(edit, lambda lines: (tree.read(path) for path in tree.mentioning(lines) if path not in own))
+        for edit in edits
+        if edit.path == finding.path
+    )
 
 
 def _dead_exports(scope: Scope) -> list[Finding]:

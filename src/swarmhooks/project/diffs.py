@@ -67,7 +67,9 @@ def _diff(root: Path, old: str, after: WorkTree, changed: list[str]) -> Diff:
     olds, news = Revision(root, old, TIMEOUT_SECONDS).read_all(paths), after.read_all(paths)
     edits = list(_readable(olds, news))
     left_out = set(paths) - {edit.path for edit in edits}
-    why = f"it is not a UTF-8 file of at most {MAX_FILE_BYTES // 1024:,} KiB inside the project"
+    why = (
+        f"it is not a UTF-8 file of at most {MAX_FILE_BYTES // 1024:,} KiB in the project, named on one line"
+    )
     return Diff(
         edits, after, [f"{path} was not checked: {why}" for path in sorted(left_out) if language_of(path)]
     )
@@ -88,6 +90,8 @@ def _ends_of(root: Path, commits: str) -> tuple[str, str]:
         left, right = (_commit(root, name or "HEAD") for name in commits.split("..", 1))
         return left, right
     commit, *parents = git(root, "rev-list", "--parents", "-1", _commit(root, commits)).decode().split()
+    if not parents and b"\nparent " in git(root, "cat-file", "commit", commit).partition(b"\n\n")[0]:
+        raise SwarmError(f"this shallow clone lacks the parent of {commits}; run `git fetch --deepen 1`")
     return parents[0] if parents else empty_tree(root), commit
 
 
@@ -95,7 +99,7 @@ def _commit(root: Path, name: str) -> str:
     try:
         return git(root, "rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}").decode().strip()
     except GitError:
-        raise SwarmError(f"{name} is not a commit; give a range such as main..HEAD") from None
+        raise SwarmError(f"{name} is not a commit of this clone; give a range such as main..HEAD") from None
 
 
 def _tree_being_committed(root: Path, git_dir: str) -> str | None:

@@ -23,6 +23,7 @@ _ENTRY_POINT = re.compile(
     r"|(?:^|/)(?:pages|migrations|alembic|management|examples?)/|\.(?:stories|config)\.\w+$"
     r"|(?:^|/)(?:\+?(?:page|layout|route|server|middleware)|hooks\.server)(?:\.server)?\.[jt]sx?$"
 )
+_BARRELS = "index.ts index.js index.tsx mod.ts external.ts exports.ts public-api.ts".split()
 _CALLED_BY_NAME = re.compile(r"(?:lambda_)?handler|loader|action|meta|activate|deactivate|pytest_\w+")
 
 
@@ -92,7 +93,7 @@ def _is_public(path: str, text: str, codebase: Searchable) -> bool:
                 rf"py[-_]modules.*\b{stem}\b", "pyproject.toml", "setup.py"
             )
         case "javascript":
-            return says(rf"^export \* .*/{stem}(?:\.\w+)?[\"']", "index.ts", "index.js") or says(
+            return says(rf"^export \* .*/{stem}(?:\.\w+)?[\"']", *_BARRELS) or says(
                 rf"[\"/]{stem}\.[cm]?[jt]sx?\"", "package.json"
             )
         case "rust":

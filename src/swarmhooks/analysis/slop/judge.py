@@ -6,7 +6,7 @@ import math
 import posixpath
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Protocol
@@ -22,6 +22,9 @@ from swarmhooks.config.slop import SlopConfig
 
 MAX_FILES_COMPARED = 40
 MAX_MOVE_PAIRS = 2500
+COPIED_SHARE = 0.8
+SOUGHT_LINES = 5
+MAX_SOUGHT_CHARS = 200
 
 
 class Codebase(Protocol):
@@ -79,6 +82,18 @@ def measure(edits: Iterable[Edit], tally: Tally, config: SlopConfig) -> list[Fin
         latest.pop("oversized-diff", None)
         latest |= {found.rule: found for found in tally.add(edit, config) if not is_waived(found, edit.after)}
     return list(latest.values())
+
+
+def is_copied(edit: Edit, files_holding: Callable[[list[str]], Iterable[str | None]]) -> bool:
+    """Whether nearly all that the edit adds stands in one other file, as in the first half of a move."""
+    added = _distinct_lines(edit.after) - _distinct_lines(edit.before)
+    by_length = sorted((line for line in added if len(line) <= MAX_SOUGHT_CHARS), key=lambda x: (-len(x), x))
+    texts = islice(files_holding(by_length[:SOUGHT_LINES]), MAX_FILES_COMPARED) if by_length else ()
+    return any(len(added & _distinct_lines(text or "")) >= COPIED_SHARE * len(added) for text in texts)
+
+
+def _distinct_lines(text: str) -> set[str]:
+    return set(map(str.strip, text.split("\n"))) - {""}
 
 
 def judge(

@@ -33,6 +33,7 @@ LANGUAGES = (
     Language("csharp", "cs", "// /*", "tree_sitter_c_sharp:language", "csharp"),
     Language("c-like", "c h cc cpp cxx hh hpp m mm kt kts swift scala dart groovy gradle zig", "// /*"),
     Language("schema", "proto sol scss less jsonc", "// /*"),
+    Language("json", "json", "// /*"),
     Language("php", "php tf hcl", "// /* #"),
     Language("script", "rb rake sh bash zsh ps1 pl r jl ex exs nix cmake yml yaml toml", "#"),
     Language("build", "dockerfile makefile mk", "#"),

@@ -14,7 +14,8 @@ from swarmhooks.analysis.slop.source import Item, Source
 
 # Below these, two functions are alike by chance, or too small to be worth sharing.
 MIN_TOKENS = 24
-MIN_LINES = 2
+MIN_TOKENS_WITH_LOGIC = 18
+MIN_TOKENS_ON_ONE_LINE = 36
 MAX_FUNCTION_BYTES = 20_000
 ANCHORS = 5
 
@@ -29,22 +30,27 @@ _INTERPOLATED = re.compile(r"(?<=\{)[\w$]+")
 def functions_in(source: Source, items: Iterable[Item]) -> Iterator[Function]:
     for item in items:
         name, body = name_of(source, item), item.parts["body"]
-        if not name or not MIN_TOKENS <= body.end_byte - body.start_byte <= MAX_FUNCTION_BYTES:
+        if not name or not MIN_TOKENS_WITH_LOGIC <= body.end_byte - body.start_byte <= MAX_FUNCTION_BYTES:
             continue
         code = split(_body_text(source, item), source.language).code.strip()
-        if sum(bool(line.strip(" \t{}")) for line in code.split("\n")) < MIN_LINES:
-            continue
         local_names = _locals(source, item) | {name}
         tokens = _tokens(source, code, local_names)
-        if len(tokens) >= MIN_TOKENS and not in_test_code(source, item.node):
+        if len(tokens) >= _tokens_needed(code, tokens) and not in_test_code(source, item.node):
             types = _tokens(source, _signature(source, item), local_names)
             digest = hashlib.blake2b(
                 " ".join([family_of(source.path), *types, *tokens]).encode(), digest_size=10
             )
-            words = {token for token in tokens if token.isidentifier()}
+            words = {token for token in tokens if token.isidentifier() and token != "let"}
             anchors = tuple(sorted(words, key=lambda word: (-len(word), word))[:ANCHORS])
             first, last = source.line_of(item.parts["name"]), source.last_line_of(item.node)
             yield Function(source.path, first, name, digest.hexdigest(), anchors, last)
+
+
+def _tokens_needed(code: str, tokens: list[str]) -> int:
+    if sum(bool(line.strip(" \t{}")) for line in code.split("\n")) < 2:
+        return MIN_TOKENS_ON_ONE_LINE
+    has_logic = "for" in tokens or "while" in tokens or tokens.count("if") > 1
+    return MIN_TOKENS_WITH_LOGIC if has_logic else MIN_TOKENS
 
 
 def _body_text(source: Source, function: Item) -> str:
@@ -81,7 +87,9 @@ def _tokens(source: Source, code: str, local_names: set[str]) -> list[str]:
     numbers: dict[str, str] = {}
 
     def renamed(word: str) -> str:
-        return numbers.setdefault(word, f"%{len(numbers)}") if word in local_names else word
+        if word in local_names:
+            return numbers.setdefault(word, f"%{len(numbers)}")
+        return "let" if word in ("const", "var") else word
 
     tokens: list[str] = []
     indents_matter = source.language.name == "python"

@@ -17,7 +17,11 @@ from swarmhooks.config.slop import SlopConfig
 MAX_CLASSES_NAMED = 6
 
 _CLASS = re.compile(
-    r"^[ \t]*(?:(?:[a-z]+(?:\([a-z]+\))?|@\w+) +){0,6}?(?:class|struct|record)(?: class| struct)? +(\w+)"
+    r"^[ \t]*(?:(?:[a-z]+(?:\([a-z]+\))?|@\w+) +){0,6}?"
+    # What follows the name tells a declaration from `for record in rows` and `struct stat info;`.
+    r"(?:class|struct|record(?= +(?:class |struct )?[A-Z]\w*+ *[(<{:]))(?: class| struct)? +(\w++)"
+    r"(?=[ \t]*(?:[({<\[:;]|$|(?:extends|implements|with|where|final|permits|private"
+    r"|internal|constructor)\b))"
     r"|^[ \t]*(?:type +)?(\w+)(?:\[[^\]\n]*\])? +struct *\{",
     re.MULTILINE,
 )

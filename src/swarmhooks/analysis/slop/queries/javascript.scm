@@ -17,6 +17,9 @@
    function: (member_expression property: (_) @catch.start)
    arguments: (arguments . [(arrow_function body: (_) @catch.body) (function_expression body: (_) @catch.body)])) @catch
  (#eq? @catch.start "catch"))
+((call_expression function: (member_expression property: (_) @catch.start) arguments: (arguments) @_handler) @catch
+ (#eq? @catch.start "catch")
+ (#match? @_handler "^\\((_\\.)?no[oO]p\\)$"))
 
 ((call_expression
    function: (_) @_name

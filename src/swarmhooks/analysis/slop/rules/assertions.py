@@ -43,6 +43,7 @@ _TRIVIAL = re.compile(
 _WEAK = re.compile(
     r"^assert \w+$|^assert \S+ ?is not None$|\.(?:toBeDefined|toBeTruthy|not\.toBeNull|not\.toBeUndefined"
     r"|isNotNull|NotBeNull)\(\)$|(?:assertIsNotNone|assertNotNull|NotNil|NotNull)\(|^assert(?:\.ok)?\(\w+\)$"
+    r"|^assert(?:\.ok)?\(\w+!==?(?:undefined|null)\)$|\.to\w*\(expect\.anything\(\)\)$"
 )
 
 

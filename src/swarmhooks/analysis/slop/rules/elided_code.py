@@ -11,6 +11,7 @@ from swarmhooks.analysis.slop.findings import Finding
 from swarmhooks.analysis.slop.lexer import split
 
 MAX_WORDS = 16
+MAX_WORDS_OF_A_PLAIN_ELISION = 30
 NEARBY_LINES = 3
 LINES_BEHIND_A_VAGUE_COMMENT = 2
 
@@ -19,7 +20,7 @@ _CODE = (
     r"(?:code|logic|implementations?|methods?|functions?|contents?|body|cases|fields|imports|routes|handlers"
     r"|tests|properties|props|members|config\w*|setup|helpers|lines|endpoints|styles|rules|options|steps|file"
     r"|arguments|validations?|checks|definitions|entries|branches|arms|jsx|markup|stuff|classes?|mappings"
-    r"|handling|loop|calculations?|processing|component|registrations|initiali[sz]ation|constructor|getters)"
+    r"|handling|loop|calculations?|processing|component|registrations|initiali[sz]ation|constructor|[gs]etters)"
 )
 _SAME = (
     r"(?:unchanged|unmodified|untouched|(?:the )?same|as-is|as (?:is|it was|they were)"
@@ -30,6 +31,7 @@ _LEFT_OUT = (
 )
 _AS_IT_WAS = rf"(?:(?:is|are|remains?|stays?|continues?|left|kept|exactly) )*(?:{_SAME}|{_LEFT_OUT})"
 _LEAD = r"^(?:(?:all|the|your|keep|leave|insert|put|paste) )*"
+_SOURCE = rf"(?: see \w+| from (?:before|above|(?:the |your )?{_OLD}(?: \w+)?))?"
 _ELISION = re.compile(
     "|".join(
         (
@@ -37,7 +39,7 @@ _ELISION = re.compile(
             rf"{_LEAD}(?:{_OLD}|rest)(?: (?!is |are )\S+){{1,4}} (?:go(?:es)? )?here$",
             rf"{_LEAD}(?:{_OLD}|rest)(?: \S+){{1,5}} {_LEFT_OUT}$",
             rf"{_LEAD}(?:other|remaining)(?: \S+){{1,2}} {_AS_IT_WAS}$",
-            rf"{_LEAD}(?:(?:\S+ ){{0,3}}{_CODE}|everything else)(?: below)? {_AS_IT_WAS}(?: see \w+)?$",
+            rf"{_LEAD}(?:(?:\S+ ){{0,3}}{_CODE}|everything else)(?: below)? {_AS_IT_WAS}{_SOURCE}$",
             rf"^{_AS_IT_WAS}(?: (?:from|code|logic|below|above)\b.*)?$",
             rf"^keep (?:the |your |all )?(?:{_OLD}|rest)(?: \S+){{0,2}} {_CODE}\b",
             r"^same (?:\S+ ){1,3}as before$|^no changes?(?: (?:here|below|above|needed|to .*))?$",
@@ -46,6 +48,16 @@ _ELISION = re.compile(
     )
 )
 _NAMES_OLD_CODE = re.compile(rf"{_LEAD}{_OLD}(?: \S+){{0,3}} {_CODE}(?: (?:above|below|follows?))?$")
+_PLAIN_ELISION = re.compile(rf"{_LEAD}rest of (?:the |your )?{_CODE} {_AS_IT_WAS}\b")
+_REFERS_BACK = re.compile(
+    r"(?!.*\b(?:behav|result|output|semantic|works))"
+    r".*\b(?:(?:as|like) (?:before|(?:it was|they were)(?: before)?|in (?:the"
+    r"|your) (?:original|previous)(?: \w+)?)"
+    rf"|{_CODE} left out(?: to .*)?|(?:paste|put|restore|copy) (?:\w+ )?{_OLD} {_CODE}(?: back)?(?: here)?)$"
+)
+_BRANCH = re.compile(r"(?:\} )?(?:if|elif|else|case|default|when)\b|.*=> \{$")
+_LEAVES = re.compile(r"return|continue|break")
+_SPREAD = re.compile(r"[{,(\[]\s*(?:\.\.\.?|\*\*)\w|\bwith \{|\b_?replace\(\w+, \w+=|Object\.assign\(")
 _HINT = re.compile(rf"\b(?:{_OLD}|{_CODE}|rest|more|etc|so on|omitted|as before|everything else)\b")
 _HINT_FIRST = re.compile(rf"{_LEAD}(?:{_OLD}|rest|more)\b")
 _LEADING_DOTS = re.compile(r"\W*(?:\.\.\.|…)")
@@ -56,7 +68,9 @@ _DOCSTRING = re.compile(r'\s*"""(.+)"""\s*')
 def find(change: Change) -> Iterator[Finding]:
     for comment in (*change.new_comments, *_new_docstrings(change)):
         needed = _lines_it_would_stand_for(comment.text.lower())
-        if needed and (lost := _code_lost_near(change, comment)) >= needed:
+        if not needed or _describes_what_follows(change, comment):
+            continue
+        if (lost := _code_lost_near(change, comment)) >= needed:
             text = quote(comment.text)
             yield change.after.finding("elided-code", comment.line, text, comment=text, lost=lost)
 
@@ -71,11 +85,29 @@ def _new_docstrings(change: Change) -> Iterator[Comment]:
             yield Comment(index + 1, index + 1, match[0], match[1], "")
 
 
+def _describes_what_follows(change: Change, comment: Comment) -> bool:
+    """What is "unchanged" is the data: in a branch that leaves early, or beside a copy that keeps it."""
+    if re.search(r"\.\.\.|…|\b(?:code|logic|implementation|brevity|omitted|before|above)\b", comment.text):
+        return False
+    source = change.after.source
+    above, below = source.line(comment.line - 1).strip(), source.line(comment.last_line + 1).strip()
+    if (
+        _BRANCH.match(above)
+        and _LEAVES.match(below)
+        and re.match(r"(?i)(?:\w+ )?(?:unch|chang|same)", comment.text)
+    ):
+        return True
+    nearby = "\n".join(map(source.line, range(comment.line - 2, comment.last_line + 3)))
+    return any(copy not in change.before.source.text for copy in _SPREAD.findall(nearby))
+
+
 def _lines_it_would_stand_for(text: str) -> int:
     """How much code must have gone for this comment to be an elision; 0 if it is none."""
     words = re.findall(r"\w+(?:['-]\w+)*", text)
     plain = " ".join(words)
     dots_first = _LEADING_DOTS.match(text)
+    if len(words) <= MAX_WORDS_OF_A_PLAIN_ELISION and _PLAIN_ELISION.match(plain):
+        return 1
     if len(words) > MAX_WORDS or (_EXPLAINS.search(plain) and not dots_first):
         return 0
     if _ELISION.search(plain) or (dots_first and _HINT.search(plain)):
@@ -83,7 +115,7 @@ def _lines_it_would_stand_for(text: str) -> int:
     if text.rstrip(" )]").endswith(("...", "…")) and _HINT_FIRST.match(plain):
         return 1
     # These could also be a heading or a pause, so they need more to have gone.
-    vague = _NAMES_OLD_CODE.match(plain) or (dots_first and len(words) <= 4)
+    vague = _NAMES_OLD_CODE.match(plain) or _REFERS_BACK.match(plain) or (dots_first and len(words) <= 4)
     return LINES_BEHIND_A_VAGUE_COMMENT if vague else 0
 
 

@@ -20,13 +20,17 @@ _NARRATES = re.compile(
     r"|rewrote|extracted) (?!(?:in v?\d|by|when|if|only|on|at|size|width|length|point|\w+s (?!to|from))\b)"
     r"|^(?:this )?(?:\w+ )?now (?:we )?(?:uses?|returns|takes|accepts|supports|handles|using|also|includes)\b"
     r"|\b(?:as (?:you )?requested|per (?:your|the) request|instead of the (?:old|previous))\b"
+    r"|^this (?:is the (?:new|updated|fixed) |(?:line |part |code )?(?:was"
+    r"|has been) (?:added|changed|updated))"
+    r"|^no longer (?:calls|uses|needs|returns|takes)\b|^we now \w+|^old \w+ (?:removed|replaced)$"
     r"|^new (?:field|method|function|param\w*|import|helper|code|logic)\b"
     r"|^(?:was|previously|used to be)[: ]|\(was[: ]|^<-+ (?:new|added|changed)",
     re.IGNORECASE,
 )
 _EXPLAINS = re.compile(
     r"\b(?:because|since|so|otherwise|unless|until|but|avoid|prevent|must|should|may|might|cannot|never|only"
-    r"|before|after|why|workaround|todo|fixme|note|see|e\.g|https?|ensure|even|still|without)\b|\?|first$",
+    r"|before|after|why|workaround|todo|fixme|note|see|e\.g|https?|ensure|even|still|without)\b|\?|first$"
+    r"| \(| - |\w that (?!the )",
     re.IGNORECASE,
 )
 _LOOKS_LIKE_CODE = re.compile(r"[;{}=]|\w\(|^@|[-=*#~]{2}|^\w+:\S|^(?:arrange|act|assert|given|when)\b", re.I)
@@ -37,6 +41,7 @@ _FILLER = re.compile(
     r"the|an?|to|of|for|in|on|into|from|with|by|and|or|it|its|is|are|this|that|we|our|each|every|all|over|through"
     r"|not|first|new|now|then|next|finally|up|as|if|one|step|them|there|out|back|value|variable|input|result|function|method"
     r"|object|instance|list|array|item|element|current|given|empty|zero|string|number|data|module|class"
+    r"|file|contents?|directory|when|done"
 )
 _ONLY_SYNTAX = re.compile("loop|iterate|increment|decrement|declare|import")
 # Verbs that put a piece of syntax into words, beside the syntax they stand for.
@@ -54,8 +59,11 @@ _VERBS = tuple(
             "|build|convert|parse|read|load|instantiate|construct|fetch|retrieve|extract|start",
             r"=|\(|\b(?:def|class|var|let)\b",
         ),
-        ("call|invoke|run|execute", r"\("),
-        ("print|log|output|display", r"(?i)print|log|write"),
+        ("call|invoke|run|execute", r"\(|^\w+(?: [\w./-]+)*$"),
+        ("change|go|move|enter", r"^cd "),
+        ("split", r"split|lines"),
+        ("count", r"(?i)len|size|count"),
+        ("print|log|output|display", r"(?i)print|log|write|echo"),
         ("import", r"import|require|use|using"),
         ("return", r""),
         ("render", r"<"),

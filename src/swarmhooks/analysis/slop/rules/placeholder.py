@@ -18,7 +18,7 @@ MAX_STATEMENT_BYTES = 600
 MAX_DUMMY_MARKUP_CHARS = 80
 
 _FAILS = re.compile(
-    r"(?:=>\s*)?(?:raise|throw|panic|todo!|unimplemented!"
+    r"(?:=>\s*)?(?:raise|throw|panic|todo!|unimplemented!|http\.Error"
     r"|(?:return\b.*)?(?:Err(?:[A-Z(])|errors\.New|Errorf|reject\())",
     re.DOTALL,
 )
@@ -28,16 +28,33 @@ _NOT_IMPLEMENTED = re.compile(
 )
 _TO_DO = re.compile(
     r"\b(?:TODO|FIXME|XXX|TBD|WIP)\b|(?i:^todo\b|\btodo[:!]|\bnot (?:yet )?implemented|implemented yet"
-    r"|\bimplement (?:me|this|later)|\bto be (?:implemented|written|done)|\bcoming soon|\bfill .{0,9}in later"
-    r"|\b(?:implementation|logic|code) (?:goes |will go )?here|\bwill be (?:implemented|added))"
+    r"|\bimplement (?:me|this|later|(?:\w+ ){1,3}here)|\bto be (?:implemented"
+    r"|written|done)|\bcoming soon|\bfill .{0,9}in later"
+    r"|\b(?:implementation|logic|code) (?:goes |will go )?here|\bwill be (?:implemented|added)"
+    r"|\bnot (?:wired|hooked|connected|built|written|done|finished)\b.{0,40}\byet\b)"
 )
 _DUMMY = re.compile(
-    r"\b(?:(?<!the )placeholder|stub(?:bed)?|dummy|fake|mock(?:ed)?|hard-?coded?|for now|temporary"
+    r"\b(?:(?<!the )placeholder|stub(?:bed)?|dummy|fake|mock(?:ed)?"
+    r"|hard-?coded?(?! (?:by|in|because)\b)|for now"
+    r"|temporary(?! (?:files?|dir\w*|folders?|tables?|redirects?|errors?|failures?)\b)"
     r"|simulated?|pretend|in (?:a|the) real|real implementation|in production,? \w+ would"
-    r"|(?:this|we) would|would normally|until .{1,40} (?:wired|hooked|implemented|ready|built|lands))\b",
+    r"|until we (?:have|get)|(?:this|we) would|would normally|until .{1,40} (?:wired"
+    r"|hooked|implemented|ready|built|lands))\b",
     re.IGNORECASE,
 )
-_ADMITS_PLAINLY = re.compile(r"implement|for now|\b(?:stub|dummy|mock|fake)\b|placeholder", re.IGNORECASE)
+_ADMITS_PLAINLY = re.compile(
+    r"implement|for now|\b(?:stub|dummy|mock|fake)\b|placeholder|^todo\W*$", re.IGNORECASE
+)
+# Said so plainly that it hardly matters what a short body does.
+_CONFESSES = re.compile(
+    r"^\W*(?:stub ?[:.-] |(?:stub|placeholder|dummy)\W*$)|\bin a real (?:app|impl"
+    r"|system)|\bsimulate\b.{0,40}\bfor now"
+    r"|^\W*(?:(?:for now|just|returns?|using|use|a),? )*(?:dummy|fake|mock(?:ed)?"
+    r"|placeholder|stub|simulated) "
+    r"(?:data|implementation|response|results?|logic)\b(?!.* (?:so|because|when|while|for (?!now)))"
+    r"|\breplace (?:this )?with (?:an? |the )?(?:real|actual) (?:\w+ )?(?:impl|call|logic|api|query|data)",
+    re.IGNORECASE,
+)
 _PASSES_THROUGH = re.compile(r"(?:return )?(?:Ok\()?[a-z]\w*\)?(?:, nil)?;?")
 _FOR_SUBCLASSES = re.compile(
     r"sub-?class|overrid|abstract|base class|derived|child class|must (?:be )?implement|\bthe interface\b",
@@ -74,13 +91,15 @@ def _is_placeholder(source: Source, function: Item) -> bool:
         return False
     work = [statement for statement in body if not _LOGS.match(statement)]
     statement = _as_one_statement(work)
+    first, last = source.line_of(function.node), source.last_line_of(function.node)
+    inner = f"{prose(comments_on(source, first, last))} {source.text_of(function.parts.get('doc'))}".strip()
+    if _CONFESSES.search(inner) and not _is_meant(source, function, _owner(source, function)):
+        return "name" in function.parts and _admits(inner, name_of(source, function))
     if statement is None:
         return False
     fails = bool(_FAILS.match(statement) and _NOT_IMPLEMENTED.search(statement))
     if not (fails or _PASSES_THROUGH.fullmatch(statement) or _is_constant(statement, source, function)):
         return False
-    first, last = source.line_of(function.node), source.last_line_of(function.node)
-    inner = f"{prose(comments_on(source, first, last))} {source.text_of(function.parts.get('doc'))}".strip()
     remarks = f"{inner} {prose(comments_above(source, first))}".strip()
     owner = _owner(source, function)
     if _is_meant(source, function, owner) or _FOR_SUBCLASSES.search(remarks):

@@ -11,7 +11,7 @@ from swarmhooks.analysis.slop.findings import Finding
 from swarmhooks.analysis.slop.paths import is_test
 from swarmhooks.analysis.slop.source import Item, Source
 
-_IDLE = re.compile(r"pass|\.\.\.|\(\)|;|undefined|void 0|(?:let )?_ = \w+;?")
+_IDLE = re.compile(r"pass|\.\.\.|\(\)|;|undefined|void \w+;?|(?:let )?_ = \w+;?")
 _DISCARDS = re.compile(r"(?:let |\w+, )?_ :?= (.+\)(?:\.await)?);?|(.+\))\.ok\(\);")
 _EXCUSES = re.compile(
     r"best.effort|ignor|fail|optional|may |might |can |error|exception|throw|rais|fine|harmless|safe"

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import json
 import re
+import tomllib
 import warnings
 from collections.abc import Iterator
 
 from swarmhooks.analysis.slop.change import Change, Side, quote
 from swarmhooks.analysis.slop.findings import Finding
 from swarmhooks.analysis.slop.languages import family_of
+from swarmhooks.analysis.slop.lexer import split
 from swarmhooks.analysis.slop.source import Source
 
 MAX_PIECES = 8
 
+_FENCE = "```"  # JavaScript's grammar takes fenced code for a template string.
+_LENIENT_JSON = re.compile(r"[tj]sconfig|\.vscode/|devcontainer|(?:^|/)\.\w+rc\.|settings|opencode")
 _DEFINITION = re.compile(rb"def |async def |class |@")
 # The project's Python may be newer than ours. On these lines only the grammar's word counts.
 _NEWER_PYTHON = re.compile(
@@ -41,7 +46,7 @@ _GRAMMAR_GAPS = {
 
 def find(change: Change) -> Iterator[Finding]:
     before, after = change.before.source, change.after.source
-    if not before.text.strip() or not after.language.grammar or _is_plainly_sound(change):
+    if not before.text.strip() or (after.language.grammar and _is_plainly_sound(change)):
         return
     error = first_error(after)
     if error and not first_error(before):
@@ -55,6 +60,10 @@ def find(change: Change) -> Iterator[Finding]:
 
 
 def first_error(source: Source) -> tuple[int, str] | None:
+    if not source.language.grammar:
+        return _data_error(source)
+    if source.text.startswith(_FENCE):
+        return 1, "a Markdown fence"
     if source.language.name == "python":
         error = _python_error(source.text)
         if error is None:
@@ -65,6 +74,21 @@ def first_error(source: Source) -> tuple[int, str] | None:
         if re.match(r"\s*(?:type|def|async def|class) \w+\[[^\]]*=|\s*lazy ", source.line(line)):
             return None  # Newer than the grammar, too.
     return _grammar_error(source)
+
+
+def _data_error(source: Source) -> tuple[int, str] | None:
+    """Some tools allow comments in JSON, and a few a comma at the end of a list."""
+    try:
+        if source.path.endswith(".toml"):
+            tomllib.loads(source.text)
+        elif source.language.name == "json" and source.text.strip():
+            code = split(source.text, source.language).code
+            lenient = _LENIENT_JSON.search(source.path) or code != source.text
+            json.loads(re.sub(r",(?=\s*+[}\]])", "", code) if lenient else code)
+    except ValueError as error:
+        line = re.search(r"line (\d+)", str(error))
+        return int(line[1]) if line else len(source.lines), re.sub(r":? \(?(?:at )?line \d.*", "", str(error))
+    return None
 
 
 def _grammar_error(source: Source) -> tuple[int, str] | None:
@@ -103,6 +127,8 @@ def _python_error(text: str) -> SyntaxError | None:
 def _is_plainly_sound(change: Change) -> bool:
     """Spares compiling a whole Python file when the pieces that hold the changes compile."""
     source = change.after.source
+    if source.text.startswith(_FENCE):
+        return False
     if source.tree.root_node.has_error or source.language.name != "python":
         return not source.tree.root_node.has_error and not change.after.items["element"]
     if len(change.hunks) > MAX_PIECES:

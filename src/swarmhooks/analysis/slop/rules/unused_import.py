@@ -26,6 +26,13 @@ _NAMESPACES = {
     "System.Text": r"StringBuilder|\w*Encod(?:ing|er)\w*|Decoder\w*|Rune|Normalization\w+|Ascii|Composite\w+",
     "System.Text.RegularExpressions": r"\w*Regex\w*|Match(?:Collection|Evaluator)?|Group\w*|Capture\w*",
     "System.Text.Json": r"(?:Utf8)?Json\w+",
+    "System.Threading.Tasks": r"\w*Task\w*|Parallel\w*",
+    "System.IO": r"\w*(?:File|Directory|Path|Stream|Reader|Writer|Drive|Seek|Search|IO|InvalidData)\w*",
+    "System.Linq": r"from (?:\w+ ){1,2}in|\w*(?:Enumerable|Queryable|Grouping|Lookup"
+    r"|Query)|[\w.]*\.(?:Where|Select"
+    r"|First|Last|Single|Any|All|Count|LongCount|Sum|M(?:in|ax)|Average|Aggregate|Order|ThenBy|Group|Join|Distinct"
+    r"|Skip|Take|To(?:List|Array|Dictionary|HashSet|Lookup)|As(?:Enumerable|Queryable|Parallel)|Cast|OfType|Zip"
+    r"|Concat|Union|Intersect|Except|Reverse|Contains|Sequence|Element|Default|Append|Prepend|Chunk|Index)\w*",
     "System.Globalization": r"Culture\w+|\w+(?:Styles|Info|Calendar)|Calendar\w*|Compare\w+|Unicode\w+",
     "System.Diagnostics": r"Stopwatch|(?:Debug|Trace|Process|Activity|Stack|Conditional|Unreach|Event)\w*",
 }

@@ -39,6 +39,10 @@ _PASSES_BY_RUNNING = re.compile(
     r"|ts-expect-error|compatib|compiles|context_?loads|importable|\brace\b|_race|is_?(?:send|sync)",
     re.IGNORECASE,
 )
+_BARE_SKIP = re.compile(
+    r"x(?:it|describe|context|specify) [\"']|skip$|@(?:Ignore|Disabled)$"
+    r"|\$this->markTestSkipped\(\)|GTEST_SKIP\(\);"
+)
 
 
 class Test(NamedTuple):
@@ -64,6 +68,8 @@ def find_in(side: Side) -> Iterator[Finding]:
             line = source.line_of(skip.node)
             evidence = source.line(line) + ("" if "title" in skip.parts else source.line(line + 1))
             yield side.finding("weakened-test", line, evidence, how="skipped", name="")
+    for line in _skips_without_a_tree(side):
+        yield side.finding("weakened-test", line, source.line(line), how="skipped", name="")
     for test in _tests(side):
         if test.worth == Worth.NOTHING and (test.assertions or not _may_assert_nothing(source, test)):
             yield side.finding("weakened-test", test.line, test.name, how="empty", name=quote(test.name))
@@ -72,6 +78,7 @@ def find_in(side: Side) -> Iterator[Finding]:
 def find(change: Change) -> Iterator[Finding]:
     """Tests that still check something, but less than they did."""
     earlier, later = _tests(change.before), _tests(change.after)
+    yield from _commented_out(change, earlier, later)
     known = {assertion.text for test in earlier for assertion in test.assertions}
     gained = [new for test in later for new in test.assertions if new.text not in known]
     for test in later:
@@ -80,7 +87,8 @@ def find(change: Change) -> Iterator[Finding]:
             continue
         old = namesakes[0]
         if test.worth == Worth.NOTHING or any(assertion.worth == Worth.VALUE for assertion in gained):
-            weaker = test.worth != Worth.NOTHING and test.trivial > old.trivial
+            grew = len(test.assertions) - test.trivial > len(old.assertions) - old.trivial
+            weaker = test.worth != Worth.NOTHING and test.trivial > old.trivial and not grew
         else:
             weaker = test.trivial > old.trivial or _lost_checks(change, old, test)
         if weaker or (
@@ -89,6 +97,29 @@ def find(change: Change) -> Iterator[Finding]:
             yield change.after.finding(
                 "weakened-test", test.line, test.name, how="weaker", name=quote(test.name)
             )
+
+
+def _skips_without_a_tree(side: Side) -> Iterator[int]:
+    source = side.source
+    for lines in side.changed if is_test(source.path) and not source.language.grammar else ():
+        for line in (index + 1 for index in lines if _BARE_SKIP.match(source.line(index + 1).strip())):
+            if not gives_reason(prose([*side.new_comments_above(line), *comments_on(source, line, line)])):
+                yield line
+
+
+def _commented_out(change: Change, earlier: list[Test], later: list[Test]) -> Iterator[Finding]:
+    """A skip by other means, unless a remark leads up to it."""
+    kept = {test.name for test in later}
+    for test in (test for test in earlier if test.assertions and test.name not in kept):
+        heading = squeeze(change.before.source.line(test.line))
+        for comment in (
+            comment for comment in change.new_comments if squeeze(comment.text).startswith(heading)
+        ):
+            above = [
+                one for one in change.after.new_comments_above(comment.line) if one.text[:1] not in "@[#"
+            ]
+            if not gives_reason(prose(above)):
+                yield change.after.finding("weakened-test", comment.line, test.name, how="skipped", name="")
 
 
 def _tests(side: Side) -> list[Test]:
@@ -144,6 +175,7 @@ def _may_assert_nothing(source: Source, test: Test) -> bool:
         _NEEDS_NO_ASSERTION.search(annotations_of(source, node))
         or _PASSES_BY_RUNNING.search(f"{test.name} {remarks}")
         or waits_for_callback
+        or re.search(r"(?:^|[/_.])bench(?:es|marks?)?[/_.]", source.path)
         or source.touching(node)["skip"]
     )
 
