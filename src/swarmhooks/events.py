@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Literal
 
+from swarmhooks.values import light_dataclass
+
 Decision = Literal["none", "ask", "deny"]
 STRICTNESS: Mapping[Decision, int] = {"none": 0, "ask": 1, "deny": 2}
 
@@ -27,7 +29,7 @@ class Kind(StrEnum):
     SESSION_END = "session_end"
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class Write:
     """One file that a tool call changes. Paths are absolute."""
 
@@ -40,7 +42,7 @@ class Write:
     moved_from: str | None = None
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class Delegation:
     """Work handed to another agent."""
 
@@ -49,7 +51,7 @@ class Delegation:
     model: str | None = None
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class ToolCall:
     """A call under its native name and arguments, beside what it means. Paths are absolute."""
 
@@ -79,7 +81,7 @@ class ToolUse:
     """A shell command."""
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class Responders:
     """What the caller offers to answer declared `prompt` and `agent` hooks."""
 
@@ -87,7 +89,7 @@ class Responders:
     agents: Mapping[str, Callable[[str], object]] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class Channel:
     """What the host can do with the reply to one event."""
 
@@ -113,7 +115,7 @@ class Event:
     """One for each agent: a subagent has its own."""
     source: str = "python"
     """The host's name, as a label for logs. No hook branches on it."""
-    channel: Channel = Channel()
+    channel: Channel = field(default_factory=Channel)
     parent_id: str | None = None
     agent: str | None = None
     """The agent's name, from which its role is derived."""

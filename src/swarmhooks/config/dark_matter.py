@@ -1,8 +1,10 @@
 """Settings of the dark-matter hook."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
+
+from swarmhooks.values import light_dataclass
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class DarkMatterConfig:
     every_tool_calls: int = field(default=10, metadata={"ge": 1})

@@ -1,12 +1,14 @@
 """Settings of declared hooks. All are the user's: a project's count only once it is trusted."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
+
+from swarmhooks.values import light_dataclass
 
 MAX_CHAIN_SECONDS = 25
 """A host's hook process gives up on the whole event after 28."""
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class ModelConfig:
     """An OpenAI-compatible endpoint, for `prompt` and `agent` handlers."""
 
@@ -15,14 +17,14 @@ class ModelConfig:
     key_env: str | None = None
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class AgentConfig:
     system: str = ""
     model: str | None = None
     temperature: float | None = field(default=None, metadata={"ge": 0, "le": 2})
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class DeclaredConfig:
     timeout: float = field(default=10, metadata={"gt": 0, "le": MAX_CHAIN_SECONDS})
     """For a handler that sets none."""

@@ -1,12 +1,14 @@
 """Settings of the evidence log. All are the user's: a project's count only once it is trusted."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
+
+from swarmhooks.values import light_dataclass
 
 _URL = {"pattern": r"^https?://[^\s/]+\S*$"}
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class BusConfig:
     url: str | None = field(default=None, metadata=_URL)
     token_env: str = "HOOKBUS_TOKEN"
@@ -14,18 +16,18 @@ class BusConfig:
     fail_mode: Literal["fail_closed", "fail_open"] = "fail_closed"
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class OtlpConfig:
     url: str | None = field(default=None, metadata=_URL)
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class ContractConfig:
     public_keys: tuple[str, ...] = ()
     required: bool = False
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class EvidenceConfig:
     max_megabytes: int = field(default=64, metadata={"ge": 1, "le": 100_000})
     bus: BusConfig = BusConfig()

@@ -1,7 +1,9 @@
 """Settings of the guard and the hooks that stand beside it."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
+
+from swarmhooks.values import light_dataclass
 
 GUARD_RULES = (
     "force-push",
@@ -26,7 +28,7 @@ _GLOB = {"pattern": r"^[^!#\s](.*[^\\])?$"}
 _ACTION_FIELDS = ("tool", "action", "resource_kind", "resource", "resource_scope", "operation_risk")
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class PathRule:
     glob: str = field(metadata=_GLOB)
     deny: tuple[Literal["read", "write"], ...] = ("write",)
@@ -34,7 +36,7 @@ class PathRule:
     unless_env: str | None = None
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class CommandRule:
     prefix: str = field(metadata={"pattern": r"\S"})
     decision: Literal["ask", "deny"] = "deny"
@@ -42,7 +44,7 @@ class CommandRule:
     unless_env: str | None = None
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class ActionRule:
     """Every field that is given must match. Each is a glob, with `|` between alternatives."""
 
@@ -65,7 +67,7 @@ class ActionRule:
         return {name: pattern for name in _ACTION_FIELDS if (pattern := getattr(self, name))}
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class GuardConfig:
     on_error: Literal["continue", "deny"] = "continue"
     paths: tuple[PathRule, ...] = ()
@@ -73,25 +75,25 @@ class GuardConfig:
     actions: tuple[ActionRule, ...] = ()
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class LintCommand:
     glob: str = field(metadata=_GLOB)
     command: tuple[str, ...] = field(metadata={"min_length": 1})
     timeout: float = field(default=5, metadata={"gt": 0, "le": MAX_LINT_SECONDS})
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class AdversarialConfig:
     policy: Literal["warn", "gate", "ignore"] = "warn"
     pairs: tuple[tuple[str, str], ...] = (("coder", "reviewer"),)
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class DelegationConfig:
     max_chars: int = field(default=4000, metadata={"ge": 1})
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class PressureConfig:
     warn_threshold: float = field(default=0.7, metadata={"gt": 0, "le": 1})
     critical_threshold: float = field(default=0.9, metadata={"gt": 0, "le": 1})

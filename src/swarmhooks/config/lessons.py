@@ -1,8 +1,10 @@
 """Settings of the lesson store and its use."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
+
+from swarmhooks.values import light_dataclass
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class LessonsConfig:
     max_inject_count: int = field(default=5, metadata={"ge": 0, "le": 50})

@@ -1,8 +1,9 @@
 """Stacks the config files: opencode-swarm's, then the user's, then the project's."""
 
 import json
+import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import partial, reduce
 from pathlib import Path
 
@@ -13,13 +14,16 @@ from swarmhooks.config.schema import Config
 from swarmhooks.config.validation import Layer, Location, build, key_name
 from swarmhooks.errors import SwarmError
 from swarmhooks.files import FileCache
+from swarmhooks.values import light_dataclass
 
 MAX_CONFIG_BYTES = 256 * 1024
+MAX_KEY_PARTS = 32
+_LONG_KEY = rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{MAX_KEY_PARTS}}}"""
 _FOLDER_VARIABLES = ("HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME")
 _USER_FILES = FileCache()
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class Settings:
     config: Config
     problems: tuple[str, ...] = ()
@@ -43,14 +47,14 @@ class Settings:
         return (f"not in force until you review and run `swarmhooks trust`: {', '.join(self.withheld)}",)
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class _Stack:
     contents: list[Layer | str | None]
     trusted: Settings
     untrusted: Settings
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class _Source:
     path: Path
     files: FileCache
@@ -124,6 +128,9 @@ def _read(source: _Source) -> Layer | str | None:
 def _parse_ours(text: str) -> Layer:
     import tomllib
 
+    # tomllib needs time and memory in the square of a key's parts.
+    if text.count(".") >= MAX_KEY_PARTS and re.search(_LONG_KEY, text):
+        raise SwarmError(f"holds a key of more than {MAX_KEY_PARTS} parts")
     try:
         return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:

@@ -1,6 +1,6 @@
 """Every setting, by section. A field's `metadata` holds its pydantic constraints."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from swarmhooks.config.dark_matter import DarkMatterConfig
 from swarmhooks.config.declared import DeclaredConfig
@@ -14,6 +14,7 @@ from swarmhooks.config.guard import (
 )
 from swarmhooks.config.lessons import LessonsConfig
 from swarmhooks.config.slop import SlopConfig
+from swarmhooks.values import light_dataclass
 
 DEFAULT_PLAN = ".swarm/plan.md"
 NOTES_PATH = ".swarm/context.md"
@@ -21,18 +22,18 @@ MIN_BUDGET = 100
 MAX_BUDGET = 50_000
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class PlanConfig:
     path: str = field(default=DEFAULT_PLAN, metadata={"min_length": 1})
     lookahead_tasks: int = field(default=3, metadata={"ge": 0, "le": 50})
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class ContextConfig:
     max_injection_tokens: int = field(default=4000, metadata={"ge": MIN_BUDGET, "le": MAX_BUDGET})
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class Config:
     disable: tuple[str, ...] = ()
     """Names of hooks and ids of rules."""

@@ -1,9 +1,11 @@
 """Settings of the slop rules."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
+
+from swarmhooks.values import light_dataclass
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class SlopConfig:
     class_threshold: int = field(default=3, metadata={"ge": 0})
     comment_strip_threshold: int = field(default=5, metadata={"ge": 1})

@@ -9,6 +9,7 @@ from typing import Literal
 from swarmhooks.context.fence import defuse
 from swarmhooks.context.tokens import Counter
 from swarmhooks.events import Candidate
+from swarmhooks.values import light_dataclass
 
 ESSENTIAL = 95
 """From this priority up, an item's shortest form is placed before anything else takes room."""
@@ -37,7 +38,7 @@ class Item:
         return self.fate != "dropped"
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class Delivery:
     """What one reply tells the model. `items` are in reading order, dropped ones too."""
 
@@ -57,7 +58,7 @@ class Delivery:
         return self.counter.count_cheaply(self.text)
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class Room:
     tokens: int
     size: int

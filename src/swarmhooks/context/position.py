@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
+
+from swarmhooks.values import light_dataclass
 
 if TYPE_CHECKING:
     from swarmhooks.project.plan import Plan, Task
@@ -17,7 +18,7 @@ _MAX_CACHED = 256
 _positions: dict[tuple[str, str, str | None, int], Position] = {}
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class Position:
     plan: Plan
     task: Task | None

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +14,7 @@ from swarmhooks.errors import SwarmError
 from swarmhooks.events import Event, Outcome
 from swarmhooks.project.state import Database
 from swarmhooks.project.workspace import Project
+from swarmhooks.values import light_dataclass
 
 if TYPE_CHECKING:
     from swarmhooks.config.loader import Settings
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _QUERY_PROMPT_CHARS = 2000
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class FileEdit:
     """A project-relative file before and after; None where it did not exist."""
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import time
-from dataclasses import dataclass
 from typing import Any
 
 from swarmhooks.config.schema import Config
 from swarmhooks.context.roles import role_of
 from swarmhooks.events import Candidate, Event, Kind
 from swarmhooks.project.state import Database, Store
+from swarmhooks.values import light_dataclass
 
 LIVE_SECONDS = 30 * 60
 MAX_SESSIONS = 200
@@ -22,7 +22,7 @@ _ENDINGS = (Kind.SESSION_END, Kind.SUBAGENT_STOP)
 _AFTERMATH = (Kind.RUN_END, Kind.MODEL_REPLY)
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class FailingCommand:
     command: str
     output: str

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from swarmhooks.events import Event, Kind, Outcome
+from swarmhooks.values import light_dataclass
 
 if TYPE_CHECKING:
     from swarmhooks.context.scope import Scope
@@ -21,7 +21,7 @@ _TELLING = _STARTS | _AFTER | {Kind.PROMPT, Kind.COMPACTED, Kind.SYSTEM_TRANSFOR
 _ENDS = frozenset({Kind.SUBAGENT_STOP, Kind.RUN_END, Kind.SESSION_END})
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class Step:
     name: str
     """What `disable` and error reports call it."""

@@ -5,12 +5,12 @@ from __future__ import annotations
 import importlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import Channel, Event, Kind, Outcome
+from swarmhooks.values import light_dataclass
 
 if TYPE_CHECKING:
     from swarmhooks.project.workspace import Project
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 HOSTS = ("opencode", "claude-code", "codex", "copilot", "gemini", "open-agent-harness", "agenthook")
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class Route:
     """One of the host's events that we listen to."""
 
@@ -26,7 +26,7 @@ class Route:
     channel: Channel
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class Capabilities:
     name: str
     title: str
@@ -70,7 +70,7 @@ class Capabilities:
         return min((r.channel.max_chars for r in self.events.values() if r.channel.max_chars), default=None)
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class Reply:
     stdout: str = ""
     stderr: str = ""
@@ -82,7 +82,7 @@ class Reply:
         return cls(json.dumps(body) + "\n" if body else "")
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class Call:
     """One payload from a host, for an event in its `Capabilities.events`."""
 

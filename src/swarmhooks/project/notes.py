@@ -1,11 +1,11 @@
 """The decisions and patterns that people and agents record in `.swarm/context.md`."""
 
 import re
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from swarmhooks.config.schema import NOTES_PATH
 from swarmhooks.project.markdown import Block, entries, plain, read_blocks, under_headings, unwrap
+from swarmhooks.values import light_dataclass
 
 if TYPE_CHECKING:
     from swarmhooks.project.workspace import Project
@@ -42,7 +42,7 @@ _BOOKKEEPING = re.compile(r"#|id|no\.?|date|when|status|phase|by|owner|author|æ—
 _WITHDRAWN = re.compile(r"\W*(?:superseded|rejected|reverted|deprecated|obsolete)\b", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class Notes:
     decisions: tuple[str, ...] = ()
     patterns: tuple[str, ...] = ()

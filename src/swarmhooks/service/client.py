@@ -4,6 +4,7 @@ This runs twice for every tool call. Until it has to run the event itself, it im
 and two small modules of ours.
 """
 
+import gc
 import os
 import sys
 
@@ -33,6 +34,7 @@ def main(arguments: list[str]) -> "NoReturn":
 
         serve(host, root)
         os._exit(0)
+    gc.disable()  # The process ends with this event.
     payload = sys.stdin.buffer.read(MAX_STDIN_BYTES) if sys.stdin else b""
     stdout, stderr, status = exchange(host, event or None, payload, os.urandom(8).hex(), root)
     try:

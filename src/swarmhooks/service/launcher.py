@@ -11,7 +11,18 @@ LISTENER_FD = 3
 LOCK_FD = 4
 _BACKLOG = 512
 # What one agent's shell exported must not reach the process that serves them all.
-_INHERITED = ("PATH", "HOME", "LANG", "LC_", "TMPDIR", "XDG_", "SSL_CERT_", "PYTHONUTF8", "LD_LIBRARY_PATH")
+_INHERITED = (
+    "PATH",
+    "HOME",
+    "LANG",
+    "LC_",
+    "TMPDIR",
+    "XDG_",
+    "TIKTOKEN_",
+    "SSL_CERT_",
+    "PYTHONUTF8",
+    "LD_LIBRARY_PATH",
+)
 _BOOT = """import sys
 folder = sys.argv.pop(1)
 if folder not in sys.path:

@@ -12,7 +12,9 @@ from watchdog import events
 from watchdog.observers import Observer
 
 from swarmhooks.analysis.worker import keep_isolated
-from swarmhooks.pipeline import contained
+from swarmhooks.context.tokens import Counter
+from swarmhooks.events import Channel, Event, Kind
+from swarmhooks.pipeline import contained, preview
 from swarmhooks.project.workspace import Project, open_project
 
 _SETTLE_SECONDS = 0.15
@@ -50,6 +52,7 @@ def keep_warm(root: str, stopping: threading.Event) -> None:
                 observer.schedule(changes, os.fspath(folder), event_filter=list(_CHANGES))
                 watched.add(folder)
         _curate(project)
+        _rehearse_brief(project)
         changes.pending.wait()
 
 
@@ -70,6 +73,16 @@ def _curate(project: Project) -> None:
         if "curator" not in config.disable and project.swarm.is_dir():
             project.database.refresh()
             curate(project, config)
+
+
+def _rehearse_brief(project: Project) -> None:
+    """Loads the hooks, the templates and the vocabulary, and ranks for the new position."""
+    with contained("warming up", _leave_to_next_event):
+        if project.swarm.is_dir():
+            event = Event(
+                Kind.SYSTEM_TRANSFORM, "preview", channel=Channel(brief_in="system"), env=os.environ
+            )
+            Counter(os.environ).count(preview(event, project, project.config(os.environ)).outcome.context)
 
 
 def _leave_to_next_event(problem: str) -> None:

@@ -5,13 +5,13 @@ import os
 import re
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 
 from swarmhooks.config.folders import home_dir
 from swarmhooks.errors import SwarmError
 from swarmhooks.project.workspace import Project
+from swarmhooks.values import light_dataclass
 
 STORE = "knowledge.jsonl"
 QUARANTINE = "knowledge-quarantined.jsonl"
@@ -19,7 +19,7 @@ RETRACTIONS = "knowledge-retractions.jsonl"
 SHARED = "shared-learnings.jsonl"
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class Places:
     folder: Path
     """.swarm/, or the folder that its link.json names."""
