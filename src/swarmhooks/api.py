@@ -213,11 +213,22 @@ class Session:
         notices, self._notices = self._notices, []
         return replace(outcome, notices=tuple(notices))
 
+    def _answered(self, call: ToolCall, approved: bool, words: str) -> None:
+        """A framework has brought back the answer to an ask."""
+        from swarmhooks.evidence.approvals import record_answer
+
+        project = self._swarm._project
+        with pipeline.contained("recording an answer", project.log_error):
+            record_answer(project, self._event(Kind.BEFORE_TOOL, _SILENT, tool=call), approved, words)
+
     def _run(self, kind: Kind, channel: Channel, **fields: Any) -> Outcome:
+        swarm = self._swarm
+        return pipeline.run(self._event(kind, channel, **fields), swarm._project, extra=swarm._steps)
+
+    def _event(self, kind: Kind, channel: Channel, **fields: Any) -> Event:
         env: Mapping[str, str] = os.environ
         if "agent" in self._identity and "SWARMHOOKS_ROLE" in env:
             env = {**env, "SWARMHOOKS_ROLE": ""}
         swarm = self._swarm
         fields |= {**self._identity, "tool_uses": swarm._tools, "responders": swarm._responders}
-        event = Event(kind, self.id, channel=channel, cwd=self._cwd, env=env, **fields)
-        return pipeline.run(event, swarm._project, extra=swarm._steps)
+        return Event(kind, self.id, channel=channel, cwd=self._cwd, env=env, **fields)

@@ -6,10 +6,12 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from evidence_support import log_of
 from frameworks.script import Step, call, every_mode, say
 from support import PLAN, tick
 
 from swarmhooks import Candidate, Kind, Outcome
+from swarmhooks.cli.app import main
 
 SLOP = "def rank(results):\n    try:\n        return sorted(results)\n    except Exception:\n        pass\n"
 TICK = call("write_file", path=".swarm/plan.md", content=PLAN.replace("[ ] 2.1", "[x] 2.1"))
@@ -99,7 +101,7 @@ def test_deny(driver, workshop):
 
 @pytest.mark.parametrize("approve", [True, False])
 @every_mode
-def test_ask_and_resume_with_nothing_done_twice(driver, workshop, events, caplog, approve):
+def test_ask_and_resume_with_nothing_done_twice(driver, workshop, events, caplog, approve, planned):
     both = Step((("bash", {"command": "make deploy"}), ("bash", {"command": "ls"})))
     agent = driver.agent("architect", both, say())
     paused = driver.run(agent, "Go")
@@ -114,6 +116,9 @@ def test_ask_and_resume_with_nothing_done_twice(driver, workshop, events, caplog
         len(of_kind(events, kind)) for kind in (Kind.PROMPT, Kind.BEFORE_TOOL, Kind.AFTER_TOOL, Kind.RUN_END)
     ]
     assert counts == [1, 2, 1 + approve, 1]
+    asked, answered = (one["metadata"] for one in log_of(planned) if one["event_type"].startswith("Human"))
+    assert answered["approval_ref"] == asked["approval_ref"]
+    assert answered["decision"] == ("allow" if approve else "deny")
 
 
 @every_mode
@@ -128,6 +133,13 @@ def test_an_ask_inside_a_subagent_pauses_the_whole_run(driver, framework, worksh
     assert workshop.ran == ["make deploy"]
     assert [one.tool.name for one in of_kind(events, Kind.BEFORE_TOOL)] == ["coder", "bash"]
     assert [one.tool.name for one in of_kind(events, Kind.AFTER_TOOL)] == ["bash", "coder"]
+
+
+def test_the_report_shows_a_refusal(driver, planned):
+    agent = driver.agent("architect", call("bash", command="make deploy"), say())
+    driver.resume(agent, driver.run(agent, "Go"), False)
+    assert main(["report", "--root", str(planned)]) == 0
+    assert "It was refused." in (planned / ".swarm/local/report.html").read_text(encoding="utf-8")
 
 
 def test_an_ask_that_nobody_can_answer_does_not_run(driver, framework, workshop):

@@ -1,21 +1,21 @@
-"""Records a person's decision. `swarmhooks approve` is the only place where we witness one."""
+"""Records a person's decision. We witness one only at `swarmhooks approve` and in a framework's approval."""
 
 from collections.abc import Mapping
 
+from swarmhooks.context.scope import Scope
 from swarmhooks.errors import SwarmError
-from swarmhooks.evidence.envelope import envelope
+from swarmhooks.events import Event
+from swarmhooks.evidence.entry import Entry
+from swarmhooks.evidence.envelope import Record, envelope
 from swarmhooks.evidence.journal import addressed, journal_of
 from swarmhooks.evidence.redaction import label, storable
 from swarmhooks.evidence.spool import destinations
+from swarmhooks.evidence.tool_calls import answer_to_ask
 from swarmhooks.project.approvals import Request
 from swarmhooks.project.workspace import Project
 
 
 def record_approval(project: Project, env: Mapping[str, str], request: Request) -> None:
-    """The decision stands whether or not the log can be written."""
-    config = project.config(env)
-    if "evidence" in config.disable:
-        return
     decision = {
         "approval_ref": request.id,
         "approver_ref": f"user:{label(env.get('USER') or env.get('USERNAME') or 'unknown')}",
@@ -25,6 +25,20 @@ def record_approval(project: Project, env: Mapping[str, str], request: Request) 
         "rationale": "ran `swarmhooks approve`",
     }
     record = envelope("HumanDecision", decision, phase="pre_commit", session_id=label(request.session_id))
+    _write(record, project, env)
+
+
+def record_answer(project: Project, call: Event, approved: bool, words: str) -> None:
+    entry = Entry(call, Scope(call, project, project.config(call.env)))
+    if record := answer_to_ask(entry, approved, words):
+        _write(record, project, call.env)
+
+
+def _write(record: Record, project: Project, env: Mapping[str, str]) -> None:
+    """The decision stands whether or not the log can be written."""
+    config = project.config(env)
+    if "evidence" in config.disable:
+        return
     journal = journal_of(project)
     journal.add(lambda: addressed([record], destinations(config)), config, env)
     try:

@@ -43,6 +43,23 @@ def follow_tool_call(entry: Entry) -> Iterator[Record]:
         yield entry.record("ToolUseResumed", {"approval_ref": asked, "basis": "host"}, phase="post_hoc")
 
 
+def answer_to_ask(entry: Entry, approved: bool, words: str) -> Record | None:
+    """Once for each request, however often a resumed run comes by. The program does not say whom it asked."""
+    window = entry.scope.session.window
+    if not (asked := window.get(_asked_key(entry))) or not window.claim(f"evidence.answered:{asked}"):
+        return None
+    decision = {
+        "parent_event_id": asked,
+        "approval_ref": asked,
+        "approver_ref": "application",
+        "authority": "user",
+        "decision": "allow" if approved else "deny",
+        "scope": _subject(entry),
+        "rationale": sentence(words) or "answered through the framework's approval",
+    }
+    return entry.record("HumanDecision", decision)
+
+
 def _request_approval(entry: Entry, code: str | None) -> None:
     reference, outcome = code or entry.id, entry.scope.outcome
     entry.metadata["approval"] = {

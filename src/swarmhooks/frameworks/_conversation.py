@@ -9,7 +9,7 @@ import json
 import logging
 from collections import deque
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from swarmhooks.api import Session
@@ -82,6 +82,8 @@ class Conversation:
         self.session = session
         self.inserted: list[tuple[int, Plain, str]] = []
         """Updates, each with the message it follows, where a framework's history cannot be written to."""
+        self.asked: dict[str, Call] = {}
+        """Calls that wait for a person, by id."""
         self._prompt_due = is_subagent
         self._prompted: tuple[int, Plain] | None = None
         self._verdicts: dict[str, Verdict] = {}
@@ -102,6 +104,7 @@ class Conversation:
     ) -> Request:
         """`summary` is the newest one among the messages."""
         self._verdicts.clear()
+        self.asked.clear()
         if self._summary not in (None, summary) or (whole_history and self._lost_an_update(messages)):
             self.compacted(summary)
         self._summary = summary
@@ -143,7 +146,13 @@ class Conversation:
             self.hold(outcome.context)
             if verdict.decision == "ask":
                 logger.warning("%s needs approval: %s", call.name, verdict.reason)
+                self.asked[call.id or ""] = replace(call, arguments=verdict.rewritten or call.arguments)
         return verdict
+
+    def answered(self, call_id: str | None, approved: bool, words: str = "") -> None:
+        """For the evidence log. An answer to a question that was not ours is passed over."""
+        if call := self.asked.pop(call_id or "", None):
+            self.session._answered(self.session._call(call.name, call.arguments, call.id), approved, words)
 
     def after_tool(self, call: Call, output: object, *, failed: bool = False, attach: bool = True) -> Result:
         """Without `attach` the note waits for the next model request, as the result cannot carry it."""

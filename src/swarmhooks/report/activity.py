@@ -133,13 +133,14 @@ class Activity:
     def _settle(self, record: Record) -> None:
         """The same call always has the same reference, so an answer reaches only the asks still open."""
         metadata, is_decision = record["metadata"], record["event_type"] == "HumanDecision"
-        if is_decision and metadata.get("decision") != "allow":
-            return
-        self.approvals += is_decision
+        is_refusal = is_decision and metadata.get("decision") != "allow"
+        self.approvals += is_decision and not is_refusal
         reference = label(metadata.get("approval_ref"))
         asks = (moment.stop for moment in self.stops if moment.stop and reference)
         for stop in (stop for stop in asks if stop.approval_ref == reference and not stop.went_ahead):
-            if is_decision:
+            if is_refusal:
+                stop.refused = True
+            elif is_decision:
                 stop.approver = label(metadata.get("approver_ref")).removeprefix("user:") or "unknown"
                 stop.approved_at = time_of(record)
             else:

@@ -38,6 +38,7 @@ class Stop:
     approver: str = ""
     approved_at: float = 0
     went_ahead: bool = False
+    refused: bool = False
 
 
 @dataclass

@@ -30,10 +30,10 @@ class ToolRun:
         self.refusal = self._error(verdict.reason) if verdict.decision == "deny" else None
         if verdict.decision == "ask":
             decision = _decision(interrupt(self._question(verdict.reason)))
-            if decision.get("type") != "approve":
-                self.refusal = self._error(
-                    conversation.not_approved(verdict, str(decision.get("message", "")))
-                )
+            approved, words = decision.get("type") == "approve", str(decision.get("message", ""))
+            conversation.answered(self._call.id, approved, words)
+            if not approved:
+                self.refusal = self._error(conversation.not_approved(verdict, words))
 
     def finish(self, answer: Answer) -> Answer:
         if not any(map(self._is_result, _messages_in(answer))):

@@ -71,6 +71,8 @@ class _Hooks:
     async def _invoke(self, context: ToolContext[Any], arguments: str) -> Any:
         conversation, call = self._conversation, self._call(context)
         verdict = await to_thread(conversation.before_tool, call)
+        if verdict.decision == "ask":  # Resumed in another process, the ask is only now known.
+            await to_thread(conversation.answered, call.id, True)
         if verdict.rewritten is not None:
             arguments = json.dumps(verdict.rewritten)
         errors: list[Exception] = []

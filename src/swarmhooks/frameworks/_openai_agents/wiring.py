@@ -1,5 +1,6 @@
 """Reaches the tools of every agent in a run, since the SDK has no run-wide hook that can stop a call."""
 
+from asyncio import to_thread
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
@@ -42,6 +43,9 @@ class _Tools:
         if (run := current.get()) is None:
             return tools
         conversation = await run.take_turn(agent)
+        for call_id, call in list(conversation.asked.items()):
+            if (approved := run_context.is_tool_approved(call.name, call_id)) is not None:
+                await to_thread(conversation.answered, call_id, approved)
         for tool in tools:
             if isinstance(subagent := getattr(tool, "_agent_instance", None), Agent):
                 wire(subagent)

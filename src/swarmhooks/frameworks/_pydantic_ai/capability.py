@@ -27,7 +27,7 @@ from swarmhooks.context.fence import without_brief
 from swarmhooks.frameworks._conversation import Conversation, Request, logger
 from swarmhooks.frameworks._messages import joined
 from swarmhooks.frameworks._pydantic_ai.messages import add_part, plain_messages, rewritten, summary_in
-from swarmhooks.frameworks._pydantic_ai.tool_calls import run_tool
+from swarmhooks.frameworks._pydantic_ai.tool_calls import note_refusals, run_tool
 from swarmhooks.frameworks._roster import Roster, caller
 
 
@@ -72,6 +72,7 @@ class SwarmCapability(AbstractCapability[Any]):
         """Runs after every history processor, so it sees what the model will."""
         request, model = request_context, request_context.model
         conversation = await self._conversation(ctx, model.model_name)
+        await note_refusals(conversation, request.messages[-1])
         parts = request.model_request_parameters.instruction_parts or []
         changes = await to_thread(
             conversation.before_model,

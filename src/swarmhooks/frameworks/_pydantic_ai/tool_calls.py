@@ -15,7 +15,7 @@ from pydantic_ai.exceptions import (
     ToolFailedError,
     ToolRetryError,
 )
-from pydantic_ai.messages import ToolCallPart, ToolReturn
+from pydantic_ai.messages import ModelMessage, ToolCallPart, ToolReturn, ToolReturnPart
 
 from swarmhooks.frameworks._conversation import Call, Conversation, Result
 from swarmhooks.frameworks._messages import joined
@@ -35,6 +35,8 @@ async def run_tool(
         raise ToolFailed(verdict.reason)
     if verdict.decision == "ask" and not ctx.tool_call_approved:
         raise ApprovalRequired({"reason": verdict.reason, "arguments": verdict.rewritten or call.arguments})
+    if verdict.decision == "ask":
+        await to_thread(conversation.answered, call.id, True)
     if verdict.rewritten is not None:
         arguments = _validated(ctx, part.tool_name, dict(verdict.rewritten))
     try:
@@ -56,6 +58,13 @@ async def run_tool(
     # The note for any other value follows it as a message of its own, and leaves its type alone.
     result = await to_thread(conversation.after_tool, call, value, attach=isinstance(value, str))
     return _changed(output, result)
+
+
+async def note_refusals(conversation: Conversation, newest: ModelMessage) -> None:
+    """A call that a person refused never reaches a capability, but its result does."""
+    for part in newest.parts:
+        if isinstance(part, ToolReturnPart) and part.outcome == "denied":
+            await to_thread(conversation.answered, part.tool_call_id, False, str(part.content))
 
 
 def _as_run(part: ToolCallPart, validated: dict[str, Any]) -> dict[str, Any]:
