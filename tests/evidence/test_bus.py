@@ -200,6 +200,11 @@ def test_a_repeated_event_id_is_harmless(example, subscriber, log):
     assert log() == before and before[0]["event_id"] == start["event_id"]
 
 
+def test_a_call_without_an_event_id_is_still_judged(cli):
+    call = {"event_type": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "git push -f"}}
+    assert cli("hook", "agenthook", stdin=call).json["decision"] == "deny"
+
+
 def test_a_reused_id_does_not_inherit_an_allow(subscriber):
     event = envelope("PreToolUse", tool_name="Bash", tool_input={"command": "ls"})
     subscriber(event)

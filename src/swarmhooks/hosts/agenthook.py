@@ -70,11 +70,12 @@ def deny(reason: str) -> Reply:
 def answer(call: Call, run: Run) -> Reply:
     """A repeated event gets its first answer again and changes nothing."""
     event_id = text(call.payload, "event_id")
-    if not event_id:
-        raise SwarmError("the envelope has no event_id")
     origin = text(section(call.payload, "metadata"), "origin")
     if (origin and origin == chain_id(call.project.local)) or (event := _read(call)) is None:
         return Reply.of(_body(event_id, Outcome()))
+    if not event_id:  # The envelope is invalid, but its call would run all the same.
+        outcome = run(event)
+        return reply(_body("", outcome), outcome)
     answered = _Answered(call, event)
     if earlier := answered.find():
         return Reply.of(earlier)
