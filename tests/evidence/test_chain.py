@@ -15,8 +15,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from swarmhooks import Swarm
-from swarmhooks.evidence.lock import locked
 from swarmhooks.evidence.verify import verify
+from swarmhooks.project.lock import locked
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs fork and resource limits")
 

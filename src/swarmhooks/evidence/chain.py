@@ -6,7 +6,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from swarmhooks.evidence.envelope import Record, envelope, present
-from swarmhooks.evidence.lock import OPEN_FLAGS, WAIT_SECONDS, locked
 from swarmhooks.evidence.storage import (
     HEAD_FILE,
     LIVE_FILE,
@@ -19,6 +18,7 @@ from swarmhooks.evidence.storage import (
     rotated_path,
     write_head,
 )
+from swarmhooks.project.lock import OPEN_FLAGS, WAIT_SECONDS, locked
 
 FILES = 8
 """The size limit is shared among this many, so a rotation drops only the oldest eighth."""

@@ -16,9 +16,9 @@ from swarmhooks.config.evidence import BusConfig
 from swarmhooks.errors import SwarmError
 from swarmhooks.evidence.bus import Faulted, Refused, Undelivered, post
 from swarmhooks.evidence.envelope import Record, envelope
-from swarmhooks.evidence.lock import locked
 from swarmhooks.evidence.reader import Follower, listed, seq_of
 from swarmhooks.evidence.spool import Cursor, Spool, destinations
+from swarmhooks.project.lock import locked
 from swarmhooks.project.workspace import Project
 
 BATCH_RECORDS = 100

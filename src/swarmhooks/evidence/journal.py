@@ -12,8 +12,8 @@ from swarmhooks.errors import SwarmError
 from swarmhooks.evidence.chain import Chain, gap
 from swarmhooks.evidence.debt import Debt
 from swarmhooks.evidence.envelope import Record, envelope
-from swarmhooks.evidence.lock import WAIT_SECONDS
 from swarmhooks.evidence.spool import Spool, destinations
+from swarmhooks.project.lock import WAIT_SECONDS
 from swarmhooks.project.workspace import Project
 
 _MEGABYTE = 1024 * 1024

@@ -13,7 +13,6 @@ from typing import BinaryIO
 
 from swarmhooks.config.folders import project_state_dir
 from swarmhooks.evidence.envelope import Record
-from swarmhooks.evidence.lock import locked
 from swarmhooks.evidence.storage import (
     HEAD_FILE,
     LIVE_FILE,
@@ -23,6 +22,7 @@ from swarmhooks.evidence.storage import (
     read_link,
     rotated_files,
 )
+from swarmhooks.project.lock import locked
 from swarmhooks.project.workspace import Project
 
 

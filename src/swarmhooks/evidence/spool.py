@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from swarmhooks.config.schema import Config
-from swarmhooks.evidence.lock import locked
 from swarmhooks.files import write_atomically
 from swarmhooks.project.background import start_detached
+from swarmhooks.project.lock import locked
 
 _STARTING_SECONDS = 2.0
 """How long a new forwarder gets to take its lock. Shorter than its idle time, so no record is left behind."""

@@ -5,7 +5,7 @@ import json
 import os
 import sys
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,7 @@ from swarmhooks.errors import SwarmError
 from swarmhooks.files import signature, write_atomically
 from swarmhooks.project.background import start_detached
 from swarmhooks.project.git_head import head_stamp
+from swarmhooks.project.lock import locked
 from swarmhooks.project.workspace import Project
 
 if TYPE_CHECKING:
@@ -34,23 +35,21 @@ def refresh(
     project: Project, progress: "Progress | None" = None, *, wait: float = LOCK_WAIT_SECONDS
 ) -> "Index":
     """Mines what is new. Where the result cannot be stored, it is still returned."""
-    from filelock import FileLock, Timeout
-
     from swarmhooks.project.history import find_tip, load_index, mine, save_index
 
     stamp = head_stamp(project.worktree)
     tip = find_tip(project.worktree)
     path = index_path(project)
-    lock = FileLock(path.with_suffix(".lock"))
-    try:
-        lock.acquire(timeout=wait)
-    except Timeout:
-        raise AlreadyMining(
-            "another process is mining this repository's history; try again shortly"
-        ) from None
-    except OSError:
-        return mine(project.worktree, tip, None, progress)
-    try:
+    with ExitStack() as held:
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            held.enter_context(locked(path.with_suffix(".lock"), wait=wait))
+        except TimeoutError:
+            raise AlreadyMining(
+                "another process is mining this repository's history; try again shortly"
+            ) from None
+        except OSError:
+            return mine(project.worktree, tip, None, progress)
         known = load_index(path)
         index = mine(project.worktree, tip, known, progress)
         # The project may have been deleted meanwhile, and must not come back.
@@ -61,8 +60,6 @@ def refresh(
                 _write_status(path, stamp)
                 _forget_unused(path)
         return index
-    finally:
-        lock.release()
 
 
 class AlreadyMining(SwarmError):

@@ -4,10 +4,11 @@ import os
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from swarmhooks.errors import SwarmError
+from swarmhooks.project.lock import locked as file_lock
 
 STALE_SECONDS = 5.0
 _REFRESH_SECONDS = 2.0
@@ -21,19 +22,17 @@ class StoreBusy(SwarmError):
 @contextmanager
 def locked(folder: Path, scratch: Path, wait: float) -> Iterator[None]:
     """Our own processes first queue on a file in `scratch`, so that two never take over one stale lock."""
-    from filelock import FileLock, Timeout
-
     real = folder.resolve()
     lock = _DirectoryLock(real.with_name(f"{real.name}.lock"), scratch / "knowledge.holder")
     deadline = time.monotonic() + wait
-    try:
-        with (
-            FileLock(scratch / "knowledge.queue").acquire(wait, poll_interval=_POLL_SECONDS),
-            lock.held(deadline),
-        ):
+    scratch.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as queue:
+        try:
+            queue.enter_context(file_lock(scratch / "knowledge.queue", wait=wait))
+        except TimeoutError:
+            raise lock.busy() from None
+        with lock.held(deadline):
             yield
-    except Timeout:
-        raise lock.busy() from None
 
 
 class _DirectoryLock:

@@ -37,12 +37,14 @@ _LONGEST_PAUSE = 0.004
 
 
 @contextmanager
-def locked(path: str, *, wait: float = WAIT_SECONDS, writable: bool = True) -> Iterator[int]:
+def locked(
+    path: str | os.PathLike[str], *, wait: float = WAIT_SECONDS, writable: bool = True
+) -> Iterator[int]:
     """The file's descriptor, held against everyone else. Raises TimeoutError after `wait` seconds."""
     flags = os.O_RDWR | os.O_CREAT if writable else os.O_RDONLY
     descriptor = os.open(path, flags | OPEN_FLAGS, 0o600)
     try:
-        _acquire(descriptor, path, wait)
+        _acquire(descriptor, os.fspath(path), wait)
         try:
             yield descriptor
         finally:
