@@ -63,13 +63,15 @@ class _Exchange:
     pinned: Project | None
     adapter: Adapter | None = None
     project: Project | None = None
+    too_large: bool = False
     decided: Outcome = field(default_factory=Outcome)
     problems: list[str] = field(default_factory=list)
 
     def answer(self) -> Reply:
         try:
             fields = payload.parse(self.stdin)
-        except SwarmError:
+        except SwarmError as error:
+            self.too_large = isinstance(error, payload.TooLarge)
             if self._identify(payload.salvage(self.stdin)) is None:
                 return Reply()
             raise
@@ -97,7 +99,7 @@ class _Exchange:
             return Reply()
         if self.decided.decision != "none":
             return self.adapter.deny(self.decided.reason)
-        too_large = route is not None and len(self.stdin) > payload.MAX_PAYLOAD_BYTES
+        too_large = route is not None and self.too_large
         if not (too_large or self.project.config(self.env).guard.on_error == "deny"):
             return Reply()
         reason = "guard-error"

@@ -14,9 +14,13 @@ _CWD = re.compile(rb'"(cwd)"\s*:\s*"([^"\\]*)"')
 _SURROGATE_ESCAPE = re.compile(rb"\\u[dD][89a-fA-F]")
 
 
+class TooLarge(SwarmError):
+    """The payload may well be sound, but is past what we read."""
+
+
 def parse(stdin: bytes) -> dict[str, Any]:
     if len(stdin) > MAX_PAYLOAD_BYTES:
-        raise SwarmError(f"the payload is larger than {MAX_PAYLOAD_BYTES // 2**20} MiB")
+        raise TooLarge(f"the payload is larger than {MAX_PAYLOAD_BYTES // 2**20} MiB")
     if not stdin.strip():
         raise SwarmError("there is no payload on stdin")
     try:
@@ -24,7 +28,9 @@ def parse(stdin: bytes) -> dict[str, Any]:
         payload = json.loads(stdin.decode("utf-8-sig", "replace"))
         if _SURROGATE_ESCAPE.search(stdin):
             payload = json.loads(json.dumps(payload, ensure_ascii=False).encode(errors="replace"))
-    except (ValueError, RecursionError) as error:
+    except RecursionError:
+        raise TooLarge("the payload is nested too deeply") from None
+    except ValueError as error:
         raise SwarmError(f"the payload is not valid JSON ({error})") from None
     if not isinstance(payload, dict):
         raise SwarmError("the payload is not a JSON object")
