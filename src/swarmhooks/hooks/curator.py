@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import hashlib
 import os
+import threading
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -28,6 +30,7 @@ _QUOTED_CHARACTERS = 60
 _PLANS_FOLLOWED = 2
 _EVIDENCE = ".swarm/evidence"
 _ENDS = (Kind.SUBAGENT_STOP, Kind.RUN_END, Kind.SESSION_END)
+_turn = threading.Lock()
 
 
 def run(event: Event, scope: Scope) -> Outcome | None:
@@ -75,11 +78,23 @@ def _curate(
         retrospectives = dict(islice(_retrospectives(project), MAX_RETROSPECTIVES))
         due += [path for path, mark in retrospectives.items() if mark is None or mark != read.get(path)]
     if due:
-        _store(project, plan, env, due, report)
+        # Agents that notice one change together would each do all the work.
+        with _one_at_a_time():
+            _store(project, plan, env, due, report)
         if retrospectives:
             project.shared.set("curated:evidence", retrospectives)
     if (marks := marks | {_EVIDENCE: evidence}) != seen:
         project.shared.set(key, marks)
+
+
+@contextmanager
+def _one_at_a_time() -> Iterator[None]:
+    is_first = _turn.acquire(timeout=LOCK_WAIT_SECONDS)
+    try:
+        yield
+    finally:
+        if is_first:
+            _turn.release()
 
 
 def _mark(path: str | os.PathLike[str]) -> str | None:

@@ -11,6 +11,9 @@ from swarmhooks.project.knowledge.sources import Sighting
 from swarmhooks.project.knowledge.writing import Writer, writing
 
 _MAX_CANDIDATES = 5
+_FEW_BULLETS = 30
+_STORED_MARKS = """SELECT mark.value
+FROM lessons, json_each(iif(json_valid(lesson), lesson, '[]'), '$[#-1].sightings') AS mark"""
 
 
 class Remark(NamedTuple):
@@ -24,6 +27,7 @@ class Remark(NamedTuple):
 
 def store(index: Index, sightings: Sequence[Sighting], project_name: str, wait: float) -> list[Remark]:
     """Takes the lock only if something is new."""
+    sightings = _not_yet_stored(index, sightings)
     problems = {one: length_problem(tidy(one.text)) for one in sightings if not one.retracts}
     remarks = [Remark("lesson-length", one, problem) for one, problem in problems.items() if problem]
     lessons = [one for one, problem in problems.items() if not (problem or is_settled(index, one))]
@@ -38,6 +42,14 @@ def store(index: Index, sightings: Sequence[Sighting], project_name: str, wait: 
         index.refresh()
         remarks += _retract_all(writer, unmatched)
     return remarks + [remark for result in captured if (remark := _remark_on(index, result))]
+
+
+def _not_yet_stored(index: Index, sightings: Sequence[Sighting]) -> Sequence[Sighting]:
+    """For many bullets, one pass over the store is far quicker than looking each one up."""
+    if len(sightings) <= _FEW_BULLETS:
+        return sightings
+    stored = {mark for (mark,) in index.rows(_STORED_MARKS)}
+    return [one for one in sightings if one.retracts or one.mark not in stored]
 
 
 def _retract_all(writer: Writer, retractions: Sequence[Sighting]) -> list[Remark]:
