@@ -60,8 +60,8 @@ class _DirectoryLock:
             released.set()
             keeper.join()
             with suppress(OSError):
-                self._holder.unlink(missing_ok=True)
                 self._path.rmdir()
+                self._holder.unlink(missing_ok=True)
 
     def _take(self) -> bool:
         try:
