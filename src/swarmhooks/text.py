@@ -15,3 +15,8 @@ def printable(text: str) -> str:
 
 def one_line(text: str) -> str:
     return printable(" ".join(text.split()))
+
+
+def shortened(text: str, limit: int) -> str:
+    """At most `limit` characters, the last an ellipsis where some are left out."""
+    return text if len(text) <= limit else f"{text[: limit - 1]}…"

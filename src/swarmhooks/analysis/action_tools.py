@@ -44,20 +44,7 @@ _RISKS = {
     "write": "write",
     "edit": "write",
 }
-_RESOURCE_KEYS = (
-    "url",
-    "uri",
-    "to",
-    "recipient",
-    "channel",
-    "table",
-    "repo",
-    "repository",
-    "path",
-    "name",
-    "id",
-    "query",
-)
+_RESOURCE_KEYS = tuple("url uri to recipient channel table repo repository path name id query".split())
 _SQL_VERBS = {
     "drop": "delete",
     "delete": "delete",

@@ -12,7 +12,8 @@ _BRACES = re.compile(r"\{([^{},]*+,[^{}]*+)\}")
 
 def matches(glob: str, relative_path: str) -> bool:
     """Case is ignored, as the usual file systems of macOS and Windows ignore it."""
-    return _matcher(glob.casefold())(relative_path.casefold())
+    folded = glob.casefold()
+    return matcher(alternatives(folded), folded)(relative_path.casefold())
 
 
 @lru_cache(maxsize=1024)
@@ -31,10 +32,11 @@ def alternatives(glob: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=1024)
-def _matcher(glob: str) -> Callable[[str], bool]:
+def matcher(patterns: tuple[str, ...], glob: str) -> Callable[[str], bool]:
+    """`patterns` are the lines of a .gitignore. An error quotes `glob`."""
     from pathspec import GitIgnoreSpec
 
     try:
-        return GitIgnoreSpec.from_lines(alternatives(glob)).match_file
+        return GitIgnoreSpec.from_lines(patterns).match_file
     except (ValueError, re.error) as error:
         raise SwarmError(f"the glob {glob} in config.toml is not valid: {error}") from None

@@ -55,18 +55,7 @@ def _has_digit(value: str) -> bool:
 
 
 _START = r"(?<![A-Za-z0-9_-])"
-_NAME_HINTS = (
-    "pass",
-    "pwd",
-    "secret",
-    "token",
-    "key",
-    "credential",
-    "密码",
-    "パスワード",
-    "пароль",
-    "contraseña",
-)
+_NAME_HINTS = tuple("pass pwd secret token key credential 密码 パスワード пароль contraseña".split())
 _NAME = (
     r"(?:pass(?:word|wort|wd|phrase)|(?<![a-z])(?:pass|pwd)|secret|token|credentials?"
     r"|(?:api|access|secret|private|account|signing|encryption|master|license|auth)[_ -]?key"

@@ -3,7 +3,7 @@
 from typing import Any
 
 from swarmhooks.cli.common import JsonOption, RootOption, any_project, print_json, require_config, show
-from swarmhooks.project.plan import Plan, Status, Task, discover_plan, load_plan
+from swarmhooks.project.plan import Plan, Status, discover_plan, load_plan
 
 _HOW_TO_START = """No plan at {path}.
 Start one there, with a line such as "- [ ] Write the parser" for each task, or point to
@@ -47,13 +47,13 @@ def _describe(plan: Plan, lookahead: int) -> list[str]:
         ]
     lines.append(f"{plan.done} of {plan.total} tasks done")
     if task := plan.current:
-        lines += ["", *filter(None, [task.phase]), f"Current: {_name(task)} (line {task.line})"]
+        lines += ["", *filter(None, [task.phase]), f"Current: {task.name} (line {task.line})"]
         lines += [f"           {detail}" for detail in task.details]
-        lines += [f"Next:    {_name(later)}" for later in plan.upcoming(task, lookahead)]
+        lines += [f"Next:    {later.name}" for later in plan.upcoming(task, lookahead)]
     else:
         lines.append(_why_nothing_is_current(plan))
     return lines + [
-        f"Blocked: {_name(task)} ({task.blocked_reason or 'no reason given'})" for task in plan.blocked
+        f"Blocked: {task.name} ({task.blocked_reason or 'no reason given'})" for task in plan.blocked
     ]
 
 
@@ -63,7 +63,3 @@ def _why_nothing_is_current(plan: Plan) -> str:
     if any(task.status is Status.PENDING for task in plan.tasks):
         return "Only optional tasks are left."
     return "The plan is finished."
-
-
-def _name(task: Task) -> str:
-    return f"{task.id} {task.text}" if task.id else task.text

@@ -5,22 +5,10 @@ from typing import Literal
 
 from swarmhooks.values import light_dataclass
 
-GUARD_RULES = (
-    "force-push",
-    "print-token",
-    "global-git-config",
-    "self-approval",
-    "git-reset-hard",
-    "git-clean",
-    "git-discard",
-    "git-branch-delete",
-    "git-stash-drop",
-    "rm-recursive",
-    "config-edit",
-    "unanalysable",
-    "protected-path",
-    "protected-command",
-    "protected-action",
+GUARD_RULES = tuple(
+    """force-push print-token global-git-config self-approval git-reset-hard git-clean git-discard
+    git-branch-delete git-stash-drop rm-recursive config-edit unanalysable protected-path
+    protected-command protected-action""".split()
 )
 MAX_LINT_SECONDS = 8
 # To .gitignore, whose syntax this is, a leading ! or # and a final backslash would match nothing.

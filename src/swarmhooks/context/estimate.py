@@ -22,25 +22,8 @@ _WORDS = """
     this to up use was we were what when where which while will with without would you your
 """
 _ENGLISH_WORDS = frozenset(_WORDS.split())
-_ENGLISH_ENDINGS = (
-    "tion",
-    "tions",
-    "sion",
-    "sions",
-    "ment",
-    "ments",
-    "ing",
-    "ly",
-    "ed",
-    "ity",
-    "ance",
-    "ence",
-    "able",
-    "ous",
-    "ive",
-    "ure",
-    "ates",
-    "ness",
+_ENGLISH_ENDINGS = tuple(
+    "tion tions sion sions ment ments ing ly ed ity ance ence able ous ive ure ates ness".split()
 )
 # Tokens for each character at worst. In any other script, a character can cost all its bytes.
 _SCRIPT_COSTS = (

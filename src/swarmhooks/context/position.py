@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from swarmhooks.context.keys import key_of
 from swarmhooks.values import light_dataclass
 
 if TYPE_CHECKING:
@@ -76,4 +76,4 @@ def _work_out(plan: Plan, assigned: str | None, lookahead: int) -> Position:
         [(other.key, other.blocked_reason) for other in plan.blocked],
         None if plan.tasks else plan.outline,
     )
-    return Position(plan, task, upcoming, hashlib.sha256(ascii(facts).encode()).hexdigest()[:16])
+    return Position(plan, task, upcoming, key_of(facts))

@@ -14,17 +14,9 @@ Phase = Literal["pre_commit", "post_hoc", "observational"]
 
 PUBLISHER = "swarmhooks"
 NORMALISED_FIELDS = ("action", "resource_kind", "resource", "resource_scope", "operation_risk")
-CORE_EVENTS = (
-    "SessionStart",
-    "UserPromptSubmit",
-    "PreLLMCall",
-    "PostLLMCall",
-    "PreToolUse",
-    "PostToolUse",
-    "ModelResponse",
-    "SessionEnd",
-    "AgentHandoff",
-    "ErrorOccurred",
+CORE_EVENTS = tuple(
+    """SessionStart UserPromptSubmit PreLLMCall PostLLMCall PreToolUse PostToolUse ModelResponse
+    SessionEnd AgentHandoff ErrorOccurred""".split()
 )
 EVENT_TYPES: Mapping[Kind, str] = {
     Kind.SESSION_START: "SessionStart",
@@ -42,14 +34,9 @@ EVENT_TYPES: Mapping[Kind, str] = {
     Kind.SESSION_END: "SessionEnd",
 }
 _WITH_TOOL_CALLS = ("ToolActivity", "HumanApprovalRequested", "HumanDecision", "IncidentSignal")
-_ON_EVERY_HOST = (
-    "ErrorOccurred",
-    "RuntimeContractLoaded",
-    "ContextInject",
-    "EvidenceSeal",
-    "GoalSet",
-    "GoalStatus",
-    "GoalCleared",
+_ON_EVERY_HOST = tuple(
+    """ErrorOccurred RuntimeContractLoaded ContextInject EvidenceSeal GoalSet GoalStatus
+    GoalCleared""".split()
 )
 
 

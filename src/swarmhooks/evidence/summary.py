@@ -4,7 +4,7 @@ from datetime import datetime
 
 from swarmhooks.evidence.envelope import Record
 from swarmhooks.evidence.reader import seq_of
-from swarmhooks.text import one_line
+from swarmhooks.text import one_line, shortened
 
 _SUBJECT_CHARS = 100
 _REASON_CHARS = 160
@@ -90,8 +90,7 @@ def _sent_items(record: Record) -> list[Record]:
 def _brief(value: object, limit: int = _SUBJECT_CHARS) -> str:
     if isinstance(value, dict) and value.keys() == {"bytes", "sha256"}:
         return f"({value['bytes']} bytes)"
-    text = " ".join(str(value or "").split())
-    return text if len(text) <= limit else f"{text[: limit - 1]}…"
+    return shortened(" ".join(str(value or "").split()), limit)
 
 
 def _short_id(session_id: str) -> str:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
 
 from swarmhooks.analysis.messages import text_of
+from swarmhooks.context.keys import key_of
 from swarmhooks.context.scope import Scope
 from swarmhooks.events import Candidate, Event, Outcome
 
@@ -41,7 +41,7 @@ def run(event: Event, scope: Scope) -> Outcome | None:
         )
     if scope.enabled("delegation-batch") and (sign := _sign_of_bundling(prompt)):
         texts["delegation-batch"] = scope.say("delegation.bundled", agent=agent, sign=sign)
-    digest = hashlib.sha256(ascii(prompt).encode()).hexdigest()[:16]
+    digest = key_of(prompt)
     return Outcome(
         candidates=[Candidate.warning(rule, text, key=f"{rule}:{digest}") for rule, text in texts.items()]
     )

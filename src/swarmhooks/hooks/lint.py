@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import re
 import time
@@ -10,6 +9,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from swarmhooks.config.guard import MAX_LINT_SECONDS, LintCommand
+from swarmhooks.context.keys import key_of
 from swarmhooks.context.scope import Scope
 from swarmhooks.events import Candidate, Event, Outcome
 
@@ -87,5 +87,5 @@ def _warning(linter: LintCommand, path: str, finished: Finished, scope: Scope) -
         for shown in _LINES_SHOWN
     )
     text, *shorter = texts
-    key = f"{RULE}:{path}:{hashlib.sha256(ascii((linter.command, lines)).encode()).hexdigest()[:16]}"
+    key = f"{RULE}:{path}:{key_of((linter.command, lines))}"
     return Candidate.warning(RULE, text, key=key, shorter=tuple(shorter))

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import hashlib
 import time
 from contextlib import suppress
 from dataclasses import replace
 
 from swarmhooks.config.folders import project_state_dir
+from swarmhooks.context.keys import key_of
 from swarmhooks.context.scope import Scope
 from swarmhooks.events import Event, Outcome
 from swarmhooks.project.state import Store
@@ -61,7 +61,7 @@ def _fresh_lines(event: Event, scope: Scope) -> list[str]:
 
 
 def _is_first_report(problem: str, event: Event, scope: Scope) -> bool:
-    key = hashlib.sha256(ascii(problem.partition("\n")[0]).encode()).hexdigest()[:16]
+    key = key_of(problem.partition("\n")[0])
     if not scope.project.database.in_memory:
         return _reports(event, scope).claim(f"reported:{key}")
     # With no state to remember it in, a marker among the user's files keeps the peace for a while.

@@ -23,3 +23,9 @@ def start_detached(
     )
     # A long-lived parent would otherwise collect zombies.
     threading.Thread(target=process.wait, daemon=True).start()
+
+
+def lower_priority(steps: int) -> None:
+    """For the detached process to call, so that hooks and the user's work come first."""
+    if sys.platform != "win32":
+        os.nice(steps)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from swarmhooks.files import signature
-from swarmhooks.project.git import GitError, GitUnavailable, git
+from swarmhooks.project.git import TIMEOUT_SECONDS, GitError, GitUnavailable, git
 from swarmhooks.project.revisions import paths_in
 
 MAX_OWN_COMMITS = 100
@@ -41,14 +41,14 @@ def empty_tree(root: Path) -> str:
     return git(root, "hash-object", "-t", "tree", "--stdin").decode().strip()
 
 
-def uncommitted(root: Path, checkout: Checkout, timeout: float = 3.0) -> list[str]:
+def uncommitted(root: Path, checkout: Checkout, timeout: float = TIMEOUT_SECONDS) -> list[str]:
     """Changed, deleted and new files that git does not ignore."""
     options = "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules"
     entries = paths_in(git(root, "status", *options, ".", timeout=timeout))
     return list(dict.fromkeys(entry[3:].removeprefix(checkout.prefix) for entry in entries))
 
 
-def differing(root: Path, old: str, new: str, timeout: float = 3.0) -> list[str]:
+def differing(root: Path, old: str, new: str, timeout: float = TIMEOUT_SECONDS) -> list[str]:
     """Between two commits."""
     if old == new:
         return []

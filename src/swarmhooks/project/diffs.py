@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +12,7 @@ from swarmhooks.analysis.slop.languages import language_of
 from swarmhooks.analysis.slop.paths import MAX_FILE_BYTES, is_generated
 from swarmhooks.errors import SwarmError
 from swarmhooks.project.checkout import differing, empty_tree, find_checkout, uncommitted
-from swarmhooks.project.git import GitError, git, git_argv, git_env
+from swarmhooks.project.git import GitError, git
 from swarmhooks.project.revisions import Revision, WorkTree, paths_in
 
 TIMEOUT_SECONDS = 120.0
@@ -107,8 +106,4 @@ def _tree_being_committed(root: Path, git_dir: str) -> str | None:
     index = Path(os.environ.get("GIT_INDEX_FILE", "index")).absolute()
     if index.name == "index" or index.parent.resolve() != Path(git_dir).resolve():
         return None
-    environment = git_env() | {"GIT_INDEX_FILE": os.fspath(index)}
-    done = subprocess.run(git_argv("write-tree"), cwd=root, env=environment, capture_output=True, text=True)
-    if done.returncode:
-        raise GitError(f"git write-tree: {done.stderr.strip()}")
-    return done.stdout.strip()
+    return git(root, "write-tree", index=index, timeout=TIMEOUT_SECONDS).decode().strip()

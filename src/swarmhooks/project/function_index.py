@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 import time
 from collections.abc import Iterable, Sequence
@@ -14,7 +13,7 @@ from swarmhooks.analysis.slop.languages import has_grammar
 from swarmhooks.analysis.slop.paths import is_generated, is_test
 from swarmhooks.analysis.worker import keep_isolated
 from swarmhooks.files import signature
-from swarmhooks.project.background import start_detached
+from swarmhooks.project.background import lower_priority, start_detached
 from swarmhooks.project.revisions import WorkTree
 from swarmhooks.project.state import Store
 from swarmhooks.project.workspace import Project
@@ -97,6 +96,5 @@ class FunctionIndex(WorkTree):
 
 if __name__ == "__main__":
     keep_isolated()
-    if sys.platform != "win32":
-        os.nice(10)
+    lower_priority(10)
     FunctionIndex(Project(Path(sys.argv[1]), Path(sys.argv[2]))).build()

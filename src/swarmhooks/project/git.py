@@ -41,11 +41,19 @@ def git_env() -> dict[str, str]:
     }
 
 
-def git(cwd: str | Path, *args: str, stdin: bytes = b"", timeout: float = TIMEOUT_SECONDS) -> bytes:
-    """Git's standard output."""
+def git(
+    cwd: str | Path,
+    *args: str,
+    stdin: bytes = b"",
+    timeout: float = TIMEOUT_SECONDS,
+    index: Path | None = None,
+) -> bytes:
+    """Git's standard output. `index` stands in for the repository's index file."""
     import subprocess
 
     env = git_env() | (_without_filters(cwd) if args[0] == "status" else {})
+    if index:
+        env["GIT_INDEX_FILE"] = os.fspath(index)
     try:
         done = subprocess.run(
             git_argv(*args), cwd=cwd, env=env, input=stdin, capture_output=True, timeout=timeout

@@ -62,10 +62,6 @@ def entries(blocks: Iterable[Block]) -> list[Block]:
     return [entry for entry in joined if entry.text]
 
 
-def entries_under(blocks: Iterable[Block], heading: re.Pattern[str]) -> list[Block]:
-    return entries(under_headings(blocks, heading))
-
-
 def unwrap(text: str) -> str:
     return text.replace("\n", " ")
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from swarmhooks.config.folders import cache_dir
 from swarmhooks.errors import SwarmError
 from swarmhooks.files import signature, write_atomically
-from swarmhooks.project.background import start_detached
+from swarmhooks.project.background import lower_priority, start_detached
 from swarmhooks.project.git_head import head_stamp
 from swarmhooks.project.lock import locked
 from swarmhooks.project.workspace import Project
@@ -116,8 +116,7 @@ def _run_miner(project: Project) -> None:
 
     if not project.swarm.is_dir():
         return
-    if hasattr(os, "nice"):
-        os.nice(5)
+    lower_priority(5)
     stamp, path = head_stamp(project.worktree), index_path(project)
     try:
         refresh(project, wait=0)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from swarmhooks.analysis.slop.paths import MAX_FILE_BYTES, as_text, is_generated
-from swarmhooks.project.git import GitError, git
+from swarmhooks.project.git import TIMEOUT_SECONDS, GitError, git
 
 if TYPE_CHECKING:
     from swarmhooks.analysis.slop.findings import Function
@@ -25,7 +25,7 @@ def paths_in(listing: bytes) -> list[str]:
 class WorkTree:
     """Paths are relative to `root`. Text is "" for an absent file and None for one that cannot be judged."""
 
-    def __init__(self, root: Path, timeout: float = 3.0) -> None:
+    def __init__(self, root: Path, timeout: float = TIMEOUT_SECONDS) -> None:
         self.root = root
         self.timeout = timeout
 
@@ -88,7 +88,7 @@ class WorkTree:
 class Revision(WorkTree):
     """A commit or tree; the empty name is the index."""
 
-    def __init__(self, root: Path, name: str, timeout: float = 3.0) -> None:
+    def __init__(self, root: Path, name: str, timeout: float = TIMEOUT_SECONDS) -> None:
         super().__init__(root, timeout)
         self.name = name
 

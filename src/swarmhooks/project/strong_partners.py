@@ -1,13 +1,12 @@
 """Each file's `warn` partners, kept in state.db so that a hook never waits for a large history to load."""
 
 import json
-import os
 import sys
 import time
 from pathlib import Path
 
 from swarmhooks.files import signature
-from swarmhooks.project.background import start_detached
+from swarmhooks.project.background import lower_priority, start_detached
 from swarmhooks.project.mining import index_path
 from swarmhooks.project.state import Store
 from swarmhooks.project.workspace import Project
@@ -67,6 +66,5 @@ def _rank(project: Project, paths: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    if sys.platform != "win32":
-        os.nice(5)
+    lower_priority(5)
     _rank(Project(Path(sys.argv[1]), Path(sys.argv[2])), json.loads(sys.argv[3]))

@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from swarmhooks.evidence.envelope import Record
+from swarmhooks.text import shortened
 
 MAX_LINE_CHARS = 2000
 MAX_LABEL_CHARS = 100
@@ -61,7 +62,7 @@ class Moment:
 def words(value: object, limit: int = MAX_LINE_CHARS) -> str:
     match value:
         case str(text):
-            return text if len(text) <= limit else f"{text[: limit - 1]}…"
+            return shortened(text, limit)
         case None:
             return ""
         case {"bytes": size, "sha256": _}:

@@ -9,7 +9,7 @@ from swarmhooks.errors import SwarmError
 from swarmhooks.evidence.reader import project_records
 from swarmhooks.project.approvals import Approvals
 from swarmhooks.project.dark_matter import Item, unresolved_items
-from swarmhooks.project.plan import Task, load_plan
+from swarmhooks.project.plan import load_plan
 from swarmhooks.project.workspace import Project
 from swarmhooks.report.activity import Activity
 from swarmhooks.report.open_warnings import open_warnings
@@ -53,8 +53,4 @@ class Overview:
     def task_of(self, session: Session) -> str:
         assignment = session.assignment
         task = position_in(self.plan, assignment, 0).task if self.plan else None
-        return assignment.get("text") or (task_name(task) if task else "")
-
-
-def task_name(task: Task) -> str:
-    return f"{task.id} {task.text}" if task.id else task.text
+        return assignment.get("text") or (task.name if task else "")

@@ -16,7 +16,7 @@ from swarmhooks.project.knowledge.index import open_index
 from swarmhooks.project.knowledge.records import Lesson
 from swarmhooks.report.graph import draw, mined_pairs, noted_pairs
 from swarmhooks.report.moments import topic, words
-from swarmhooks.report.overview import Overview, task_name
+from swarmhooks.report.overview import Overview
 from swarmhooks.report.timelines import timelines
 from swarmhooks.text import printable
 
@@ -62,7 +62,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters.update(clock=_clock, counted=_counted, number="{:,}".format, percent=_percent)
-    environment.filters.update(topic=topic, task_name=task_name, quote=_quote)
+    environment.filters.update(topic=topic, quote=_quote)
     return environment
 
 

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from swarmhooks.context.session import Session
 from swarmhooks.report.moments import topic
-from swarmhooks.report.overview import Overview, task_name
+from swarmhooks.report.overview import Overview
 from swarmhooks.text import one_line
 
 MAX_ROWS = 4
@@ -67,7 +67,7 @@ def _plan(overview: Overview) -> Iterator[Text]:
     blocked = f"{len(plan.blocked):,} blocked" if plan.blocked else ""
     yield _line(_bar(plan.done, plan.total), f"{plan.done:,} of {plan.total:,} tasks done", (blocked, "red"))
     if plan.current:
-        yield _line(("Current", "dim"), task_name(plan.current))
+        yield _line(("Current", "dim"), plan.current.name)
 
 
 def _agent(overview: Overview, session: Session) -> Text:

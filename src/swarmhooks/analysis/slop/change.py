@@ -16,6 +16,7 @@ from swarmhooks.analysis.slop.findings import Finding
 from swarmhooks.analysis.slop.hunks import Hunk
 from swarmhooks.analysis.slop.paths import is_test
 from swarmhooks.analysis.slop.source import Item, Items, Source
+from swarmhooks.text import shortened
 
 T = TypeVar("T")
 MAX_QUOTE_CHARS = 80
@@ -76,8 +77,7 @@ def squeeze(text: str) -> str:
 
 
 def quote(text: str) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= MAX_QUOTE_CHARS else line[: MAX_QUOTE_CHARS - 1] + "…"
+    return shortened(" ".join(text.split()), MAX_QUOTE_CHARS)
 
 
 def ancestors(node: Node) -> Iterator[Node]:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from functools import lru_cache
 
+from swarmhooks.analysis.globs import matcher
 from swarmhooks.analysis.slop.findings import Finding
 
 _WAIVER = re.compile(r"swarmhooks: ?ignore(?:\[([^\]]*)\])?", re.IGNORECASE)
@@ -28,11 +28,4 @@ def _waivers(text: str) -> dict[int, list[str]]:
 
 
 def is_exempt(path: str, globs: tuple[str, ...]) -> bool:
-    return bool(globs) and _matcher(globs)(path)
-
-
-@lru_cache(maxsize=8)
-def _matcher(globs: tuple[str, ...]) -> Callable[[str], bool]:
-    from pathspec import GitIgnoreSpec
-
-    return GitIgnoreSpec.from_lines(globs).match_file
+    return bool(globs) and matcher(globs, "of slop.exempt")(path)

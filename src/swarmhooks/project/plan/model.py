@@ -35,6 +35,10 @@ class Task:
     """How many tasks this one is nested in."""
 
     @property
+    def name(self) -> str:
+        return f"{self.id} {self.text}" if self.id else self.text
+
+    @property
     def is_open(self) -> bool:
         """Whether this is required work that can be done now."""
         return self.status is Status.IN_PROGRESS or (self.status is Status.PENDING and not self.optional)
