@@ -74,7 +74,7 @@ class Activity:
 
     def _agent(self, record: Record) -> Agent:
         session_id, metadata = record["session_id"], record["metadata"]
-        agent = self.agents[session_id] = self.agents.pop(session_id, None) or Agent(session_id)
+        agent = self.agents[session_id] = self.agents.pop(session_id, Agent(session_id))
         if len(self.agents) > MAX_TRACKED_AGENTS:
             del self.agents[next(iter(self.agents))]
         if "kind" in metadata:
