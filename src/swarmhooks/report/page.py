@@ -14,7 +14,7 @@ from swarmhooks.analysis.secrets import redact
 from swarmhooks.evidence.verify import verify_project
 from swarmhooks.project.knowledge.index import open_index
 from swarmhooks.project.knowledge.records import Lesson
-from swarmhooks.report.graph import draw, mined_pairs, noted_pairs
+from swarmhooks.report.graph import Pair, draw, mined_pairs, noted_pairs
 from swarmhooks.report.moments import topic, words
 from swarmhooks.report.overview import Overview
 from swarmhooks.report.timelines import timelines
@@ -29,7 +29,7 @@ def render_page(overview: Overview) -> str:
     project, activity = overview.project, overview.activity
     lines = timelines(activity)
     style = (_TEMPLATES / "page.css").read_text("utf-8")
-    mined = overview.attempt(lambda: mined_pairs(project), [])
+    mined = overview.attempt(lambda: mined_pairs(project), list[Pair]())
     return (
         _environment()
         .get_template("page.html")
@@ -41,7 +41,7 @@ def render_page(overview: Overview) -> str:
             | {line.agent.id: line.name for line in lines},
             waiting={request.id for request in overview.waiting},
             chain=overview.attempt(lambda: verify_project(project, overview.env), None),
-            lessons=overview.attempt(lambda: _lessons(overview), []),
+            lessons=overview.attempt(lambda: _lessons(overview), list[Lesson]()),
             graph=draw([*mined, *noted_pairs(overview.dark_matter)]),
             style=Markup(style),
             style_hash=b64encode(sha256(style.encode()).digest()).decode(),
