@@ -31,4 +31,5 @@ def _hash(instance: Any) -> int:
 
 
 def _describe(instance: Any) -> str:
-    return f"{type(instance).__name__}({', '.join(f'{name}={one!r}' for name, one in _fields(instance).items())})"
+    fields = ", ".join(f"{name}={one!r}" for name, one in _fields(instance).items())
+    return f"{type(instance).__name__}({fields})"
