@@ -1,5 +1,4 @@
 import json
-import time
 
 import pytest
 from evidence_support import Receiver, log_of
@@ -44,15 +43,3 @@ def validate(shared):
         jsonschema.validate(value, schema, format_checker=jsonschema.FormatChecker())
 
     return check
-
-
-@pytest.fixture
-def eventually():
-    def wait(condition):
-        deadline = time.monotonic() + 60
-        while not (result := condition()):
-            assert time.monotonic() < deadline
-            time.sleep(0.05)
-        return result
-
-    return wait

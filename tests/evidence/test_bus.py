@@ -4,7 +4,7 @@ import uuid
 
 import pytest
 from evidence_support import allow
-from support import write
+from support import eventually, write
 
 from swarmhooks import Swarm
 
@@ -124,7 +124,7 @@ def test_a_clone_sends_nothing_before_trust(receiver, project, cli, log):
     assert {event["session_id"] for event in receiver.events()} == {"trusted"}
 
 
-def test_other_events_survive_an_outage_and_arrive_once_in_order(bus, session, log, eventually, cli):
+def test_other_events_survive_an_outage_and_arrive_once_in_order(bus, session, log, cli):
     bus.answer = lambda body: (503, {})
     for number in range(5):
         assert session.after_tool("read", {"path": f"{number}.txt"}, "text").decision == "none"
@@ -135,7 +135,7 @@ def test_other_events_survive_an_outage_and_arrive_once_in_order(bus, session, l
     assert [event["event_id"] for event in bus.events()] == [one["event_id"] for one in log()]
 
 
-def test_a_call_the_bus_missed_is_sent_later_as_history(bus, session, eventually):
+def test_a_call_the_bus_missed_is_sent_later_as_history(bus, session):
     bus.answer = lambda body: (503, {})
     session.before_tool(*READ)
     bus.answer = allow
@@ -143,15 +143,13 @@ def test_a_call_the_bus_missed_is_sent_later_as_history(bus, session, eventually
 
 
 @pytest.mark.parametrize("status", [400, 500])
-def test_an_event_the_bus_refuses_does_not_hold_up_the_rest(status, bus, session, eventually):
+def test_an_event_the_bus_refuses_does_not_hold_up_the_rest(status, bus, session):
     bus.answer = lambda body: (status, {}) if b'"event_type": "SessionStart"' in body else allow(body)
     session.after_tool(*READ, "text")
     assert eventually(lambda: bus.events("PostToolUse")) and not bus.events("SessionStart")
 
 
-def test_otlp_is_decoded_by_a_receiver_after_an_outage(
-    receiver, configure, session, log, eventually, project
-):
+def test_otlp_is_decoded_by_a_receiver_after_an_outage(receiver, configure, session, log, project):
     service = pytest.importorskip("opentelemetry.proto.collector.logs.v1.logs_service_pb2")
     configure(f'evidence.otlp.url = "{receiver.url}"')
     receiver.answer = lambda body: (500, b"")
@@ -253,7 +251,7 @@ def test_only_the_user_can_switch_the_bus_off(name, bus, project, session, confi
     assert session.before_tool(*READ).decision == "none"
 
 
-def test_the_resident_process_logs_in_order_and_forwards(bus, cli, log, eventually, monkeypatch):
+def test_the_resident_process_logs_in_order_and_forwards(bus, cli, log, monkeypatch):
     monkeypatch.delenv("SWARMHOOKS_NO_SERVICE")
     call = {"tool_name": "Read", "tool_input": {"file_path": "a"}, "tool_use_id": "1"}
     names = ["SessionStart", "PreToolUse", "PostToolUse", "SessionEnd"]

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+from evidence_support import log_of
+
 from swarmhooks.hosts.dispatch import respond
 
 HOSTS = ("claude-code", "codex", "copilot", "gemini")
@@ -37,9 +39,7 @@ def tick(plan, count=1):
 
 
 def records(project, kind=None):
-    lines = (project / ".swarm/local/events.jsonl").read_text("utf-8").splitlines()
-    found = [json.loads(line) for line in lines]
-    return [record for record in found if kind in (None, record["event_type"])]
+    return [record for record in log_of(project) if kind in (None, record["event_type"])]
 
 
 @dataclass

@@ -6,14 +6,11 @@ import signal
 from pathlib import Path
 
 import pytest
+from hosts.player import tick
 from support import BIN, commit, git, write
 
 SUMMARISER = "You are a context summarization agent."
 FORCE_PUSH = {"command": "git push --force origin main"}
-
-
-def tick(plan):
-    plan.write_text(plan.read_text().replace("[ ]", "[x]", 1))
 
 
 def user(id):

@@ -7,12 +7,11 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from support import BIN, PLAN, commit, git, swarmhooks, tick, write
+from support import BIN, PLAN, commit, eventually, git, swarmhooks, tick, write
 
 from swarmhooks.service import launcher, wire
 
@@ -63,13 +62,6 @@ def servers(root):
         if str(root) in words and any("service.server" in word for word in words):
             found.append(int(process.name))
     return found
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 30
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.02)
-    return condition()
 
 
 def test_it_starts_on_demand_serves_and_stops(root):
