@@ -10,10 +10,11 @@ from langchain.agents import create_agent
 from langchain.agents.middleware import SummarizationMiddleware
 from langchain.tools import ToolRuntime, tool
 from langchain_core.messages import SystemMessage, ToolMessage
+from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
-from support import tick
+from support import tick, write
 
-from swarmhooks import Kind
+from swarmhooks import Kind, Swarm
 from swarmhooks.frameworks.langchain import SwarmMiddleware
 
 
@@ -39,6 +40,29 @@ def test_an_update_joins_the_content_blocks_inside_a_command(swarm, planned):
     assert image == picture and "2.2" in update["text"]
     assert actor.sent[1].system.startswith("Be careful.") and "[swarmhooks brief]" in actor.sent[1].system
     assert set(state) == {"messages"}
+
+
+def test_a_rejection_stands_when_the_rules_have_stopped_asking(planned, home):
+    ran = []
+
+    @tool
+    def bash(command: str) -> str:
+        """Pretends to run a command."""
+        ran.append(command)
+        return "ok"
+
+    actor, saver = Actor([call("bash", command="git reset --hard"), say()]), InMemorySaver()
+
+    def invoke_afresh(given):
+        middleware = [SwarmMiddleware(Swarm(planned))]
+        agent = create_agent(scripted(actor), [bash], middleware=middleware, checkpointer=saver)
+        return agent.invoke(given, {"configurable": {"thread_id": "1"}})
+
+    assert invoke_afresh({"messages": ["Go"]})["__interrupt__"]
+    write(home / ".config/swarmhooks/config.toml", 'disable = ["git-reset-hard"]')
+    state = invoke_afresh(Command(resume={"decisions": [{"type": "reject", "message": "Not now."}]}))
+    assert ran == []
+    assert "Not now." in state["messages"][2].text
 
 
 def test_a_summary_by_separate_middleware_brings_the_true_position_back(swarm, planned, events):

@@ -1,4 +1,4 @@
-"""`swarmhooks demo`: a scripted agent on a scratch copy of the example. Every reply is the real pipeline's."""
+"""`swarmhooks demo`: a scripted agent on a scratch copy of the example, through the real pipeline."""
 
 import os
 import shutil

@@ -7,6 +7,7 @@ from typing import Any
 
 from langchain.agents.middleware.human_in_the_loop import HITLRequest
 from langchain_core.messages import ToolMessage
+from langgraph.config import get_config
 from langgraph.prebuilt.tool_node import ToolCallRequest
 from langgraph.types import Command, interrupt
 
@@ -34,6 +35,8 @@ class ToolRun:
             conversation.answered(self._call.id, approved, words)
             if not approved:
                 self.refusal = self._error(conversation.not_approved(verdict, words))
+        elif self.refusal is None and (rejection := _waiting_rejection()):
+            self.refusal = self._error(conversation.not_approved(verdict, str(rejection.get("message", ""))))
 
     def finish(self, answer: Answer) -> Answer:
         if not any(map(self._is_result, _messages_in(answer))):
@@ -87,6 +90,16 @@ def _decision(answer: object) -> Mapping[str, Any]:
         case {"decisions": [Mapping() as decision]}:
             return decision
     return {"type": "approve" if answer is True else "reject"}
+
+
+def _waiting_rejection() -> Mapping[str, Any] | None:
+    """A no stands even if the rules have stopped asking since the pause. LangGraph has no public peek."""
+    pad = get_config()["configurable"].get("__pregel_scratchpad")
+    answers = [*pad.resume[:1], pad.get_null_resume(False)] if pad else []
+    decisions = (
+        _decision(answer) for answer in answers if isinstance(answer, Mapping) and "decisions" in answer
+    )
+    return next((decision for decision in decisions if decision.get("type") != "approve"), None)
 
 
 def _messages_in(answer: Any) -> list[Any]:
