@@ -16,6 +16,7 @@ from swarmhooks import __version__
 from swarmhooks.files import signature
 from swarmhooks.service import wire
 from swarmhooks.service.launcher import LISTENER_FD, LOCK_FD, abandon
+from swarmhooks.service.turns import Turns
 
 _WATCHDOG_SECONDS = 60
 _DRAIN_SECONDS = 30
@@ -39,6 +40,7 @@ class Server:
         self._lock = threading.Lock()
         self._waiting: set[socket.socket] = set()
         self._working = 0
+        self._turns = Turns()
 
     def run(self) -> None:
         threading.Thread(target=self._accept, daemon=True).start()
@@ -130,7 +132,8 @@ class Server:
 
         keep_isolated()
         self._last_active = time.time()
-        reply = respond(*call, request_id=request_id, defer=afterwards.append)
+        with self._turns.take():
+            reply = respond(*call, request_id=request_id, defer=afterwards.append)
         with self._lock:
             self._events += 1
         return reply.stdout, reply.stderr, reply.exit_code
