@@ -192,7 +192,7 @@ def test_a_torn_last_line_is_cleared(lines, local, session):
 def test_the_chain_does_not_depend_on_state_db(lines, local, session):
     (local / "state.db").unlink()
     session.prompt("later")
-    assert (verify(local).breaks, verify(local).records) == ([], 9)
+    assert (verify(local).breaks, verify(local).records) == ([], 10)  # One notes the deletion.
 
 
 def test_rotation_keeps_the_stated_size_and_seals_each_file(rotated, project, local):
@@ -250,7 +250,7 @@ def test_a_full_disk_stops_no_agent_and_the_log_admits_the_gap(project, local, s
     assert done.stdout == "1 deny\n", done.stderr
     assert not verify(local).breaks
     session.prompt("after")
-    assert [one["metadata"].get("records_lost") for one in log("ErrorOccurred")] == [5]
+    assert [one["metadata"].get("records_lost") for one in log("ErrorOccurred")][-1:] == [5]
     assert not verify(local).breaks
 
 

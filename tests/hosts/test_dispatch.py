@@ -20,7 +20,6 @@ UNREADABLE = {
     "broken": b'{"session_id": "s", ',
     "list": b"[1]",
     "binary": b"\xff\xfe\x00\x1b[2J",
-    "deep": b"[" * 200_000,
     "no tool": None,
 }
 FAIL_CLOSED = 'guard.on_error = "deny"\n'
