@@ -17,6 +17,8 @@ import uuid
 from scratch import BIN, payload, plan_text, serial, source, tool_call, workspace
 
 from swarmhooks.hosts.dispatch import respond
+from swarmhooks.project.knowledge.index import open_index
+from swarmhooks.project.workspace import open_project
 
 CAP_BYTES = 1024**3
 CAP_SECONDS = 10
@@ -60,7 +62,7 @@ def decisions(count):
 
 
 def lessons(count):
-    texts = (f"Rebuild the cache before importing lib/part{n}.py" for n in range(count))
+    texts = (f"Rebuild the cache before importing lib/{uuid.uuid4().hex[:8]}.py" for _ in range(count))
     return "".join(json.dumps({"id": str(uuid.uuid4()), "lesson": text}) + "\n" for text in texts)
 
 
@@ -151,9 +153,12 @@ def cost(folder, prepare, traced):
         tracemalloc.start()
     started = time.process_time()
     reply = respond("claude-code", None, body, os.environ, str(root))
+    open_index(open_project(root), os.environ)  # What the event left for later ones.
     seconds, peak = time.process_time() - started, tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert (traced or not reply.stderr) and "permissionDecision" not in reply.stdout, reply
+    assert (
+        not reply.stderr or "being indexed" in reply.stderr
+    ) and "permissionDecision" not in reply.stdout, reply
     return peak / MIB if traced else seconds * 1000
 
 

@@ -20,6 +20,7 @@ from swarmhooks.analysis.slop.size import Tally
 from swarmhooks.analysis.worker import ParseFailed, isolated
 from swarmhooks.config.slop import SlopConfig
 
+_MAX_FUNCTIONS_COUNTED = 20
 MAX_FILES_COMPARED = 40
 MAX_MOVE_PAIRS = 2500
 COPIED_SHARE = 0.8
@@ -137,11 +138,12 @@ def _copies(
 ) -> Iterator[tuple[Function, Function]]:
     """Each new function with each older one of the same shape."""
     earlier: dict[str, list[Function]] = {function.shape: [] for function in new}
+    own = set(new)
     for path, text, words in islice(_candidates(new, codebase), MAX_FILES_COMPARED * len(new)):
         if time.monotonic() > deadline:
             break
         for function in functions_of(path, text, words):
-            if function.shape in earlier and function not in new:
+            if function.shape in earlier and function not in own:
                 earlier[function.shape].append(function)
     for function in new:
         yield from ((function, original) for original in earlier[function.shape])
@@ -161,7 +163,9 @@ def _candidates(new: Sequence[Function], codebase: Codebase) -> Iterator[tuple[s
         text = codebase.read(path) or ""
         held = [f.anchors for f in new if f.anchors and all(word in text for word in f.anchors)]
         if held and not is_generated(path, text):
-            yield path, text, tuple({min(anchors, key=text.count) for anchors in held})
+            # Each count is a pass over the file, so for many functions the longest anchor has to do.
+            few = len(held) <= _MAX_FUNCTIONS_COUNTED
+            yield path, text, tuple({min(anchors, key=text.count) if few else anchors[0] for anchors in held})
 
 
 def functions_of(path: str, text: str, words: tuple[str, ...] = ()) -> list[Function]:
