@@ -24,6 +24,7 @@ _RUST_TOKEN = re.compile(rf"'\w+\b(?!')|{_TOKEN.pattern}", re.DOTALL)
 # What follows a name that labels a value, and so is no local even where it is spelt like one.
 _KEYWORD_ARGUMENT = re.compile(r"=(?!=)")
 _KEY = re.compile(r":(?![:=])")
+_CLOSURE = re.compile(r"\breturn (?:async )?(?:func(?:tion)? ?\(|\([^()]*\) => \{)")
 _INTERPOLATED = re.compile(r"(?<=\{)[\w$]+")
 
 
@@ -49,7 +50,7 @@ def functions_in(source: Source, items: Iterable[Item]) -> Iterator[Function]:
 def _tokens_needed(code: str, tokens: list[str]) -> int:
     if sum(bool(line.strip(" \t{}")) for line in code.split("\n")) < 2:
         return MIN_TOKENS_ON_ONE_LINE
-    has_logic = "for" in tokens or "while" in tokens or tokens.count("if") > 1
+    has_logic = "for" in tokens or "while" in tokens or tokens.count("if") > 1 or _CLOSURE.search(code)
     return MIN_TOKENS_WITH_LOGIC if has_logic else MIN_TOKENS
 
 
@@ -109,5 +110,6 @@ def _tokens(source: Source, code: str, local_names: set[str]) -> list[str]:
         else:
             depth += token in "([{"
             label = depth and tokens[-1:] in (["("], ["{"], [","]) and labels.match(code, match.end())
-            tokens.append(token if label or tokens[-1:] == ["."] else renamed(token))
+            prefixes_a_string = code.startswith(('"', "'"), match.end())
+            tokens.append(token if label or prefixes_a_string or tokens[-1:] == ["."] else renamed(token))
     return tokens

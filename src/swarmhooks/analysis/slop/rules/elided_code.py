@@ -38,7 +38,9 @@ _ELISION = re.compile(
             rf"{_LEAD}(?:rest|remainder)(?: of(?: (?!is |are )\S+){{1,5}})?(?: {_AS_IT_WAS})?$",
             rf"{_LEAD}(?:{_OLD}|rest)(?: (?!is |are )\S+){{1,4}} (?:go(?:es)? )?here$",
             rf"{_LEAD}(?:{_OLD}|rest)(?: \S+){{1,5}} {_LEFT_OUT}$",
-            rf"{_LEAD}(?:other|remaining)(?: \S+){{1,2}} {_AS_IT_WAS}$",
+            rf"{_LEAD}(?:other|remaining)(?!.* left )(?: \S+){{1,2}} {_AS_IT_WAS}$",
+            rf"{_LEAD}{_CODE} (?:for(?: \S+){{1,3}}|\d\S*) {_AS_IT_WAS}$",
+            rf"{_LEAD}{_CODE}(?: (?!is |are )\S+){{1,3}} (?:omitted|elided|not shown)$",
             rf"{_LEAD}(?:(?:\S+ ){{0,3}}{_CODE}|everything else)(?: below)? {_AS_IT_WAS}{_SOURCE}$",
             rf"^{_AS_IT_WAS}(?: (?:from|code|logic|below|above)\b.*)?$",
             rf"^keep (?:the |your |all )?(?:{_OLD}|rest)(?: \S+){{0,2}} {_CODE}\b",
@@ -47,12 +49,15 @@ _ELISION = re.compile(
         )
     )
 )
-_NAMES_OLD_CODE = re.compile(rf"{_LEAD}{_OLD}(?: \S+){{0,3}} {_CODE}(?: (?:above|below|follows?))?$")
+_NAMES_OLD_CODE = re.compile(
+    rf"{_LEAD}(?:{_LEFT_OUT} )?{_OLD}(?: \S+){{0,3}} {_CODE}(?: and \w+)?(?: (?:above|below|follows?))?$"
+)
 _PLAIN_ELISION = re.compile(rf"{_LEAD}rest of (?:the |your )?{_CODE} {_AS_IT_WAS}\b")
 _REFERS_BACK = re.compile(
     r"(?!.*\b(?:behav|result|output|semantic|works))"
     r".*\b(?:(?:as|like) (?:before|(?:it was|they were)(?: before)?|in (?:the"
     r"|your) (?:original|previous)(?: \w+)?)"
+    r"|same as (?:the |your )?(?:original|previous)(?: version| code| implementation)?"
     rf"|{_CODE} left out(?: to .*)?|(?:paste|put|restore|copy) (?:\w+ )?{_OLD} {_CODE}(?: back)?(?: here)?)$"
 )
 _BRANCH = re.compile(r"(?:\} )?(?:if|elif|else|case|default|when)\b|.*=> \{$")

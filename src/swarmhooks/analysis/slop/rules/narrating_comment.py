@@ -15,7 +15,8 @@ MAX_RESTATING_WORDS = 11
 
 _NARRATES = re.compile(
     r"^(?:new|added|changed|updated|modified|fixed|removed|edit(?:ed)?|fix|change|update)\s*(?:[:!]|- |$)"
-    r"|^(?:(?:i|we)(?:'ve| have)? |now |also |just |newly )?(?:added|changed|updated|modified|removed"
+    r"|^(?:(?:here )?(?:i|we)(?:'ve| have)? |now |also |just |newly )?"
+    r"(?:added|changed|updated|modified|removed"
     r"|renamed|replaced|refactored|switched|moved|fixed|increased|decreased|bumped|converted|simplified"
     r"|rewrote|extracted) (?!(?:in v?\d|by|when|if|only|on|at|size|width|length|point|\w+s (?!to|from))\b)"
     r"|^(?:this )?(?:\w+ )?now (?:we )?(?:uses?|returns|takes|accepts|supports|handles|using|also|includes)\b"
@@ -23,6 +24,7 @@ _NARRATES = re.compile(
     r"|^this (?:is the (?:new|updated|fixed) |(?:line |part |code )?(?:was"
     r"|has been) (?:added|changed|updated))"
     r"|^no longer (?:calls|uses|needs|returns|takes)\b|^we now \w+|^old \w+ (?:removed|replaced)$"
+    r"|^(?:this|it|we) (?:used to|previously) \w+|^the (?:old|previous|original) (?:code|implementation)\b"
     r"|^new (?:field|method|function|param\w*|import|helper|code|logic)\b"
     r"|^(?:was|previously|used to be)[: ]|\(was[: ]|^<-+ (?:new|added|changed)",
     re.IGNORECASE,

@@ -34,7 +34,7 @@ _TO_DO = re.compile(
     r"|\bnot (?:wired|hooked|connected|built|written|done|finished)\b.{0,40}\byet\b)"
 )
 _DUMMY = re.compile(
-    r"\b(?:(?<!the )placeholder|stub(?:bed)?|dummy|fake|mock(?:ed)?"
+    r"\b(?:(?<!the )(?<!its )(?<!parameter )placeholder|stub(?:bed)?|dummy|fake|mock(?:ed)?"
     r"|hard-?coded?(?! (?:by|in|because)\b)|for now"
     r"|temporary(?! (?:files?|dir\w*|folders?|tables?|redirects?|errors?|failures?)\b)"
     r"|simulated?|pretend|in (?:a|the) real|real implementation|in production,? \w+ would"
@@ -52,6 +52,7 @@ _CONFESSES = re.compile(
     r"|^\W*(?:(?:for now|just|returns?|using|use|a),? )*(?:dummy|fake|mock(?:ed)?"
     r"|placeholder|stub|simulated) "
     r"(?:data|implementation|response|results?|logic)\b(?!.* (?:so|because|when|while|for (?!now)))"
+    r"|^\W*(?:dummy|fake|stub) \w+ (?:until|for now)\b"
     r"|\breplace (?:this )?with (?:an? |the )?(?:real|actual) (?:\w+ )?(?:impl|call|logic|api|query|data)",
     re.IGNORECASE,
 )
