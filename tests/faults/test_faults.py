@@ -164,3 +164,12 @@ def _being_written(path):
             yield
         finally:
             writer.kill()
+
+
+def test_rules_outlast_a_config_that_is_emptied_on_its_way_to_a_conflict(root):
+    with agents(root, "api", count=1) as (agent,):
+        agent.start()
+        write(root / ".swarm/config.toml", "")
+        agent.prompt()
+        write(root / ".swarm/config.toml", f"<<<<<<< HEAD\n{RULE}=======\n>>>>>>> other\n")
+        assert agent.before("Bash", command="make answers").decision == "deny"

@@ -20,6 +20,8 @@ def valid_values(
     if content is None:
         with suppress(OSError):
             record_path.unlink()
+    if not content:
+        # An empty file leaves the record be: a writer empties the file first, and may then break it.
         return {}, []
     record = _read(record_path)
     # The record doubles as proof of validity, which spares a hook process pydantic.
@@ -28,10 +30,7 @@ def valid_values(
     if isinstance(content, str):
         problems = [content]
     else:
-        problems = [
-            f"{name_key(location)}: {allowed}"
-            for location, allowed in (find_problems(content) if content else ())
-        ]
+        problems = [f"{name_key(location)}: {allowed}" for location, allowed in find_problems(content)]
         if not problems:
             with suppress(OSError):
                 write_atomically(record_path, json.dumps({"version": __version__, "values": content}))
