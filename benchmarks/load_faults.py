@@ -43,7 +43,7 @@ def deleted_state(root):
 
 
 def locked_state(root):
-    with closing(sqlite3.connect(root / ".swarm/local/state.db", 60)) as database:
+    with closing(sqlite3.connect(root / ".swarm/local/state.db", timeout=60)) as database:
         database.execute("BEGIN EXCLUSIVE")
         time.sleep(_LONGER_THAN_ANY_WAIT)
 

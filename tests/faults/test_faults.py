@@ -43,7 +43,8 @@ def deleted_local_folder(root):
 
 def locked_state(root):
     return held(
-        "db = sqlite3.connect(sys.argv[1], 30); db.execute('BEGIN EXCLUSIVE')", root / ".swarm/local/state.db"
+        "db = sqlite3.connect(sys.argv[1], timeout=30); db.execute('BEGIN EXCLUSIVE')",
+        root / ".swarm/local/state.db",
     )
 
 

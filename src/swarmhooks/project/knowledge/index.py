@@ -175,7 +175,7 @@ class Index:
     def _open(self, path: Path | None) -> sqlite3.Connection:
         self._path = os.fspath(path or "")
         database = sqlite3.connect(
-            path or ":memory:", _BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            path or ":memory:", timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )
         # Without a stamp that can match, an index in memory is given up at the next change.
         self._stamp = _stamp(self._path) if path else "in memory"
