@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from importlib import import_module
@@ -48,17 +47,29 @@ def preview(event: Event, project: Project, config: Config) -> Scope:
     return scope
 
 
-@contextmanager
-def contained(name: str, report: Callable[[str], None]) -> Iterator[None]:
+class contained:
     """Whatever goes wrong inside is reported, and the agent carries on."""
-    try:
-        yield
-    except SwarmError as error:
-        report(str(error))
-    except Exception as error:  # noqa: BLE001
-        import traceback
 
-        report(f"{name} failed: {type(error).__name__}: {error}\n{traceback.format_exc()}")
+    __slots__ = ("_name", "_report")
+
+    def __init__(self, name: str, report: Callable[[str], None]) -> None:
+        self._name = name
+        self._report = report
+
+    def __enter__(self) -> None:
+        return None
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> bool:
+        if not isinstance(error, Exception):
+            return False
+        if isinstance(error, SwarmError):
+            self._report(str(error))
+        else:
+            import traceback
+
+            details = "".join(traceback.format_exception(error))
+            self._report(f"{self._name} failed: {type(error).__name__}: {error}\n{details}")
+        return True
 
 
 def _installed(scope: Scope) -> Sequence[Step]:

@@ -51,7 +51,7 @@ def command(
 
 def _compose(scope: Scope, note: str) -> str:
     sessions = scope.session.peers()
-    last = succession.last_worker(sessions)
+    last = scope.session.last_worker()
     position = statements.whole_position(scope, scope.position) if scope.position else []
     return scope.say(
         "handoff.file",

@@ -44,8 +44,6 @@ class Session:
         self.started: float = record.get("started", 0)
         self.seen: float = record.get("seen", 0)
         self.ended: bool = record.get("ended", False)
-        self.has_worked: bool = record.get("has_worked", False)
-        """It got a prompt or ran a tool."""
         self.state = Store(database, f"session:{session_id}")
         self.window = Store(database, f"window:{session_id}")
         """Forgotten when the context window is: at compaction and at a fresh start."""
@@ -61,6 +59,8 @@ class Session:
             with database.transaction():
                 record = _updated(sessions.get(event.session_id, {}), event, config)
                 sessions.set(event.session_id, record, as_newest=True)
+                if record.get("has_worked") and not record["parent_id"]:
+                    Store(database, "workers").set(event.session_id, True, as_newest=True)
         return cls(database, event.session_id, record, is_new=known is None)
 
     @property
@@ -76,6 +76,11 @@ class Session:
         return [session for session in all_sessions(self._database, count + 1) if session.id != self.id][
             :count
         ]
+
+    def last_worker(self) -> Session | None:
+        """The latest other top-level session that got a prompt or ran a tool."""
+        latest = Store(self._database, "workers").newest(2)
+        return self.find(next((name for name in latest if name != self.id), None))
 
     def find(self, session_id: str | None) -> Session | None:
         record = Store(self._database, "sessions").get(session_id) if session_id else None
@@ -157,3 +162,4 @@ def forget_old_sessions(database: Database) -> None:
             session.state.clear()
             session.window.clear()
             sessions.delete(name)
+            Store(database, "workers").delete(name)

@@ -16,11 +16,6 @@ _REQUEST_CHARACTERS = 240
 _REPLY_CHARACTERS = 300
 
 
-def last_worker(sessions: Sequence[Session]) -> Session | None:
-    """The latest top-level session that did anything, of sessions sorted latest first."""
-    return next((one for one in sessions if not one.parent_id and one.has_worked), None)
-
-
 def describe(scope: Scope, last: Session, sessions: Sequence[Session], *, short: bool = False) -> str:
     team = [last, *(one for one in sessions if one.parent_id == last.id)]
     files = list(dict.fromkeys(path for one in team for path in reversed(one.edited_files)))

@@ -46,12 +46,13 @@ def is_briefed(scope: Scope) -> bool:
 
 
 def kept_brief(scope: Scope) -> str:
-    return str(scope.session.window.get("brief", {}).get("text", ""))
+    return str(scope.session.window.get("brief_text", ""))
 
 
 def keep_brief(scope: Scope, text: str) -> None:
     sources = _sources(scope)
-    scope.session.window.set("brief", {"text": text, "position": scope.position_version, "sources": sources})
+    scope.session.window.set("brief_text", text)
+    scope.session.window.set("brief", {"position": scope.position_version, "sources": sources})
     scope.session.window.set("sources", sources)
     scope.session.window.set("briefed", True)
 
@@ -109,5 +110,5 @@ def _kept_brief_holds(event: Event, scope: Scope) -> bool:
 def _sources(scope: Scope) -> str:
     """Changes with anything but the plan that a brief is made from."""
     swarm = os.fspath(scope.project.swarm)
-    files = [signature(os.path.join(swarm, name)) for name in SOURCES]
+    files = [signature(f"{swarm}{os.sep}{name}") for name in SOURCES]
     return f"{scope.session.role} {scope.config.context.max_injection_tokens} {files}"

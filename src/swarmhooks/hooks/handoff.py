@@ -66,13 +66,13 @@ def _last_session(scope: Scope) -> Candidate | None:
     session = scope.session
     if not (session.state.claim("opened") or session.told("last_session")):
         return None
-    peers = session.peers()
-    last = session.find(session.state.get("predecessor")) or succession.last_worker(peers)
+    last = session.find(session.state.get("predecessor")) or session.last_worker()
     if last is None:
         return None
     other_model = bool(last.model and session.model and last.model != session.model)
     if not (other_model or last.source != session.source) or scope.preview:
         return None
     session.state.set("predecessor", last.id)
+    peers = session.peers()
     full, short = (succession.describe(scope, last, peers, short=short) for short in (False, True))
     return Candidate("last_session", full, (short,), _PRIORITY, key="")

@@ -66,7 +66,7 @@ class Project:
 
     def find(self, relative: str) -> Path:
         """A linked work tree has its own copy of tracked files, and borrows the rest from the main one."""
-        own = self.worktree / relative
+        own = _below(self.worktree, relative)
         return own if self.worktree == self.root or os.path.lexists(own) else self.root / relative
 
     def shown(self, relative: str) -> str:
@@ -106,6 +106,12 @@ def open_project(start: str | Path) -> Project | None:
 @lru_cache(maxsize=64)
 def _project_at(root: str, worktree: str) -> Project:
     return Project(Path(root), Path(worktree))
+
+
+@lru_cache(maxsize=256)
+def _below(folder: Path, relative: str) -> Path:
+    """Building a Path costs more than the stat that it is for."""
+    return folder / relative
 
 
 def _holds_links(folder: str | Path) -> bool:
