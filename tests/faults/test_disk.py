@@ -8,7 +8,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
-
 from faults.team import LESSON, MODES, learn, make_project, rides_out
 
 UNSHARE = ["unshare", "--user", "--map-current-user", "--keep-caps", "--mount"]

@@ -11,9 +11,9 @@ import sys
 from contextlib import closing
 
 import pytest
+from faults.team import MODES, NOTES, RULE, agents, make_project
 from support import BIN, PLAN, commit, git, swarmhooks, write
 
-from faults.team import MODES, NOTES, RULE, agents, make_project
 from swarmhooks.cli.app import main
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses links and shell scripts")
