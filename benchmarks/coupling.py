@@ -8,6 +8,7 @@ from collections import Counter
 from pathlib import Path
 from statistics import mean
 
+from borrowed import borrowed
 from coupling_holdout import Holdout, hold_out
 
 from swarmhooks.analysis.coupling.repository import Repository
@@ -64,11 +65,12 @@ def main() -> None:
     print(f"| repository | queries | {' | '.join(COLUMNS)} |\n|{'---|' * (len(COLUMNS) + 2)}")
     rows, queries = [], 0
     for repository in options.repositories:
-        holdout = hold_out(repository, options.commits, options.skip, options.new_files)
-        if not holdout.size:
-            print(f"| {repository} | 0 |")
-            continue
-        rows.append(measure(holdout))
+        with borrowed(repository) as clone:
+            holdout = hold_out(clone, options.commits, options.skip, options.new_files)
+            if not holdout.size:
+                print(f"| {repository} | 0 |")
+                continue
+            rows.append(measure(holdout))
         queries += holdout.size
         print_row(str(repository), holdout.size, rows[-1])
     columns = ([figure for figure in column if figure is not None] for column in zip(*rows, strict=True))

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from borrowed import borrowed
 from coupling_holdout import hold_out
 
 from swarmhooks.analysis.coupling.ranking import LIKELY
@@ -52,9 +53,11 @@ def fit(values, shares, counts, prior, stiffness):
 
 
 def main() -> None:
-    signals, shares, counts = zip(
-        *(row for path in sys.argv[1:] for row in examples(Path(path))), strict=True
-    )
+    rows = []
+    for path in sys.argv[1:]:
+        with borrowed(Path(path)) as clone:
+            rows += examples(clone)
+    signals, shares, counts = zip(*rows, strict=True)
     values = np.array([list(row.values()) for row in signals], dtype=float)
     shares, counts = np.array(shares), np.array(counts)
     ranking = fit(values, shares, counts, np.zeros(values.shape[1]), stiffness=5)

@@ -23,7 +23,7 @@ class Holdout:
 
 
 def hold_out(repository: Path, commits: int = 200, skip: int = 0, new_files: bool = False) -> Holdout:
-    """Holds out about `commits` commits, which end `skip` before HEAD. Needs no work tree."""
+    """Holds out about `commits` commits, which end `skip` before HEAD."""
     cut, end = _before_head(repository, skip + commits), _before_head(repository, skip)
     history = mine(repository, find_tip(repository, cut)).history
     known = set(history.tracked)

@@ -7,9 +7,10 @@ import argparse
 import re
 import subprocess
 import sys
-import tempfile
 from collections import Counter
 from pathlib import Path
+
+from borrowed import borrowed
 
 from swarmhooks.analysis.slop.findings import EDIT_RULES
 from swarmhooks.config.schema import Config
@@ -54,9 +55,7 @@ def replay(repository: Path, count: int, show: bool) -> None:
         noisy += bool(findings)
         for finding in findings[:3] if show else ():
             print(f"  {commit[:10]} {finding.path}:{finding.line} {finding.rule} {dict(finding.values)}")
-    print(
-        f"{repository.name}: fired on {noisy} of {len(commits)} commits ({noisy / max(len(commits), 1):.1%})"
-    )
+    print(f"  fired on {noisy} of {len(commits)} commits ({noisy / max(len(commits), 1):.1%})")
     print("  commits by rule, size rules too:", ", ".join(f"{rule} {n}" for rule, n in by_rule.most_common()))
 
 
@@ -70,10 +69,8 @@ def main() -> None:
     for cases in arguments.cases or CASE_FILES:
         score(cases, arguments.show)
     for repository in arguments.repositories:
-        # A clone that borrows the objects, because the rules need a work tree and this may have none.
-        with tempfile.TemporaryDirectory() as folder:
-            clone = Path(folder, repository.resolve().name).resolve()
-            subprocess.run(["git", "clone", "-q", "--shared", "--no-checkout", repository, clone], check=True)
+        print(repository)
+        with borrowed(repository) as clone:
             replay(clone, arguments.commits, arguments.show)
 
 
