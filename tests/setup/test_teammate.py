@@ -4,10 +4,11 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 
 import pytest
 from rig import HOSTS, Rig, shell
-from support import BIN, commit, git, swarmhooks, write
+from support import BIN, REPOSITORY, commit, git, swarmhooks, write
 
 PLAN = "- [ ] Add the café's basket 🧺\n- [ ] Apply vouchers\n"
 
@@ -32,6 +33,24 @@ def test_a_host_carries_on_without_swarmhooks_and_then_finds_it_in_the_venv(host
     into_venv(repo)
     assert "basket 🧺" in rig.run().main[0].text
     assert f"{host}: last called us" in swarmhooks("doctor", cwd=repo).out
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a shell script")
+def test_the_quick_start_script_works_in_an_editable_install(repo, tmp_path):
+    write(repo / ".swarm/plan.md", PLAN)
+    venv = write(tmp_path / "editable/pyvenv.cfg", "").parent
+    (venv / "lib/python3.11/site-packages/swarmhooks/_data").mkdir(parents=True)
+    (venv / "bin").mkdir()
+    for name in ("python", "swarmhooks"):
+        (venv / "bin" / name).symlink_to(BIN / name)
+    script = shutil.copy(REPOSITORY / "scripts/swarmhooks-hook", venv / "bin")
+    payload = {"session_id": "s", "cwd": str(repo), "hook_event_name": "SessionStart", "source": "startup"}
+
+    done = subprocess.run(
+        ["sh", script, "claude-code"], input=json.dumps(payload), cwd=repo, capture_output=True, text=True
+    )
+
+    assert "Apply vouchers" in done.stdout, done.stderr
 
 
 @pytest.mark.real_host
