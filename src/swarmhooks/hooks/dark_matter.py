@@ -30,7 +30,10 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     outcome = None
     if scope.enabled(MISSED_PARTNER):
         if due or event.kind is Kind.SESSION_START or _opens_session(event, scope):
-            _mine(scope)
+            if scope.replies_first:
+                scope.defer(partial(_mine, scope))
+            else:
+                _mine(scope)
         if due or scope.ticked:
             outcome = Outcome(candidates=_missed_partners(scope))
         elif scope.edits:

@@ -20,6 +20,7 @@ from swarmhooks.service.turns import Turns
 
 _WATCHDOG_SECONDS = 60
 _DRAIN_SECONDS = 30
+_SPARE_THREADS = 2
 _GIVE_WAY_SECONDS = 30
 """Idle for this long, it makes room for a process in the sandbox that hooks now come from."""
 _VERSION_FILE = os.path.join(wire.PACKAGE, "__init__.py")
@@ -39,11 +40,13 @@ class Server:
         self._events = 0
         self._lock = threading.Lock()
         self._waiting: set[socket.socket] = set()
+        self._accepting = 0
         self._working = 0
         self._turns = Turns()
 
     def run(self) -> None:
-        threading.Thread(target=self._accept, daemon=True).start()
+        for _ in range(_SPARE_THREADS):
+            self._add_thread()
         threading.Thread(target=self._prepare, daemon=True).start()
         while not self.stopping.is_set() and self._is_wanted():
             # This timer needs no interpreter, so it ends a process that is stuck in native code.
@@ -84,15 +87,33 @@ class Server:
 
         keep_warm(self._root, self.stopping)
 
-    def _accept(self) -> None:
-        with suppress(OSError, RuntimeError):
-            while True:
-                connection, _ = self._listener.accept()
-                with self._lock:
-                    self._working += 1
-                    self._waiting.add(connection)
-                threading.Thread(target=self._serve, args=(connection,), daemon=True).start()
+    def _add_thread(self) -> None:
+        with self._lock:
+            self._accepting += 1
+        threading.Thread(target=self._take_requests, daemon=True).start()
+
+    def _take_requests(self) -> None:
+        """The thread that accepts a request also answers it, so a reply seldom waits for one to start."""
+        while connection := self._accept():
+            self._serve(connection)
+            with self._lock:
+                if self._accepting >= _SPARE_THREADS:
+                    return
+                self._accepting += 1
         self.stopping.set()
+
+    def _accept(self) -> socket.socket | None:
+        with suppress(OSError, RuntimeError):
+            connection, _ = self._listener.accept()
+            with self._lock:
+                self._accepting -= 1
+                self._working += 1
+                self._waiting.add(connection)
+                was_last = not self._accepting
+            if was_last:
+                self._add_thread()
+            return connection
+        return None
 
     def _serve(self, connection: socket.socket) -> None:
         """If this fails, the closed connection sends the client down its own path, which reports why."""
