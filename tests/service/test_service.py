@@ -187,6 +187,12 @@ def test_it_holds_none_of_the_hosts_pipes(root):
     assert os.read(reading, 1) == b""
 
 
+def test_it_leaves_the_hosts_session(root):
+    running(root)
+    pid = status(root)["pid"]
+    assert os.getsid(pid) == os.getpgid(pid) == pid
+
+
 def test_one_agents_variables_never_apply_to_anothers(root):
     write(root / "other.md", "- [ ] Paint the shed\n")
     rule = '[[guard.commands]]\nprefix = "make"\ndecision = "deny"\nreason = "No."\nunless_env = "MAINTAINER"'

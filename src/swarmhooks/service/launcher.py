@@ -23,7 +23,9 @@ _INHERITED = (
     "PYTHONUTF8",
     "LD_LIBRARY_PATH",
 )
-_BOOT = """import sys
+# It leaves the host's session by itself: posix_spawn cannot do that in Pythons built for old C libraries.
+_BOOT = """import os, sys
+os.setsid()
 folder = sys.argv.pop(1)
 if folder not in sys.path:
     sys.path.insert(0, folder)
@@ -35,7 +37,7 @@ def start(root: str, path: str, idle_seconds: float = 600) -> bool:
     """Returns at once. The socket is listening by then, so later hooks queue up while the process loads."""
     import fcntl
 
-    with suppress(OSError, NotImplementedError), ExitStack() as cleanup:
+    with suppress(OSError), ExitStack() as cleanup:
         os.makedirs(wire.runtime_dir(), mode=0o700, exist_ok=True)
         if not wire.is_private(wire.runtime_dir()):
             return False
@@ -84,5 +86,4 @@ def _spawn(arguments: list[str], listener: int, lock: int) -> None:
             (os.POSIX_SPAWN_DUP2, listener, LISTENER_FD),
             (os.POSIX_SPAWN_DUP2, lock, LOCK_FD),
         ],
-        setsid=True,
     )
