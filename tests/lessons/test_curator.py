@@ -215,3 +215,28 @@ def test_a_plan_that_gives_way_to_the_next_still_yields_its_lessons(knowledge, p
 def test_a_session_on_the_example_changes_no_tracked_file(example, knowledge):
     assert "Lessons learned earlier" in knowledge.brief()
     assert git(example, "status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "stored"),
+    [
+        ("Start the stack with docker-compose up.", "Start the stack with docker compose up.", 2),
+        ("Deploy pay-api before the worker.", "Deploy payapi before the worker.", 2),
+        ("Re-lease the lock after each batch.", "Release the lock after each batch.", 2),
+        ("Keep tokens in secure storage.", "Keep tokens insecure storage.", 2),
+        ("Log every résumé upload.", "Log every resume upload.", 2),
+        ("Vor dem Start den Knopf drücken.", "Vor dem Start den Knopf drucken.", 2),
+        ("No, retries are safe on payments.", "No retries are safe on payments.", 2),
+        ("Delete the backups, which are stale.", "Delete the backups which are stale.", 2),
+        ("If the job fails, twice restart it.", "If the job fails twice, restart it.", 2),
+        ("Re-run the health-check after a roll-back.", "Rerun the healthcheck after a rollback.", 1),
+        ("Replicas are read-only in staging.", "Replicas are read only in staging.", 1),
+        ("Vérifier le schéma avant de livrer.", "Verifier le schema avant de livrer.", 1),
+        ("If the job fails, restart the queue.", "If the job fails restart the queue", 1),
+        ("Use pnpm, not npm, in this repository.", "Use pnpm (not npm) in this repository.", 1),
+        ("Check lint, types, and tests first.", "Check lint, types and tests first.", 1),
+    ],
+)
+def test_a_hyphen_an_accent_or_a_comma_can_make_another_lesson(knowledge, first, second, stored):
+    knowledge.note(first, second)
+    assert len(knowledge.texts()) == stored

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
+from swarmhooks.analysis.lessons.spacing import pauses_agree, words_agree
 from swarmhooks.analysis.lessons.terms import without_accents, words
 from swarmhooks.analysis.lessons.vocabulary import word_set
 from swarmhooks.analysis.lessons.wording import Wording, wording
@@ -12,6 +13,7 @@ from swarmhooks.analysis.lessons.wording import Wording, wording
 _CLOSE = 0.8
 _SHORTEST_QUOTATION = 12
 _SAME_SUBJECT = 0.6
+_LONG_WORD = 9
 
 # As `wording` spells them. A phrase that opens with one of these means the same at the front of the sentence.
 _OPENERS = word_set("""
@@ -31,6 +33,7 @@ _ACRONYM = r"(?<![\w-])(?:[A-Z]{2,4}S|LA)(?![\w-])"
 _NAME_BY_PLACE = (
     r"(?<=\bthe )[a-z0-9_-]+(?= (?:table|column|field|header|branch|folder|queue|bucket|script)\b)"
     r"|(?<=npm run )[a-z0-9_-]+"
+    r"|(?:(?<=\buse )|(?<=\brun )|(?<=\binstall )|\b(?=(?:docker|git|npm|apt|pip|cargo)-))[a-z]+-[a-z0-9_-]+"
 )
 _OPPOSITES = (
     "before after|enable disable|enabled disabled|on off|allow deny|allow forbid|allow reject|accept reject"
@@ -47,9 +50,13 @@ def fingerprint(text: str) -> str:
 
 def is_same(first: str, second: str) -> bool:
     """Errs towards no: a repeat costs a line, while a wrong merge loses a lesson."""
+    if first == second:
+        return True
     one, other = wording(first), wording(second)
     if not one.words or sorted(one.joined) != sorted(other.joined):
-        return first == second
+        return False
+    if not (words_agree(one, other) and pauses_agree(one, other, _OPENERS)):
+        return False
     if one.signs != other.signs or not (_spellings_agree(one, other) and _spellings_agree(other, one)):
         return False
     return (
@@ -149,11 +156,14 @@ def _literals_agree(one: Wording, other: Wording) -> bool:
 
 
 def _accents_agree(one: Wording, other: Wording) -> bool:
-    """Accents tell words apart, unless one text was typed without any."""
-    mine, theirs = ({token.casefold() for token in text.spellings} for text in (one, other))
-    if any(all(token == without_accents(token) for token in tokens) for tokens in (mine, theirs)):
-        return True
-    return set(map(without_accents, mine - theirs)).isdisjoint(map(without_accents, theirs - mine))
+    """Accents tell words apart, unless the other text was plainly typed without any."""
+    mine, theirs = ({token.casefold().replace("ё", "е") for token in text.spellings} for text in (one, other))
+    bare = set(map(without_accents, theirs))
+    lost = [token for token in mine - theirs if token != without_accents(token) in bare]
+    if not lost or bare != theirs:
+        return not lost
+    # One word alone may be another word, as "résumé" is, or by its last letter another tense.
+    return len(lost) > 1 or (len(lost[0]) >= _LONG_WORD and lost[0][-1] == without_accents(lost[0][-1]))
 
 
 def _reorderings(said: tuple[str, ...]) -> Iterator[str]:

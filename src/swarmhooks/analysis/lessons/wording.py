@@ -142,6 +142,13 @@ def wording(text: str) -> Wording:
     return Wording(tuple(filter(None, words)), frozenset(tokens), frozenset(literal | quoted), typed)
 
 
+def clauses(said: Wording) -> list[tuple[str, ...]]:
+    """The words between one pause and the next."""
+    parts = re.split(r"[,;—、。()]|[.:!?–]\s", _plain(said.typed))
+    words = ((_word(token, first=True) for token in _tokens(part.replace("`", ","))) for part in parts)
+    return [clause for part in words if (clause := tuple(filter(None, part)))]
+
+
 @lru_cache(maxsize=20_000)
 def _is_literal(token: str) -> bool:
     return bool(re.search(r"[A-Za-z][/._]\w|^[a-z]{2,}[A-Z]|^[KMGT][bB](?:ps)?$|^[mM](?:[AVW]h?|Hz)$", token))
