@@ -114,3 +114,34 @@ def test_a_folder_that_says_a_tool_made_it_may_go(project, agent, marks, decisio
     for mark in marks:
         write(project / "env" / mark, "")
     assert agent.before_tool("bash", {"command": "rm -rf env"}).decision == decision
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "decision"),
+    [
+        ("mcp__fs__move", {"from": "a.csv", "to": "data/generated/a.csv"}, "deny"),
+        ("mcp__fs__move", {"from": "data", "to": "old"}, "deny"),
+        ("upload", {"jobs": [{"from": "site.pem"}]}, "deny"),
+        ("mcp__fs__copy", {"src": "a", "dst": "data/generated/a.csv"}, "deny"),
+        ("mcp__fs__copy", {"from": "data/generated/stores.csv", "to": "a.csv"}, "none"),
+        ("mcp__fs__copy", {"fromPath": "data/generated/stores.csv", "toPath": "a.csv"}, "none"),
+        ("mcp__mail__send", {"from": "me", "to": "ops@example.key"}, "none"),
+    ],
+)
+def test_to_and_from_count_where_they_name_files(ruled, tool, arguments, decision):
+    assert ruled.before_tool(tool, arguments).decision == decision
+
+
+@pytest.mark.parametrize("at_home", [False, True])
+@pytest.mark.parametrize(
+    ("link", "target"), [(".claude/settings.json", "dotfiles/settings.json"), (".claude", "dotfiles")]
+)
+def test_editing_what_a_hosts_settings_link_to_is_an_ask(project, home, agent, at_home, link, target):
+    write(project / "dotfiles/settings.json", "{}")
+    link = (home if at_home else project) / link
+    link.parent.mkdir(parents=True, exist_ok=True)
+    link.symlink_to(project / target)
+    assert agent.before_tool("write", {"path": "dotfiles/settings.json", "content": ""}).rule == "config-edit"
+    assert agent.before_tool("bash", {"command": "echo > dotfiles/settings.json"}).rule == "config-edit"
+    assert agent.before_tool("bash", {"command": "cat dotfiles/settings.json"}).decision == "none"
+    assert agent.before_tool("write", {"path": "dotfiles/other.json", "content": ""}).decision == "none"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
 
@@ -11,18 +12,19 @@ from swarmhooks.analysis.shell.script import Access
 from swarmhooks.config.folders import config_dir, home_dir, state_dir
 
 # Our own settings, and those through which each host calls us, in a project or a home folder.
-_SETTINGS = re.compile(
-    r"""/(?: \.swarm/(?:config\.toml|hooks|prompts)
-    | \.claude/settings(?:\.local)?\.json
-    | \.codex/(?:hooks\.json|config\.toml)
-    | \.(?:github|copilot)/hooks | \.copilot/(?:config|settings)\.json
-    | \.github/copilot/settings(?:\.local)?\.json
-    | \.gemini/settings\.json
-    | \.?opencode/(?:plugins?|opencode-swarm\.json) | opencode\.jsonc?
-    | \.openharness/hooks
-    )(?:/|$)""",
-    re.X | re.I,
-)
+_SETTINGS_PATHS = """
+    .swarm/config.toml .swarm/hooks .swarm/prompts
+    .claude/settings.json .claude/settings.local.json
+    .codex/hooks.json .codex/config.toml
+    .github/hooks .copilot/hooks .copilot/config.json .copilot/settings.json
+    .github/copilot/settings.json .github/copilot/settings.local.json
+    .gemini/settings.json
+    .opencode/plugin .opencode/plugins .opencode/opencode-swarm.json opencode.json opencode.jsonc
+    opencode/plugin opencode/plugins opencode/opencode-swarm.json
+    .openharness/hooks
+""".split()
+_SETTINGS = re.compile(rf"/(?:{'|'.join(map(re.escape, _SETTINGS_PATHS))})(?:/|$)", re.I)
+_SETTINGS_SUFFIXES = (".json", ".jsonc", ".toml")
 _SETTINGS_FOLDERS = re.compile(r"/\.(?:swarm|claude|codex|github|copilot|gemini|opencode|openharness)$", re.I)
 _HOST_HOMES = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME")
 _HOST_FILES = ("settings.json", "hooks.json", "config.toml", "config.json", "hooks")
@@ -39,15 +41,30 @@ def check(access: Access, path: str, site: Site, *, by_shell: bool) -> Iterator[
         yield Finding("global-git-config", "deny", place)
     if _within(path, state_dir(site.env).as_posix()):
         yield Finding("self-approval", "deny", place)
-    host_files = (
+    host_files = [
         f"{site.env[name]}/{file}" for name in _HOST_HOMES if site.env.get(name) for file in _HOST_FILES
-    )
+    ]
     if (
         _SETTINGS.search(path)
         or (access.tree and _SETTINGS_FOLDERS.search(path))
         or any(_within(path, folder) for folder in (config_dir(site.env).as_posix(), *host_files))
+        or _is_linked_from_settings(path, host_files, site)
     ):
         yield Finding("config-edit", "ask", place)
+
+
+def _is_linked_from_settings(path: str, host_files: list[str], site: Site) -> bool:
+    """Settings are often links into a dotfiles folder. Edits to source files skip the look at the disk."""
+    if not path.lower().endswith(_SETTINGS_SUFFIXES):
+        return False
+    own = config_dir(site.env)
+    places = [f"{folder}/{name}" for folder in (*site.roots, home_dir(site.env)) for name in _SETTINGS_PATHS]
+    places += [*host_files, f"{own}/config.toml"]
+    places += [
+        f"{own.parent}/opencode/{name}" for name in ("opencode.json", "opencode.jsonc", "opencode-swarm.json")
+    ]
+    targets = (os.path.realpath(place).replace("\\", "/") for place in places if os.path.exists(place))
+    return any(_within(path, target) for target in targets)
 
 
 def _is_global_git_config(path: str, site: Site) -> bool:

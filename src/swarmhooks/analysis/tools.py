@@ -17,8 +17,9 @@ RAW_INPUT = "input"
 MAX_MENTION_CHARS = 4096
 
 _PATH_KEY = re.compile(
-    r"(path|file|filename|dir|directory|folder|uri|source|src|destination|dest|target|output)s?$"
+    r"(path|file|filename|dir|directory|folder|uri|source|src|destination|dest|dst|target|output)s?$"
 )
+_FILE_NAME = re.compile(r".*[/\\].*|[^@]*\.[A-Za-z]\w*")
 
 
 class _Arguments:
@@ -143,13 +144,16 @@ def _mentions(arguments: Mapping[str, Any], cwd: str) -> Iterator[str]:
             pending.extend((str(name), item) for name, item in reversed(list(value.items())))
         elif isinstance(value, list | tuple):
             pending.extend((key, item) for item in reversed(value))
-        elif isinstance(value, str) and _may_name_a_file(key, value):
+        elif isinstance(value, str) and _may_name_a_file(key, value, cwd):
             yield absolute(value, cwd)
 
 
-def _may_name_a_file(key: str, value: str) -> bool:
+def _may_name_a_file(key: str, value: str, cwd: str) -> bool:
     if len(value) > MAX_MENTION_CHARS or "\n" in value or not is_path(value):
         return False
     if "://" in value:
         return value.lower().startswith("file:")
+    if key.lower() in ("to", "from"):
+        # As often an address, a date or a state.
+        return bool(_FILE_NAME.fullmatch(value)) or os.path.lexists(absolute(value, cwd))
     return bool(_PATH_KEY.search(key[-12:].lower()))

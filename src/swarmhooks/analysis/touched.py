@@ -18,6 +18,7 @@ _WILDCARD = re.compile(r"[*?\[]")
 _EVERYTHING = re.compile(r"(/\*\*?)+/?$")
 _CLIMBS = re.compile(r"[^\n]{1,4096}?[/\\]\.\.[/\\]")
 _TAKES_FOLDERS = re.compile(r"move|rename|delete|purge|trash|rmdir")
+_SOURCE = re.compile(r"source|src|from", re.I)
 _LISTERS = re.compile(r"(?:^|_)(?:ls|glob|list)", re.I)
 
 
@@ -47,7 +48,7 @@ def _by_unknown_tool(call: ToolCall) -> Iterator[Access]:
     """It may read or write each path, unless its name says otherwise."""
     name = call.name.lower()
     only_looks = verb_of(call.name) in ("read", "search")
-    sources = (call.arguments.get(key) for key in ("source", "src", "source_path") if "copy" in name)
+    sources = (value for key, value in call.arguments.items() if "copy" in name and _SOURCE.match(str(key)))
     copied = [absolute(source, call.cwd) for source in sources if isinstance(source, str)]
     for path in call.mentions:
         yield Access(path, "read")
