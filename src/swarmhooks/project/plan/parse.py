@@ -121,13 +121,16 @@ def _group(section: Section, title: str) -> Section | None:
 
 
 def _apply_section_state(section: Section) -> None:
-    """A heading such as "Future work" or "Phase 4 [CLOSED]" speaks for the open tasks below it."""
+    """A heading such as "Future work", "Blocked" or "Phase 4 [CLOSED]" speaks for the open tasks below it."""
     optional = section.is_optional
     skipped = any(outer.status is Status.SKIPPED and outer.level > 1 for outer in section.lineage())
+    columns = (outer.column for outer in section.lineage())
+    held = next((state for state in columns if state in (Status.BLOCKED, Status.SKIPPED)), None)
+    state = Status.SKIPPED if skipped else held
     for task in section.tasks:
         task.optional = task.optional or optional
-        if skipped and task.status is Status.PENDING:
-            task.status = Status.SKIPPED
+        if state and task.status is Status.PENDING:
+            task.status = state
 
 
 def _freeze(draft: Draft, group: Section | None, key: str) -> Task:

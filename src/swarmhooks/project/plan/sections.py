@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from swarmhooks.project.markdown import Block, plain
-from swarmhooks.project.plan.marks import find_remark, read_box, read_symbol, symbol_status
+from swarmhooks.project.plan.marks import find_remark, only_status, read_box, read_symbol, symbol_status
 from swarmhooks.project.plan.model import Status
 from swarmhooks.project.plan.task_text import Draft, split_id, status_field
 
@@ -76,6 +76,11 @@ class Section:
     def number(self) -> int | None:
         digits = re.match(r"\d{1,6}", self.name) if self.name else _LEADING_NUMBER.match(self.title)
         return int(digits[0].rstrip(".)、: ")) if digits else None
+
+    @property
+    def column(self) -> Status | None:
+        """The state of a heading that names nothing else, as the columns of a board do."""
+        return only_status(self.title) if self.level > 1 else None
 
     @property
     def is_aside(self) -> bool:
