@@ -83,6 +83,19 @@ def test_payload_text_never_becomes_part_of_a_command(project, declare):
     assert not (project / "made").exists()
 
 
+def test_handlers_read_other_languages_as_they_were_written(declare, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    asked = []
+    code = "import json, sys; print(json.load(sys.stdin)['tool_input']['text'][:2], file=sys.stderr); exit(2)"
+    command = f'read -r line; echo "$line" | grep -q 发布 && printf %s "$line" | "$PY" -c {shlex.quote(code)}'
+    handler = {"type": "command", "command": command, "environment": {"PY": sys.executable}}
+    session = declare(
+        hook("a", BEFORE, PROMPT), hook("b", BEFORE, handler), prompt=lambda text, model: asked.append(text)
+    )
+    assert session.before_tool("note", {"text": "发布\u2028\U000e0041"}).reason == "b: 发布"
+    assert r'"发布\u2028\udb40\udc41"' in asked[0]
+
+
 def test_a_python_handler_does_not_void_trust_by_importing(project, declare, monkeypatch):
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     write(project / ".swarm/hooks/helper.py", "CODE = 2")

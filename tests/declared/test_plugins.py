@@ -15,6 +15,7 @@ ARGUMENTS = '#!/bin/sh\nprintf "%s|" "$#" "$1" "$PLUGIN_ROOT" >&2\nexit 2\n'
 def plugin(project):
     root = project / ".swarm/hooks/my plugin"
     write(root / "scripts/check.sh", ARGUMENTS).chmod(0o755)
+    write(root / "scripts/l'autre check.sh", ARGUMENTS).chmod(0o755)
     write(root / "package.json", "{}")
     return root
 
@@ -48,6 +49,7 @@ def test_commands_run_in_the_order_written_and_ignore_case(project, plugin, decl
         ("./scripts/check.sh", {"path": "--help"}, "1|./--help"),
         ("./scripts/check.sh", {"path": "a\0b"}, "0|"),
         ("./scripts/check.sh", {}, "0|"),
+        ("./scripts/l'autre check.sh", {"path": "a.py"}, "1|a.py"),
         ("./scripts/check.sh own", {"path": "a.py"}, "1|own"),
     ],
 )

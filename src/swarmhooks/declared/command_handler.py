@@ -21,6 +21,7 @@ def run(hook: Hook, command: Command, payload: Payload, setting: Setting, second
         **setting.env,
         **dict.fromkeys(("OPENHARNESS_WORKSPACE_ROOT", "CLAUDE_PROJECT_DIR"), root),
         "PYTHONDONTWRITEBYTECODE": "1",  # A new file among the hooks would void the user's trust.
+        "PYTHONIOENCODING": "utf-8",  # Its pipes are UTF-8 whatever the locale.
         **command.environment,
         NESTED_VARIABLE: "1",
     }

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import time
 from collections.abc import Mapping
 from typing import Any
@@ -15,6 +16,8 @@ MAX_RESOURCE_CHARS = 4096
 _RESOURCE_KEYS = (*tool_names.PATH, *"resource resourceid resourceuri url filekey fileid nodeid id".split())
 _COPILOT_KEYS = {"session_id": "sessionId", "tool_name": "toolName", "tool_input": "toolArgs"}
 _OTHER_KEYS = {**_COPILOT_KEYS, "tool_output": "tool_response", "tool_call_id": "tool_use_id"}
+# What UTF-8 cannot hold, what ends a line for some readers, and what hides text.
+_KEPT_ESCAPED = re.compile("[\ud800-\udfff\x85\u2028-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
 
 
 def from_any_dialect(given: Payload) -> Payload:
@@ -42,8 +45,9 @@ def for_hook(payload: Payload, hook: Hook, spelling: str) -> Payload:
 
 
 def as_json(value: Any) -> str:
-    """In ASCII, which a handler reads rightly whatever its locale."""
-    return json.dumps(value, default=_plain, skipkeys=True)
+    """Letters stay as they are, as in the hosts' own payloads, so that `grep` or a model finds them."""
+    text = json.dumps(value, default=_plain, skipkeys=True, ensure_ascii=False)
+    return _KEPT_ESCAPED.sub(lambda found: json.dumps(found[0])[1:-1], text)
 
 
 def call_in(payload: Payload, cwd: str) -> ToolCall:

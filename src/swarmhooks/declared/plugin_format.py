@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -97,6 +98,8 @@ def _command(entry: Mapping[str, Any], field: str, dialect: Dialect, plugin: Plu
     if key != "command":
         # Copilot's commands are written for the folder they run in.
         return Command(line, entry.get("cwd", ""), environment, powershell=key == "powershell")
+    if line.startswith("./") and os.path.isfile(os.path.join(root, line)):
+        line = f"./{shlex.quote(line[2:])}"  # All of it is a script's path, spaces included.
     is_script = "/" in line and _PATH_ONLY.fullmatch(line) is not None
     # Quoted, so that a folder with a space in its name works too.
     line = _LEADING_ROOT.sub(r'"$PLUGIN_ROOT"\1/', line)
