@@ -1,21 +1,44 @@
 """What only the OpenAI Agents SDK has: handoffs, providers, and its shell and patch tools."""
 
 import asyncio
+import sys
 
 import pytest
-from support import tick
+from support import tick, write
 
 agents = pytest.importorskip("agents")
 
 from agents.testing import ScriptedModel, assistant_message, function_call  # noqa: E402
 from frameworks.drive_openai_agents import scripted  # noqa: E402
 from frameworks.script import Actor, call, every_mode, say  # noqa: E402
-from openai.types.responses import ResponseApplyPatchToolCall, ResponseFunctionShellToolCall  # noqa: E402
+from openai.types.responses import (  # noqa: E402
+    ResponseApplyPatchToolCall,
+    ResponseCustomToolCall,
+    ResponseFunctionShellToolCall,
+)
+from openai.types.responses.response_output_item import LocalShellCall  # noqa: E402
 
 from swarmhooks import Kind, Outcome, SwarmError  # noqa: E402
 from swarmhooks.frameworks.openai_agents import SwarmRunner  # noqa: E402
 
 DONE = [assistant_message("Done.")]
+MCP_SERVER = """
+from pathlib import Path
+from mcp.server.mcpserver import MCPServer
+
+server = MCPServer("files")
+
+@server.tool()
+def write_file(path: str, content: str) -> str:
+    Path(path).write_text(content)
+    return "Written."
+
+@server.tool()
+def bash(command: str) -> str:
+    return f"Would run:\\n{command}"
+
+server.run()
+"""
 
 
 @pytest.fixture
@@ -136,6 +159,84 @@ def test_the_patch_tool(swarm, planned):
     )
     assert "Change the generator instead." in str(model.calls[1].input)
     assert "swallowed-error" in str(model.calls[2].input)
+
+
+def results(model):
+    return [item["output"] for item in model.calls[-1].input if "output" in item]
+
+
+def test_the_tools_of_an_mcp_server(swarm, planned, tmp_path):
+    pytest.importorskip("mcp.server.mcpserver")
+    careless = "try:\n    run()\nexcept Exception:\n    pass\n"
+    steps = [
+        ("write_file", {"path": "a.py", "content": careless}),
+        *(("bash", {"command": command}) for command in ("make answers", "make deploy", "ls private")),
+    ]
+    model = ScriptedModel([*([function_call(*step, call_id=f"c{n}")] for n, step in enumerate(steps)), DONE])
+
+    @swarm.add_hook
+    def censor(event, scope):
+        if event.kind is Kind.AFTER_TOOL and "private" in event.text:
+            return Outcome(rewrite={"tool_output": event.text.replace("private", "***")})
+        return None
+
+    async def run():
+        script = write(tmp_path / "server.py", MCP_SERVER)
+        start = {"command": sys.executable, "args": [str(script)], "cwd": planned}
+        async with agents.mcp.MCPServerStdio(start, client_session_timeout_seconds=120) as server:
+            agent, runner = agents.Agent("coder", model=model, mcp_servers=[server]), SwarmRunner(swarm)
+            state = (await runner.run(agent, "Go")).to_state()
+            state.approve(*state.get_interruptions())
+            await runner.run(agent, state)
+
+    asyncio.run(run())
+    (written, warning), denied, approved, censored = results(model)
+    assert written["text"] == "Written." and "swallowed-error" in warning["text"]
+    assert "Reference answers stay hidden." in denied
+    assert approved == [{"type": "input_text", "text": "Would run:\nmake deploy"}]
+    assert censored == "Would run:\nls ***"
+    assert len({sent.system_instructions for sent in model.calls}) == 1
+
+
+def test_a_custom_tool(swarm):
+    ran = []
+    tool = agents.CustomTool("bash", "Runs a command.", lambda context, text: ran.append(text) or "ok")
+    steps = [
+        [ResponseCustomToolCall(type="custom_tool_call", name="bash", input=text, call_id=text)]
+        for text in ("make answers", "make deploy")
+    ]
+    model = ScriptedModel([*steps, DONE])
+    agent, runner = agents.Agent("coder", model=model, tools=[tool]), SwarmRunner(swarm)
+    state = runner.run_sync(agent, "Go").to_state()
+    assert ran == []
+    state.approve(*state.get_interruptions())
+    runner.run_sync(agent, state)
+    assert ran == ["make deploy"] and "Reference answers stay hidden." in results(model)[0]
+
+
+def test_the_local_shell_tool(swarm):
+    def step(command, **place):
+        action = {"type": "exec", "command": command.split(), "env": {}, **place}
+        return [
+            LocalShellCall(
+                type="local_shell_call", id=command, call_id=command, status="completed", action=action
+            )
+        ]
+
+    @swarm.add_hook
+    def longer(event, scope):
+        if event.kind is Kind.BEFORE_TOOL and event.tool.command == "ls":
+            return Outcome(rewrite={"tool_input": {"command": ["ls", "-l"]}})
+        return None
+
+    ran = []
+    tool = agents.LocalShellTool(lambda request: ran.append(request.data.action.command) or "ok")
+    steps = [step("touch a", working_directory="generated"), step("make deploy"), step("ls"), step("pwd")]
+    model = ScriptedModel([*steps, DONE])
+    SwarmRunner(swarm).run_sync(agents.Agent("coder", model=model, tools=[tool]), "Go")
+    protected, asked, rewritten, _ = results(model)
+    assert "Change the generator" in protected and "not approved" in asked and "rewrote" in rewritten
+    assert ran == [["pwd"]]
 
 
 def test_a_sandbox_agent_is_refused_rather_than_left_unguarded(swarm):

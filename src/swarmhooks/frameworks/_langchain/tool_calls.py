@@ -63,7 +63,8 @@ class ToolRun:
             self._call, str(answer.text), failed=answer.status == "error", attach=not is_final
         )
         if result.replaced:
-            text = result.output if isinstance(result.output, str) else json.dumps(result.output)
+            output = result.output
+            text = output if isinstance(output, str) else json.dumps(output, ensure_ascii=False)
             answer = answer.model_copy(update={"content": text})
         return with_note(answer, result.note)
 

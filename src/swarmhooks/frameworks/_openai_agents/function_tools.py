@@ -8,6 +8,7 @@ from typing import Any
 from agents import (
     AgentBase,
     FunctionTool,
+    ItemHelpers,
     RunContextWrapper,
     ToolGuardrailFunctionOutput,
     ToolInputGuardrail,
@@ -87,8 +88,18 @@ class _Hooks:
         if _is_paused(context):
             return output
         await to_thread(nested.end, failed=bool(errors))
-        attach = isinstance(output, str) and not (self._may_be_final or self._tool.output_json_schema)
-        result = await to_thread(conversation.after_tool, call, output, failed=bool(errors), attach=attach)
+        return await self._reviewed(call, output, failed=bool(errors))
+
+    async def _reviewed(self, call: Call, output: Any, *, failed: bool) -> Any:
+        """Of a result in parts, as from an MCP tool, hooks get the text, and a note is one more part."""
+        has_schema = bool(self._tool.output_json_schema)
+        parts = None if has_schema else ItemHelpers._convert_tool_output_as_structured(output)
+        shown = "\n".join(part["text"] for part in parts if part["type"] == "input_text") if parts else output
+        attach = isinstance(shown, str) and not (self._may_be_final or has_schema)
+        result = await to_thread(self._conversation.after_tool, call, shown, failed=failed, attach=attach)
+        if parts and not result.replaced:
+            given = output if isinstance(output, list | tuple) else [output]
+            return [*given, {"type": "text", "text": result.note}] if result.note else output
         return joined(str(result.output), result.note) if result.note else result.output
 
     def _call(self, context: ToolContext[Any]) -> Call:

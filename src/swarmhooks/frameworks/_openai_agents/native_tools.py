@@ -98,11 +98,16 @@ class _Hooks:
         """It has no approvals, so an ask refuses."""
 
         async def execute(request: Any) -> Any:
-            call = Call("shell", {"command": request.data.action.command}, request.data.call_id)
+            action = request.data.action
+            place = {"working_directory": action.working_directory} if action.working_directory else {}
+            call = Call("shell", {"command": action.command, **place}, request.data.call_id)
             verdict = await to_thread(self._conversation.before_tool, call)
             if verdict.decision == "ask":
                 return await to_thread(self._conversation.not_approved, verdict)
-            return await self._run(call, _fixed(lambda: tool.executor(request)))
+            try:
+                return await self._run(call, _fixed(lambda: tool.executor(request)))
+            except _Refused as refusal:  # From this tool, the SDK would let it end the run.
+                return str(refusal)
 
         return replace(tool, executor=execute)
 
