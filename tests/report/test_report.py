@@ -6,6 +6,7 @@ from hosts.player import Player
 from report.story import CARELESS, LESSON, build_history, play, report
 from support import git, write
 
+from swarmhooks import Swarm
 from swarmhooks.evidence.chain import Chain
 
 
@@ -28,6 +29,15 @@ def test_the_page_says_what_was_told_stopped_and_approved(example):
     log = example / ".swarm/local/events.jsonl"
     write(log, log.read_bytes().replace(b"user:dev", b"user:eve"))
     assert "The chain does not verify" in report(example).text()
+
+
+def test_a_command_is_shown_however_its_tool_takes_it(project, cli):
+    write(project / ".swarm/config.toml", '[[guard.paths]]\nglob = "a.txt"\ndeny = ["write"]\nreason = "No."')
+    session = Swarm(project).session("s")
+    session.before_tool("shell", {"command": ["touch", "a.txt"]})
+    session.before_tool("exec_command", {"cmd": "date > a.txt"})
+    for text in (report(project).text("stopped"), cli("log").out):
+        assert "touch a.txt" in text and "date > a.txt" in text
 
 
 def test_an_empty_project_and_a_broken_plan(project, cli):

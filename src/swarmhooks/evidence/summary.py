@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from swarmhooks.analysis.tools import normalise
 from swarmhooks.evidence.envelope import Record
 from swarmhooks.evidence.reader import seq_of
 from swarmhooks.text import one_line, shortened
@@ -29,13 +30,24 @@ def rules_of(record: Record) -> list[str]:
     return [rule for rule in rules if isinstance(rule, str)]
 
 
+def command_of(record: Record) -> str | None:
+    """Also where the tool takes it as a list, or under another name. `resource` may be only one file."""
+    match record.get("tool_input"):
+        case {"command": str(command)}:
+            return command
+        case dict(arguments):
+            # Of a long text, only an object with its size and hash is left.
+            kept = {key: value for key, value in arguments.items() if not isinstance(value, dict)}
+            return normalise(str(record.get("tool_name")), kept, "/").command
+    return None
+
+
 def _subject(record: Record) -> str:
     match record["event_type"], record["metadata"], record.get("tool_input"):
         case "UserPromptSubmit", _, {"prompt": prompt}:
             return _brief(prompt)
         case "PreToolUse" | "PostToolUse", metadata, arguments:
-            command = arguments.get("command") if isinstance(arguments, dict) else None
-            subject = command if isinstance(command, str) else record.get("resource", arguments)
+            subject = command_of(record) or record.get("resource", arguments)
             execution = metadata.get("execution")
             failed = isinstance(execution, dict) and execution.get("outcome") == "failed"
             return f"{record.get('tool_name')} {_brief(subject)}{' (failed)' if failed else ''}"

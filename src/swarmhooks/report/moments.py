@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from swarmhooks.evidence.envelope import Record
+from swarmhooks.evidence.summary import command_of
 from swarmhooks.text import shortened
 
 MAX_LINE_CHARS = 2000
@@ -189,7 +190,7 @@ def _subject(record: Record) -> str:
     match record.get("tool_input"), record.get("tool_name"):
         case {"prompt": prompt}, None:
             return words(prompt)
-        case {"command": str(command)}, _:
+        case _ if command := command_of(record):
             return words(command)
         case arguments, tool:
             return f"{label(tool)} {words(record.get('resource', arguments))}".strip()

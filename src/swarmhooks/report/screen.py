@@ -73,7 +73,8 @@ def _plan(overview: Overview) -> Iterator[Text]:
 def _agent(overview: Overview, session: Session) -> Text:
     idle = max(0, int(time.time() - session.seen))
     ago = f"{idle} s" if idle < 60 else f"{idle // 60} min"
-    facts = f"{session.source}, {session.tool_calls:,} calls, {ago} ago"
+    calls = f"{session.tool_calls:,} call{'' if session.tool_calls == 1 else 's'}"
+    facts = f"{session.source}, {calls}, {ago} ago"
     return _line((session.role, "green"), (facts, "dim"), overview.task_of(session))
 
 
