@@ -20,7 +20,8 @@ _ASSERTS = re.compile(
     r"|\b(?:raises|warns|deprecated_call|fnmatch_lines|Received|DidNotReceive|[fF]ail(?:Now)?\b)"
     r"|^(?:require|cy|is|qt)\.|^(?:[a-z]?t|tb|b|s|suite)\.(?:Error|Fatal|Equal|NoError|Require|True|False|Nil|Len)"
     r"|^t\.(?:is|not|ok|true|false|truthy|falsy|\w*[eE]qual|throws|rejects|like|regex|match|same|plan)"
-    r"|^(?:ok|equal|strictEqual|deepEqual|deepStrictEqual|throws|rejects|benchmark)$"
+    r"|^(?:throws|rejects|benchmark|plan|is|isNot|not|same|notSame|strictSame|match)$"
+    r"|^(?:\w+\.)?(?:ok|notOk|equal|(?:not|deep|strict)\w*Equal|doesNotThrow|ifError)$"
     r"|\b(?:get|find)(?:All)?By[A-Z]|[wW]aitFor"
 )
 # Helpers by these names check something, unless they are called for their result.
@@ -28,6 +29,8 @@ _CHECKS = re.compile(
     r"(?:\b|_)(?:[cC]heck|[vV]erify|[eE]nsure|[mM]ust|[cC]ompare|[vV]alidate|[aA]pprove|[tT]est|then)(?![a-z])"
     r"|[a-z](?:Check|Verify|Test)(?![a-z])|run_?[cC]ase"
 )
+_TAKES_A_RESULT = re.compile("assign|declara|argument|expression_list|parenthesized|unary|binary")
+_OWN_EXPECT = re.compile(r"\b(?:def|function|func|fn) (?:expect|assertThat)\(")
 _BARE_EXPECT = re.compile(r"(?:expect|assertThat)\((?:[^()]|\([^()]*\))*+\)")
 _LITERAL = rf"(?:[tT]rue|[fF]alse|None|null|nil|-?[\d.]+|{STRING})"
 _TRIVIAL = re.compile(
@@ -71,7 +74,7 @@ def assertions_in(source: Source, body: Node, depth: int = 0) -> list[Assertion]
     for node in sorted(map(_whole_chain, nodes), key=lambda node: (node.start_byte, -node.end_byte)):
         if not found or node.start_byte >= found[-1].end:
             text = squeeze(split(source.text_of(node), source.language).code)
-            worth = Worth.NOTHING if _is_muffled(source, node, handlers) else _worth(text)
+            worth = Worth.NOTHING if _is_muffled(source, node, handlers) else _worth(text, source)
             found.append(Assertion(text, worth, node.start_byte, node.end_byte))
     return found
 
@@ -85,7 +88,7 @@ def _is_check(source: Source, call: Item) -> bool:
     if _ASSERTS.search(callee):
         return True
     holder = _whole_chain(call.node).parent if _CHECKS.search(callee) else None
-    return holder is not None and not re.search("assign|declara|argument|expression_list", holder.type)
+    return holder is not None and not _TAKES_A_RESULT.search(holder.type)
 
 
 def _is_muffled(source: Source, check: Node, handlers: list[Item]) -> bool:
@@ -108,10 +111,10 @@ def _whole_chain(node: Node) -> Node:
     return node
 
 
-def _worth(text: str) -> Worth:
+def _worth(text: str, source: Source) -> Worth:
     if len(text) > MAX_TRIVIAL_CHARS or "${" in text:
         return Worth.VALUE
-    if _TRIVIAL.search(text) or _BARE_EXPECT.fullmatch(text):
+    if _TRIVIAL.search(text) or (_BARE_EXPECT.fullmatch(text) and not _OWN_EXPECT.search(source.text)):
         return Worth.NOTHING
     return Worth.EXISTENCE if _WEAK.search(text) else Worth.VALUE
 

@@ -73,7 +73,7 @@ _DOCSTRING = re.compile(r'\s*"""(.+)"""\s*')
 def find(change: Change) -> Iterator[Finding]:
     for comment in (*change.new_comments, *_new_docstrings(change)):
         needed = _lines_it_would_stand_for(comment.text.lower())
-        if not needed or _describes_what_follows(change, comment):
+        if not needed or _describes_what_follows(change, comment) or _is_commented_out(change, comment):
             continue
         if (lost := _code_lost_near(change, comment)) >= needed:
             text = quote(comment.text)
@@ -104,6 +104,14 @@ def _describes_what_follows(change: Change, comment: Comment) -> bool:
         return True
     nearby = "\n".join(map(source.line, range(comment.line - 2, comment.last_line + 3)))
     return any(copy not in change.before.source.text for copy in _SPREAD.findall(nearby))
+
+
+def _is_commented_out(change: Change, comment: Comment) -> bool:
+    """A spread such as `...options,` opens with dots too."""
+    before = change.before.source
+    return bool(re.match(r"\.\.\.\w", comment.text)) and any(
+        before.line(index + 1).strip() == comment.text for old, _ in change.hunks for index in old
+    )
 
 
 def _lines_it_would_stand_for(text: str) -> int:

@@ -33,6 +33,7 @@ _GRAMMAR_GAPS = {
         (r"(?<=static )accessor |(?<=import )defer ", ""),
         (r"(?<=[\"']) (?:assert|with) ?\{[^{}\n]*\}", ""),
         (r"(?<!&)&(?![&=])", "|"),
+        (r"(?<=\s)(?:class|for|in|default|if|else|case|new|delete|this|with)(?==[{\"']|\s*/?>)", "a"),
         (r"\n(?=[ \t]+<[A-Z][^>]*>\(|[ \t]+<\n)", ";\n"),
     ),
     "rust": ((r"\bsafe (?=fn|static)", ""),),
