@@ -1,5 +1,6 @@
 import pytest
 
+from swarmhooks import Swarm
 from swarmhooks.analysis.actions import classify
 from swarmhooks.analysis.tools import normalise
 
@@ -126,3 +127,8 @@ def test_a_rule_with_no_condition_is_refused(configure, cli):
     result = cli("guard", "--json", "ls")
     assert "guard.actions[1]" in result.err
     assert result.json[0]["decision"] == "none"
+
+
+@pytest.mark.parametrize("tool", ["mcp__box__run_command", "mcp_box__run_command"])
+def test_an_mcp_servers_shell_is_guarded_under_either_prefix(project, tool):
+    assert Swarm(project).session("s").before_tool(tool, {"command": "git push -f"}).decision == "deny"

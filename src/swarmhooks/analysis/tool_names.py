@@ -58,7 +58,7 @@ _FAMILIES = {fold(name): family for family, names in _NAMES.items() for name in 
 
 def family_of(name: str) -> Family | None:
     """An MCP server may keep its files anywhere, so of its tools only shells count as known."""
-    if name.startswith("mcp__"):
+    if name.startswith("mcp_") and "__" in name:
         own = fold(name.rpartition("__")[2])
         return "shell" if _FAMILIES.get(own) == "shell" and own != "execute" else None
     return _FAMILIES.get(fold(name.removeprefix("copilot_")))
