@@ -146,6 +146,31 @@ def test_branches_merge_without_conflict_into_one_store_where_retractions_win(kn
     assert LESSON not in knowledge.brief("Speed up the migrations")
 
 
+def test_a_merge_keeps_lessons_that_differ_only_in_spelling(knowledge, project, cli):
+    pairs = [
+        ("Start the stack with docker-compose up", "Start the stack with docker compose up"),
+        ("Search the logs with grep -f first", "Search the logs with grep -F first"),
+        ("No, retries are safe on this queue", "No retries are safe on this queue"),
+        ("Warm the front-end cache before a release", "Warm the frontend cache before a release"),
+    ]
+    cli("lessons", "add", LESSON)
+    commit(project)
+    git(project, "branch", "other")
+    for branch, lessons in zip(("other", "main"), zip(*pairs, strict=True), strict=True):
+        git(project, "switch", "-q", branch)
+        for lesson in lessons:
+            cli("lessons", "add", lesson)
+        commit(project)
+    git(project, "merge", "-q", "--no-edit", "other")
+
+    assert set(statuses(cli)) == {LESSON, *(lesson for pair in pairs for lesson in pair)}
+    assert (
+        knowledge.brief("Warm the cache before a release").count("cache before a release") == 2
+    )  # The task too.
+    cli("lessons", "retract", pairs[-1][0])
+    assert {text for text, status in statuses(cli).items() if status == "quarantined"} == set(pairs[-1])
+
+
 def test_a_restore_survives_a_merge_that_brings_the_retraction_back(knowledge, cli):
     knowledge.note(LESSON, f"RETRACT: {LESSON}")
     earlier = {name: knowledge.path(name).read_bytes() for name in ("retractions", "quarantined")}

@@ -48,6 +48,12 @@ def fingerprint(text: str) -> str:
     return hashlib.blake2b(letters.encode(errors="replace"), digest_size=8).hexdigest()
 
 
+def as_written(text: str) -> str:
+    """Stricter than `is_same`: only markup, the case of plain words and a closing stop are left aside."""
+    said = wording(text.replace("`", ""))
+    return " ".join((said.typed.casefold().rstrip(".!。 "), *said.words, *sorted(said.literal)))
+
+
 def is_same(first: str, second: str) -> bool:
     """Errs towards no: a repeat costs a line, while a wrong merge loses a lesson."""
     if first == second:

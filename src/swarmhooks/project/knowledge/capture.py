@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from swarmhooks.analysis.lessons.sameness import contradicts, fingerprint, is_same
+from swarmhooks.analysis.lessons.sameness import as_written, contradicts, fingerprint, is_same
 from swarmhooks.analysis.lessons.screening import objection, visible
 from swarmhooks.analysis.lessons.topics import category, tags
-from swarmhooks.analysis.lessons.wording import without_markup, wording
+from swarmhooks.analysis.lessons.wording import without_markup
 from swarmhooks.analysis.secrets import find_secrets, redact
 from swarmhooks.project.knowledge.index import Index
 from swarmhooks.project.knowledge.indexing import RETRACTED, retractions
@@ -155,7 +155,7 @@ def _confirm(batch: _Batch, twin: Lesson, sighting: Sighting, project_name: str)
 
 
 def _new_record(batch: _Batch, text: str, sighting: Sighting, project_name: str) -> Record:
-    identity = derived_id(text if objection(text) else wording(text).joined)
+    identity = derived_id(text if objection(text) else as_written(text))
     while identity in batch.changed or batch.index.by_ids([identity]):
         identity = derived_id(identity + text)
     now = timestamp()
