@@ -58,7 +58,7 @@ def test_a_missing_extra_is_named(module):
     done = subprocess.run(
         [sys.executable, "-I", "-S", "-c", code, REPOSITORY / "src"], capture_output=True, text=True
     )
-    assert f'pip install "swarmhooks[{module.replace("_", "-")}]"' in done.stderr.splitlines()[-1]
+    assert f'pip install ".[{module.replace("_", "-")}]"' in done.stderr.splitlines()[-1]
 
 
 def test_a_run_without_a_conversation_closes_its_session(driver, framework, events):

@@ -127,7 +127,9 @@ def _export(records: list[Record], url: str, project_name: str) -> None:
     try:
         from swarmhooks.evidence.otlp import export
     except ImportError:
-        raise Undelivered("the otel extra is not installed: pip install 'swarmhooks[otel]'") from None
+        raise Undelivered(
+            'the otel extra is not installed: pip install ".[otel]" in a clone of swarmhooks'
+        ) from None
     export(records, url, project_name)
 
 
