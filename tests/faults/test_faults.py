@@ -30,6 +30,15 @@ def corrupt_state(root):
 
 
 @contextmanager
+def damaged_values(garbage, root):
+    """What a scribble inside a page leaves: a sound structure, and values that cannot be read."""
+    script = f'db = sqlite3.connect(sys.argv[1], timeout=30); db.execute("UPDATE state SET value={garbage}")'
+    with held(f"{script}; db.commit()", root / ".swarm/local/state.db"):
+        pass
+    yield
+
+
+@contextmanager
 def deleted_state(root):
     (root / ".swarm/local/state.db").unlink()
     yield
@@ -95,6 +104,8 @@ def in_conflict(name, root):
 
 FAULTS = {
     "corrupt state": (corrupt_state, "state.db"),
+    "values that are not JSON": (partial(damaged_values, "'garbage'"), "state.db"),
+    "values that are not UTF-8": (partial(damaged_values, "CAST(x'ff' AS TEXT)"), "state.db"),
     "locked state": (locked_state, "state.db"),
     "deleted state": (deleted_state, "state.db"),
     "deleted local folder": (deleted_local_folder, None),

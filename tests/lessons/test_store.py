@@ -2,10 +2,12 @@ import json
 import os
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import threading
 import time
+from contextlib import closing
 
 import pytest
 from support import commit, git, swarmhooks, write
@@ -221,7 +223,14 @@ def test_a_link_out_of_the_project_is_neither_read_nor_written(knowledge, tmp_pa
     assert outside.read_text() == content
 
 
-@pytest.mark.parametrize("damage", [lambda path: path.unlink(), lambda path: path.write_bytes(b"junk" * 999)])
+def scribble_on_values(path):
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute("UPDATE lessons SET lesson='junk'")
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda path: path.unlink(), lambda path: path.write_bytes(b"junk" * 999), scribble_on_values]
+)
 def test_a_lost_or_corrupt_index_is_rebuilt(knowledge, project, damage):
     knowledge.note(LESSON)
     damage(project / ".swarm/local/lessons.db")

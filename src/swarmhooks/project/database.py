@@ -66,6 +66,10 @@ class Database:
     def close(self) -> None:
         self._use(None, None)
 
+    def replace_damaged(self, error: ValueError) -> None:
+        with self._lock:
+            self._recover(error)
+
     def read(self, area: str, sql: str, *values: Any) -> list[Any]:
         """Rows of one area. An event asks for dozens, and each would cost two file locks."""
         with self._lock:
@@ -174,7 +178,7 @@ class Database:
 
     def _recover(self, error: Exception) -> sqlite3.Connection:
         self.close()
-        if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        if _shows_corruption(error):
             self.problem = "state.db was corrupt and has been replaced; agents get a fresh brief"
             with suppress(sqlite3.DatabaseError, OSError):
                 self._remove(_MARKER, "", "-wal", "-shm")
@@ -201,6 +205,13 @@ def _connect(path: str, wait: float) -> sqlite3.Connection:
     connection = sqlite3.connect(path, timeout=wait, isolation_level=None, check_same_thread=False)
     connection.create_function("attempt", 0, _attempt.get)
     return connection
+
+
+def _shows_corruption(error: Exception) -> bool:
+    """SQLite checks its structure but not the values, so damage inside one shows only when it is decoded."""
+    if isinstance(error, ValueError) or str(error).startswith("Could not decode"):
+        return True
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 def _inode(path: str) -> int | None:

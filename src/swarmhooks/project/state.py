@@ -27,7 +27,11 @@ class Store:
         rows = self._database.read(
             self._area, "SELECT value FROM state WHERE area=? AND key=?", _storable(key)
         )
-        return _decode(rows[0][0])[0] if rows else default
+        try:
+            return _decode(rows[0][0])[0] if rows else default
+        except ValueError as error:
+            self._database.replace_damaged(error)
+            return default
 
     def set(self, key: str, value: Any, *, as_newest: bool = False) -> None:
         """A key keeps its place among `items`, unless it is set `as_newest`."""
@@ -62,16 +66,23 @@ class Store:
         rows = self._database.read(
             self._area, f"SELECT key, value {_IN_RANGE} ORDER BY rowid", *_range(prefix)
         )
-        return {key[len(prefix) :]: _decode(value)[0] for key, value in rows}
+        return self._decoded(rows, prefix)
 
     def newest(self, count: int, *, skip: int = 0) -> dict[str, Any]:
         """Newest first."""
         chosen = "SELECT rowid FROM state WHERE area=? ORDER BY rowid DESC LIMIT ? OFFSET ?"
         query = f"SELECT key, value FROM state WHERE rowid IN ({chosen}) ORDER BY rowid DESC"
-        return {key: _decode(value)[0] for key, value in self._database.read(self._area, query, count, skip)}
+        return self._decoded(self._database.read(self._area, query, count, skip))
 
     def clear(self, prefix: str = "") -> None:
         self._database.write(self._area, None, f"DELETE {_IN_RANGE}", *_range(prefix))
+
+    def _decoded(self, rows: list[Any], prefix: str = "") -> dict[str, Any]:
+        try:
+            return {key[len(prefix) :]: _decode(value)[0] for key, value in rows}
+        except ValueError as error:
+            self._database.replace_damaged(error)
+            return {}
 
 
 def _range(prefix: str) -> tuple[str, str]:

@@ -107,7 +107,7 @@ class Index:
         with self._lock:
             try:
                 return work(self._database or self._open(self.project.local / "lessons.db"))
-            except sqlite3.DatabaseError as error:
+            except (sqlite3.DatabaseError, json.JSONDecodeError) as error:
                 code = getattr(error, "sqlite_errorcode", 0) & 0xFF
                 if code == sqlite3.SQLITE_BUSY:
                     raise TimeoutError("another process holds lessons.db") from None
@@ -123,10 +123,18 @@ class Index:
     def rows(self, query: str, *values: Any) -> list[Any]:
         return self.use(lambda database: database.execute(query, values).fetchall())
 
+    def rows_with_lesson(self, query: str, *values: Any) -> list[Any]:
+        """The last column is a stored lesson. Damage inside one shows only when it is decoded."""
+        return self.use(
+            lambda database: [
+                (*rest, Lesson(*json.loads(stored))) for *rest, stored in database.execute(query, values)
+            ]
+        )
+
     def lessons(self, condition: str = "1", *values: Any) -> list[Lesson]:
         """In the order of indexing, which is that of the files unless a brief hurried some."""
-        found = self.rows(f"SELECT lesson FROM lessons WHERE {condition} ORDER BY number", *values)
-        return [Lesson(*json.loads(lesson)) for (lesson,) in found]
+        query = f"SELECT lesson FROM lessons WHERE {condition} ORDER BY number"
+        return [lesson for (lesson,) in self.rows_with_lesson(query, *values)]
 
     def by_ids(self, ids: Collection[str]) -> list[Lesson]:
         return self.lessons("id IN (SELECT value FROM json_each(?))", json.dumps(list(ids)))

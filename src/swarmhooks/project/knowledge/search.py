@@ -106,8 +106,7 @@ def _distinct(index: Index, numbers: Iterable[int]) -> dict[int, Lesson]:
     query = "SELECT number, fingerprint, lesson FROM json_each(?) JOIN lessons ON number=value ORDER BY key"
     kept: dict[int, Lesson] = {}
     alike: dict[str, list[str]] = {}
-    for number, mark, stored in index.rows(query, json.dumps(list(numbers))):
-        lesson = Lesson(*json.loads(stored))
+    for number, mark, lesson in index.rows_with_lesson(query, json.dumps(list(numbers))):
         if not any(is_same(lesson.text, text) for text in alike.setdefault(mark, [])):
             alike[mark].append(lesson.text)
             kept[number] = lesson
