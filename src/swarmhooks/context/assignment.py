@@ -45,10 +45,14 @@ def take_assignment(event: Event, scope: Scope) -> None:
         plan = scope.plan
         task = plan and (plan.find(event.task.strip()) or task_named_in(event.task, plan))
         scope.assign(_given(task) if task else {"text": event.task[:MAX_FREE_TEXT_CHARS]})
+        if plan and not task and (name := _absent_id(event.task, plan)):
+            scope.report(f"task {name} is not in {plan.path}, so the agent got it as free text")
     elif event.kind is Kind.PROMPT:
         _assign_named(event.text, scope)
     elif event.kind is Kind.BEFORE_TOOL and event.tool and event.tool.delegation:
         _leave_for_subagent(event.tool.delegation, scope)
+    if event.failed and event.tool and event.tool.delegation:
+        forget_delegation(event.tool.delegation, scope)
     if session.is_new and session.parent_id and not event.task:
         _collect_from_parent(event, scope)
 
@@ -68,6 +72,18 @@ def task_named_in(text: str, plan: Plan) -> Task | None:
             if task and is_unfinished(task) and not _is_put_off(text, *match.span(1)):
                 return task
     return None
+
+
+def _absent_id(text: str, plan: Plan) -> str | None:
+    """The id that the text is or opens with, where it looks like the plan's own and the plan lacks it."""
+    named = re.match(rf"\s*(?:{_NAMED}|#)?{_ID}\s*(?:$|[:：.]|[-\u2013\u2014]\s)", text, re.IGNORECASE)
+    if not named or plan.find(named[1]):
+        return None
+    return named[1] if _shape(named[1]) in {_shape(task.id) for task in plan.tasks if task.id} else None
+
+
+def _shape(task_id: str) -> str:
+    return re.sub(r"\d+[a-z]?", "0", task_id.casefold())
 
 
 def _is_put_off(text: str, start: int, end: int) -> bool:

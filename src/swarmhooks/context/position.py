@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -28,8 +28,7 @@ class Position:
 
     @cached_property
     def finished_phases(self) -> list[str]:
-        phases = self.plan.phases
-        return [phase.title for phase in phases if phase.tasks and not any(map(is_unfinished, phase.tasks))]
+        return [phase.title for phase in self.plan.phases if are_finished(phase.tasks)]
 
     @cached_property
     def recently_done(self) -> list[Task]:
@@ -55,6 +54,12 @@ def position_in(plan: Plan, assignment: Mapping[str, str], lookahead: int) -> Po
 
 def is_unfinished(task: Task) -> bool:
     return task.status not in ("done", "skipped")
+
+
+def are_finished(tasks: Sequence[Task]) -> bool:
+    """An optional task keeps no phase open, but a phase of nothing else has not been worked on."""
+    required = any(task.is_open or task.status == "blocked" for task in tasks)
+    return not required and not all(map(is_unfinished, tasks))
 
 
 def _drop_older_readings(plan: Plan) -> None:

@@ -1,10 +1,10 @@
-"""Keeps count of a session's tool calls and of the commands that are failing."""
+"""Remembers the commands that are failing."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from swarmhooks.context.assignment import forget_delegation
+from swarmhooks.analysis.shell import Script, analyse_call
 from swarmhooks.context.scope import Scope
 from swarmhooks.events import Event, Outcome
 
@@ -12,28 +12,33 @@ MAX_FAILING_COMMANDS = 10
 _MAX_COMMAND_CHARS = 500
 _MAX_OUTPUT_CHARS = 400
 # These exit non-zero to answer a question, which is no failure worth remembering.
-_QUERIES = frozenset(
-    {"grep", "rg", "egrep", "diff", "cmp", "test", "[", "which", "command", "type", "ls", "cat"}
+_QUERIES = frozenset("grep rg egrep fgrep diff cmp test [ which command type ls cat".split())
+_AROUND_QUERIES = frozenset(
+    ["", *"cd pwd echo printf true head tail wc sort uniq cut tr sed awk find".split()]
 )
 
 
 def run(event: Event, scope: Scope) -> Outcome | None:
     state = scope.session.state
-    state.update("tool_calls", lambda count: count + 1, 0)
     if event.tool is None:
         return None
-    if event.tool.delegation and event.failed:
-        forget_delegation(event.tool.delegation, scope)
     command = (event.tool.command or "").strip()[:_MAX_COMMAND_CHARS]
-    if not command or command.split()[0] in _QUERIES:
+    if not command:
         return None
     if event.failed:
+        if _only_asks(analyse_call(event.tool, event.env)):
+            return None
         state.update("failing", lambda failing: _with_failure(failing, command, event.text), [])
     elif any(entry["command"] == command for entry in state.get("failing", ())):
         state.update(
             "failing", lambda failing: [entry for entry in failing if entry["command"] != command], []
         )
     return None
+
+
+def _only_asks(script: Script) -> bool:
+    programs = {command.program for command in script.commands if not command.wraps} - _AROUND_QUERIES
+    return bool(programs) and programs <= _QUERIES
 
 
 def _with_failure(failing: list[dict[str, Any]], command: str, output: str) -> list[dict[str, Any]]:

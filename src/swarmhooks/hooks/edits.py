@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import os
+import re
 import time
 from collections.abc import Mapping
 from functools import partial
 from typing import NamedTuple
 
-from swarmhooks.analysis.shell import Command, analyse_call
+from swarmhooks.analysis.finding import Site
+from swarmhooks.analysis.shell import Command, Script, analyse_call
+from swarmhooks.analysis.shell.git import read_git
+from swarmhooks.analysis.shell.git_aliases import expand_aliases
+from swarmhooks.analysis.shell.git_effects import GitEffect, git_effect
 from swarmhooks.context.ledger import Ledger
 from swarmhooks.context.scope import FileEdit, Scope
 from swarmhooks.events import Event, Kind, Outcome, ToolCall, Write
-from swarmhooks.project.git import GitError
-from swarmhooks.project.git_head import index_bytes
+from swarmhooks.project.git import GitError, git
+from swarmhooks.project.git_head import index_bytes, is_mid_merge
 
 MAX_FILES_A_CALL = 50
 SWEEP_EVERY_COMMANDS = 10
@@ -26,12 +31,10 @@ _PLAIN_PROGRAMS = frozenset(
     """ls cat head tail grep rg wc pwd cd echo printf which true test sleep sort cut diff stat tree
     mkdir""".split()
 )
-_READING_GIT = frozenset(
-    "status log diff show blame grep branch add commit push fetch rev-parse ls-files".split()
-)
-_REPLACING_GIT = frozenset(
-    "checkout switch restore stash pull merge rebase reset revert cherry-pick bisect".split()
-)
+_APPENDS = re.compile(r">>|\s-a\b|--append|add-content", re.IGNORECASE)
+_HUNK = re.compile(r"@@ -\d")
+_LINE_ENDS = (r"\n", r"\\n|\n|'", r'\\n|\n|"')
+"""In a here-document, in single quotes and in double quotes."""
 
 
 class Reach(NamedTuple):
@@ -41,6 +44,8 @@ class Reach(NamedTuple):
     anything: bool = False
     brings_other_work: bool = False
     """Git replaces files with versions that the agent did not write."""
+    mixed: frozenset[str] = frozenset()
+    """Files that may end up with both that work and the agent's. A sweep parts the two where it can."""
 
 
 def run(event: Event, scope: Scope) -> Outcome | None:
@@ -73,17 +78,20 @@ def _after_tool(tool: ToolCall, env: Mapping[str, str], scope: Scope, ledger: Le
     state, now = scope.session.state, ledger.now()
     reach = _reach(tool, env, scope)
     edits = [edit for path, write in reach.named.items() if (edit := ledger.after_write(path, write))]
+    edits = [_spelled_part(edit, tool.command or "") if edit.path in reach.mixed else edit for edit in edits]
     if not state.get("edits:announced"):  # No snapshot will be taken, so what the agent reads must do.
         for path in filter(None, map(scope.project.relative, tool.reads[:MAX_FILES_A_CALL])):
             ledger.after_read(path)
     waiting = 0
     if reach.anything:
-        waiting = ledger.add_window(state.get(_started(tool)) or state.get("edits:last_event", now), now)
+        # A conflict leaves the other side's work uncommitted, where it would pass for the agent's.
+        if not (reach.brings_other_work and is_mid_merge(scope.project.worktree)):
+            waiting = ledger.add_window(state.get(_started(tool)) or state.get("edits:last_event", now), now)
         state.delete(_started(tool))
     state.set("edits:last_event", now)
     # What a command still running has changed must not be noted as someone else's.
     settled = min([now, *(started - 1 for started in state.items("edits:started:").values())])
-    if scope.ticked and ledger.windows:
+    if (scope.ticked or reach.mixed) and ledger.windows:
         _sweep_now(scope, ledger, settled)
     elif reach.brings_other_work or waiting >= SWEEP_EVERY_COMMANDS:
         _sweep_soon(scope, ledger, settled)
@@ -136,32 +144,62 @@ def _reach(tool: ToolCall, env: Mapping[str, str], scope: Scope) -> Reach:
     paths: dict[str, Write | None] = {write.moved_from: None for write in tool.writes if write.moved_from}
     paths |= {write.path: write for write in tool.writes}
     anything = bool(tool.delegation or tool.mentions)
+    brought: set[GitEffect] = set()
+    mixed: list[str] = []
     if tool.command is not None:
         script = analyse_call(tool, env)
-        if any(map(_brings_other_work, script.commands)):
-            return Reach({}, brings_other_work=True)
-        paths = dict.fromkeys(script.writes) | paths
-        anything = bool(script.writes) or not script.commands or not all(map(_is_plain, script.commands))
+        aliased = [
+            command for part in expand_aliases(script, Site((), env, _ask_git)) for command in part.commands
+        ]
+        effects = [(command, _brought_by(command, tool.command)) for command in (*script.commands, *aliased)]
+        brought = {effect for _, effect in effects if effect}
+        own = Script(tuple(command for command, effect in effects if not effect))
+        paths = dict.fromkeys(own.writes) | paths
+        if brought:
+            mixed = [path for path in own.writes if path in own.reads or _APPENDS.search(tool.command)]
+        anything = bool(own.writes) or not script.commands or not all(map(_is_plain, own.commands))
     named = {
         relative: write
         for path, write in list(paths.items())[:MAX_FILES_A_CALL]
         if (relative := scope.project.relative(path))
         and (write or not os.path.isdir(scope.project.worktree / relative))
     }
-    return Reach(named, anything)
+    # A sweep tells a new HEAD from edits on top of it, but not one uncommitted change from another.
+    anything = anything and brought <= {GitEffect.CHECKS_OUT}
+    both = frozenset(filter(None, map(scope.project.relative, mixed)))
+    if anything and both:
+        named = {path: write for path, write in named.items() if path not in both}
+    return Reach(named, anything, bool(brought), both)
 
 
 def _is_plain(command: Command) -> bool:
-    return command.program in _PLAIN_PROGRAMS or (
-        command.program == "git" and not _READING_GIT.isdisjoint(command.args[:1])
-    )
+    effect = git_effect(command)
+    return not effect.changes_files if effect else command.program in _PLAIN_PROGRAMS
 
 
-def _brings_other_work(command: Command) -> bool:
-    only_names_a_branch = len(command.args) == 3 and command.args[1] in ("-b", "-c")
-    return (
-        command.program == "git"
-        and not _REPLACING_GIT.isdisjoint(command.args[:3])
-        and not _is_plain(command)
-        and not only_names_a_branch
-    )
+def _brought_by(command: Command, line: str) -> GitEffect | None:
+    """How the command puts text that the agent did not write into the work tree, if it does."""
+    effect = git_effect(command)
+    if effect is GitEffect.PATCHES and _HUNK.search(line):
+        return None
+    if effect and effect.changes_files:
+        return effect
+    call = read_git(command)
+    exports = call and call.subcommand in ("show", "cat-file") and Script((command,)).writes
+    return GitEffect.REPLACES if exports else None
+
+
+def _spelled_part(edit: FileEdit, command: str) -> FileEdit:
+    """Where git may have changed the file too, the agent's lines are the new ones that its command holds."""
+    old = set((edit.before or "").splitlines())
+    spelled = {part.strip() for ends in _LINE_ENDS for part in re.split(ends, command)}
+    lines = (edit.after or "").splitlines(keepends=True)
+    others = (line for line in lines if line.rstrip("\r\n") in old or line.strip() not in spelled)
+    return FileEdit(edit.path, "".join(others), edit.after) if edit.after else edit
+
+
+def _ask_git(cwd: str, *args: str) -> str:
+    try:
+        return git(cwd, *args, timeout=1).decode(errors="replace").strip()
+    except (GitError, UnicodeError):
+        return ""

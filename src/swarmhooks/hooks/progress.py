@@ -26,6 +26,8 @@ def run(event: Event, scope: Scope) -> Outcome | None:
         return None
     window.begin(event, scope)
     _notice_ticks(event, scope)
+    if event.kind is Kind.AFTER_TOOL:
+        scope.session.state.update("tool_calls", lambda count: count + 1, 0)
     return None
 
 

@@ -30,6 +30,13 @@ def index_bytes(worktree: Path) -> int:
         return 0
 
 
+def is_mid_merge(worktree: Path) -> bool:
+    """Whether a merge, rebase, pick or revert has stopped half-way."""
+    private = _git_dir(worktree)
+    marks = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
+    return private is not None and any(os.path.exists(os.path.join(private, mark)) for mark in marks)
+
+
 def _git_dir(worktree: Path) -> str | None:
     markers = (os.path.join(folder, ".git") for folder in (worktree, *worktree.parents))
     marker = next(filter(os.path.exists, markers), None)
