@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from types import TracebackType
 from typing import Any, TypeVar
 
-from swarmhooks import pipeline
+from swarmhooks import forks, pipeline
 from swarmhooks.analysis.tool_uses import describe
 from swarmhooks.analysis.worker import keep_isolated
 from swarmhooks.context.fence import without_brief
@@ -18,6 +17,7 @@ from swarmhooks.errors import SwarmError
 from swarmhooks.events import Channel, Event, Kind, Outcome, Responders, ToolCall, ToolUse
 from swarmhooks.hooks import Hook, Step
 from swarmhooks.hooks.custom import step_for
+from swarmhooks.project.state import Database
 from swarmhooks.project.workspace import open_project
 
 HookT = TypeVar("HookT", bound=Hook | type)
@@ -25,10 +25,13 @@ HookT = TypeVar("HookT", bound=Hook | type)
 _CARRYING = Channel(brief_in="system")
 _SILENT = Channel(carries_context=False, brief_in="system")
 
+forks.watch()
+
 
 class Swarm:
     """One project. Any number of sessions and threads can share it."""
 
+    @forks.held_off()
     def __init__(
         self,
         path: str | os.PathLike[str] = ".",
@@ -48,13 +51,15 @@ class Swarm:
                 f"no .swarm/ folder in or above {os.path.abspath(path)}; run `swarmhooks init` there"
             )
         keep_isolated()
+        forks.close_first(project.database, _close_file)
         self._project = project
-        self._lock = threading.Lock()
+        self._lock = forks.Lock()
         self._sessions: dict[str, Session] = {}
         self._tools = dict(tools or {})
         self._responders = Responders(prompt, dict(agents or {}))
         self._steps: tuple[Step, ...] = tuple(map(step_for, hooks))
 
+    @forks.held_off()
     def add_hook(self, hook: HookT) -> HookT:
         """Registers a hook of your own. Also a decorator."""
         with self._lock:
@@ -90,7 +95,7 @@ class Session:
         self.id = session_id
         self._swarm = swarm
         self._identity: dict[str, Any] = {}
-        self._start_lock = threading.Lock()
+        self._start_lock = forks.Lock()
         self._started = False
         self._notices: list[str] = []
 
@@ -190,6 +195,7 @@ class Session:
     def _cwd(self) -> str:
         return os.fspath(self._swarm._project.worktree)
 
+    @forks.held_off()
     def _call(self, name: str, arguments: Mapping[str, Any] | str, call_id: str | None) -> ToolCall:
         return describe(name, arguments, self._cwd, call_id, self._swarm._tools)
 
@@ -197,6 +203,7 @@ class Session:
         given = {"agent": role, "model": model, "parent_id": parent_id, "task": task}
         self._identity = self._identity | {name: value for name, value in given.items() if value}
 
+    @forks.held_off()
     def _send(
         self, kind: Kind, channel: Channel = _CARRYING, *, keep_notices: bool = False, **fields: Any
     ) -> Outcome:
@@ -213,6 +220,7 @@ class Session:
         notices, self._notices = self._notices, []
         return replace(outcome, notices=tuple(notices))
 
+    @forks.held_off()
     def _answered(self, call: ToolCall, approved: bool, words: str) -> None:
         """A framework has brought back the answer to an ask."""
         from swarmhooks.evidence.approvals import record_answer
@@ -232,3 +240,8 @@ class Session:
         swarm = self._swarm
         fields |= {**self._identity, "tool_uses": swarm._tools, "responders": swarm._responders}
         return Event(kind, self.id, channel=channel, cwd=self._cwd, env=env, **fields)
+
+
+def _close_file(database: Database) -> None:
+    if not database.in_memory:
+        database.close()

@@ -15,12 +15,13 @@ from swarmhooks.events import STRICTNESS, Candidate, Event, Kind, Outcome
 from swarmhooks.hooks import CLOSING, OPENING, Hook, Step, notices
 from swarmhooks.hooks.custom import installed_steps
 from swarmhooks.project.workspace import Project
+from swarmhooks.switches import is_yes
 
 Defer = Callable[[Callable[[], None]], None]
 
 
 def is_off(env: Mapping[str, str]) -> bool:
-    return env.get("SWARMHOOKS_OFF", "") not in ("", "0")
+    return is_yes(env.get("SWARMHOOKS_OFF"))
 
 
 def run(event: Event, project: Project, *, extra: Sequence[Step] = (), defer: Defer | None = None) -> Outcome:

@@ -64,6 +64,11 @@ def servers(root):
     return found
 
 
+def test_a_variable_that_says_no_does_not_keep_it_from_starting(root):
+    hook(root, payload(root, "SessionStart", source="startup"), SWARMHOOKS_NO_SERVICE="false")
+    assert status(root)["running"]
+
+
 def test_it_starts_on_demand_serves_and_stops(root):
     assert status(root)["running"] is False
     pid = running(root)

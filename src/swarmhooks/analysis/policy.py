@@ -19,6 +19,7 @@ from swarmhooks.config.folders import home_dir
 from swarmhooks.config.guard import ActionRule, CommandRule, PathRule
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import ToolCall
+from swarmhooks.switches import is_yes
 
 BROKEN_RULE = "broken-rule"
 """Stands for a rule that could not be applied, so that the others still are."""
@@ -73,7 +74,7 @@ def prefix_words(prefix: str) -> tuple[str, ...]:
 
 
 def _in_force(rule: PathRule | CommandRule | ActionRule, site: Site) -> bool:
-    return not rule.unless_env or site.env.get(rule.unless_env, "").lower() in ("", "0", "false")
+    return not rule.unless_env or not is_yes(site.env.get(rule.unless_env))
 
 
 def _fits(values: list[str], pattern: str) -> bool:

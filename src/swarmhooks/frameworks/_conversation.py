@@ -12,6 +12,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from swarmhooks import forks
 from swarmhooks.api import Session
 from swarmhooks.context import fence, prompts
 from swarmhooks.events import Outcome
@@ -170,6 +171,7 @@ class Conversation:
             return Result(True, outcome.reason, note)
         return Result("tool_output" in outcome.rewrite, outcome.rewrite.get("tool_output", output), note)
 
+    @forks.held_off()
     def not_approved(self, verdict: Verdict, answer: str = "") -> str:
         values = {"reason": verdict.reason, "answer": answer}
         return prompts.render("frameworks.not_approved", values, self.session._swarm._project, logger.warning)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import threading
 from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
+from swarmhooks import forks
 from swarmhooks.api import Swarm
 from swarmhooks.errors import SwarmError
 from swarmhooks.frameworks._conversation import Conversation
@@ -34,7 +34,7 @@ class Roster:
 
     def __init__(self, swarm: Swarm) -> None:
         self._swarm = swarm
-        self._lock = threading.Lock()
+        self._lock = forks.Lock()
         self._open: OrderedDict[str, Conversation] = OrderedDict()
 
     @classmethod

@@ -1,7 +1,7 @@
 """`swarmhooks hook`: hands the payload to the resident process, or runs it here when there is none.
 
 This runs twice for every tool call. Until it has to run the event itself, it imports only `os`, `_socket`
-and two small modules of ours.
+and three small modules of ours.
 """
 
 import gc
@@ -10,6 +10,7 @@ import sys
 
 from swarmhooks.locate import find_project
 from swarmhooks.service import wire
+from swarmhooks.switches import is_yes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -59,13 +60,13 @@ def exchange(
     if root:
         env |= dict.fromkeys(_PROJECT_VARIABLES, os.path.abspath(root))
     cwd = os.path.abspath(root) if root else _current_folder()
-    project = None if _is_set(env, "SWARMHOOKS_OFF") else _find_root(payload, env, cwd)
+    project = None if is_yes(env.get("SWARMHOOKS_OFF")) else _find_root(payload, env, cwd)
     if project is None:
         return "", "", 0
     request = (host, event, payload, env, cwd, request_id)
     if (
         wire.SUPPORTED
-        and not _is_set(env, "SWARMHOOKS_NO_SERVICE")
+        and not is_yes(env.get("SWARMHOOKS_NO_SERVICE"))
         and (reply := _ask_service(project, request))
     ):
         return reply
@@ -138,10 +139,6 @@ def _current_folder() -> str:
         return os.getcwd()
     except OSError:
         return os.sep  # The agent has deleted the folder it stands in.
-
-
-def _is_set(env: dict[str, str], name: str) -> bool:
-    return env.get(name, "") not in ("", "0")
 
 
 def _use_site() -> None:

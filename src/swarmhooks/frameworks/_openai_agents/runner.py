@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import threading
 from collections import OrderedDict
 from collections.abc import Awaitable, Iterator, Sequence
 from contextlib import contextmanager
@@ -21,6 +20,7 @@ from agents import (
     TResponseInputItem,
 )
 
+from swarmhooks import forks
 from swarmhooks.api import Swarm
 from swarmhooks.frameworks._openai_agents.run import Run, current
 from swarmhooks.frameworks._openai_agents.wiring import wire
@@ -34,7 +34,7 @@ class SwarmRunner:
         """Each agent's role is its name."""
         self._roster = Roster.of(swarm)
         self._task = task
-        self._lock = threading.Lock()
+        self._lock = forks.Lock()
         self._paused: OrderedDict[str, Run] = OrderedDict()
 
     async def run(self, starting_agent: Agent[Any], input: _Input, **options: Any) -> RunResult:

@@ -12,7 +12,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from swarmhooks import __version__
+from swarmhooks import __version__, forks
 from swarmhooks.errors import SwarmError
 from swarmhooks.files import is_settled, signature
 from swarmhooks.project.knowledge import lines
@@ -71,6 +71,7 @@ class Index:
         self._path = ""
         self._stamp = ""
         self._signatures: list[Any] | None = None
+        forks.close_first(self, Index._close_file)
 
     def refresh(self, seconds: float = PATIENT_SECONDS) -> bool:
         """Whether it has caught up with the files."""
@@ -195,6 +196,12 @@ class Index:
             raise
         self._database = database
         return database
+
+    def _close_file(self) -> None:
+        with self._lock:
+            if self._path:
+                self._close()
+                self._signatures = None
 
     def _close(self) -> None:
         if self._database is not None:
