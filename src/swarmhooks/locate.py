@@ -2,19 +2,25 @@
 
 import os
 
+# Other tools have a .swarm/ too. Ours holds one of these, or nothing to speak of.
+_OURS = """config.toml plan.md plan.json context.md hooks prompts dark-matter.md handoff.md link.json
+    knowledge.jsonl knowledge-quarantined.jsonl knowledge-retractions.jsonl .gitattributes""".split()
+_NOBODYS = "local .gitkeep .keep .gitignore readme.md .ds_store thumbs.db desktop.ini".split()
+
 
 def find_project(start: str) -> tuple[str, str] | None:
     """(the folder that holds .swarm/, the folder the agent works in). They differ in a git worktree."""
     folder = os.path.realpath(start)
     below: list[str] = []
     while True:
-        if os.path.isdir(os.path.join(folder, ".swarm")):
+        if is_project(folder):
             return folder, folder
         below.append(folder)
-        if main := _main_checkout(folder):
+        if common := _common_git_folder(folder):
+            main = os.path.dirname(common)
             for candidate in below:
                 twin = os.path.normpath(os.path.join(main, os.path.relpath(candidate, folder)))
-                if os.path.isdir(os.path.join(twin, ".swarm")):
+                if is_project(twin):
                     return twin, candidate
         parent = os.path.dirname(folder)
         if parent == folder:
@@ -22,7 +28,32 @@ def find_project(start: str) -> tuple[str, str] | None:
         folder = parent
 
 
-def _main_checkout(folder: str) -> str | None:
+def is_project(folder: str | os.PathLike[str]) -> bool:
+    """Whether it has a .swarm/ that is not just another tool's."""
+    swarm = os.path.join(folder, ".swarm")
+    try:
+        names = {name.lower() for name in os.listdir(swarm)}
+    except (OSError, ValueError):
+        return os.path.isdir(swarm)
+    if not names.isdisjoint(_OURS) or names.issubset(_NOBODYS):
+        return True
+    # A stash can leave only local/ in a folder that we share. Elsewhere, 0.1.0 put it there by mistake.
+    return "local" in names and os.path.exists(os.path.join(folder, ".git"))
+
+
+def place_in_repository(root: str) -> str:
+    """One path for this folder and its twins in the repository's other worktrees."""
+    folder = root
+    while not os.path.lexists(os.path.join(folder, ".git")) and folder != os.path.dirname(folder):
+        folder = os.path.dirname(folder)
+    if (common := _common_git_folder(folder)) is None:
+        return root
+    # Bare repositories may lie side by side, so theirs is not the folder above.
+    main = os.path.dirname(common) if os.path.basename(common) == ".git" else common
+    return os.path.normpath(os.path.join(main, os.path.relpath(root, folder)))
+
+
+def _common_git_folder(folder: str) -> str | None:
     """Follows a linked worktree's .git file, provided that the repository points back at it."""
     marker = os.path.join(folder, ".git")
     if not os.path.isfile(marker):
@@ -34,7 +65,7 @@ def _main_checkout(folder: str) -> str | None:
         genuine = os.path.samefile(back, marker) and os.path.realpath(private).startswith(common + os.sep)
     except (OSError, ValueError):
         return None
-    return os.path.dirname(common) if genuine else None
+    return common if genuine else None
 
 
 def _first_line(path: str) -> str:

@@ -82,15 +82,6 @@ def test_the_last_valid_rules_stay_in_force(configure, cli, decide, agent, broke
     assert any("last valid" in notice for notice in outcome.notices)
 
 
-def test_a_deleted_config_takes_its_rules_with_it(configure, decide):
-    config = configure(RULE)
-    assert decide("make answers") == "deny"
-    config.unlink()
-    assert decide("make answers") == "none"
-    configure("[[broken")
-    assert decide("make answers") == "none"
-
-
 def test_one_wrong_key_does_not_cost_the_valid_rules(configure, cli):
     configure(f'typo = 1\n[[guard.paths]]\nglob = 3\n[[guard.paths]]\nglob = "!a"\n{RULE}')
     result = cli("guard", "--json", "make answers")

@@ -16,11 +16,11 @@ MODEL = {"providerID": "fake", "modelID": "big"}
 class StandIn:
     """The installed plugin under Node, called the way OpenCode calls it."""
 
-    def __init__(self, project, agents=(), env=None, also=()):
+    def __init__(self, project, agents=(), env=None, also=(), cwd=None):
         plugins = [project / ".opencode/plugins/swarmhooks.js", *also]
         self.process = subprocess.Popen(
             [shutil.which("node"), HERE / "stand_in.mjs", *plugins],
-            cwd=project,
+            cwd=cwd or project,
             env=os.environ | {"AGENTS": json.dumps(agents)} | (env or {}),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

@@ -293,3 +293,10 @@ def test_a_worktree_uses_the_main_checkouts_venv(project, start, tmp_path):
     git(project, "worktree", "add", "-q", str(tmp_path / "side"))
     host = start(folder=tmp_path / "side", env=program(project, f'exec {BIN}/swarmhooks "$@"'))
     assert "Add the basket" in host.system()[0]
+
+
+def test_another_tools_folder_and_a_variable_that_says_no_switch_nothing_off(project, start):
+    write(project / "web/.swarm/memory.db", "")
+    env = program(project, f'exec {BIN}/swarmhooks "$@"') | {"SWARMHOOKS_OFF": "false"}
+    host = start(env=env, cwd=project / "web")
+    assert "Add the basket" in host.system()[0]

@@ -9,6 +9,7 @@ import typer
 
 from swarmhooks.config.schema import Config
 from swarmhooks.errors import SwarmError
+from swarmhooks.locate import is_project
 from swarmhooks.project.workspace import Project, open_project
 from swarmhooks.text import printable
 
@@ -39,8 +40,8 @@ def find_root(root: Path | None) -> Path:
 
 def require_project(root: Path | None) -> Project:
     project = any_project(root)
-    if not project.swarm.is_dir():
-        raise SwarmError(f"no .swarm/ in {project.root}; run `swarmhooks init` there first")
+    if not is_project(project.root):
+        raise SwarmError(f"no .swarm/ in {project.root} that is ours; run `swarmhooks init` there first")
     return project
 
 

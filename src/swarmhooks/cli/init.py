@@ -18,6 +18,7 @@ from swarmhooks.hosts.setup.finding import Finding
 from swarmhooks.hosts.setup.scaffold import choose_plan, merge_lessons_by_union, record_plan
 from swarmhooks.hosts.setup.site import Site, all_sites
 from swarmhooks.hosts.setup.wiring import WIRINGS, wiring_for
+from swarmhooks.locate import is_project
 from swarmhooks.project.knowledge.index import open_index
 from swarmhooks.project.workspace import Project
 
@@ -42,7 +43,7 @@ def command(
     """Create .swarm/ and wire the hosts. A second run changes nothing."""
     project = any_project(root)
     sites = _sites(hosts or [], None if user else project.worktree)
-    in_project = root is not None or _is_project(project, user=user, has_plan=plan is not None)
+    in_project = root is not None or _should_be_project(project, user=user, has_plan=plan is not None)
     if in_project:
         _create_swarm(project, plan, dry_run)
     else:
@@ -77,13 +78,13 @@ def _wired_for_user(site: Site) -> bool:
     return covered
 
 
-def _is_project(project: Project, *, user: bool, has_plan: bool) -> bool:
+def _should_be_project(project: Project, *, user: bool, has_plan: bool) -> bool:
     """A .swarm/ in the home folder would make one project of everything below it."""
-    at_home = project.root == home_dir(os.environ).resolve() and not project.swarm.is_dir()
+    at_home = project.root == home_dir(os.environ).resolve() and not is_project(project.root)
     if at_home and not user:
         raise SwarmError("this is your home folder; run init in a project, or pass --user for all projects")
     return not at_home and (
-        not user or has_plan or project.swarm.is_dir() or (project.root / ".git").exists()
+        not user or has_plan or is_project(project.root) or (project.root / ".git").exists()
     )
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from swarmhooks.cli.common import JsonOption, RootOption, any_project, print_json, require_config, show
+from swarmhooks.locate import is_project
 from swarmhooks.project.plan import Plan, Status, discover_plan, load_plan
 
 _HOW_TO_START = """No plan at {path}.
@@ -15,7 +16,7 @@ def command(root: RootOption = None, as_json: JsonOption = False) -> None:
     project = any_project(root)
     settings = require_config(project).plan
     plan = load_plan(project, settings.path)
-    if not plan and not project.swarm.is_dir() and (found := discover_plan(project.root)):
+    if not plan and not is_project(project.root) and (found := discover_plan(project.root)):
         plan = load_plan(project, found)
     if plan and plan.problem:
         show(f"swarmhooks: {plan.problem}", error=True)

@@ -20,6 +20,7 @@ from swarmhooks.events import STRICTNESS, Event, Kind, Outcome, Responders
 from swarmhooks.files import FileCache
 from swarmhooks.hooks import guard
 from swarmhooks.hosts import payload as reading
+from swarmhooks.locate import is_project
 from swarmhooks.project.workspace import Project
 from swarmhooks.text import one_line
 
@@ -70,5 +71,5 @@ def _guarded(payload: Payload, project: Project) -> Outcome:
 def _tell(project: Project, problems: list[str], notices: list[str]) -> None:
     for line in (*problems, *notices):
         show(f"swarmhooks: {one_line(line)}", error=True)
-    for problem in problems if project.swarm.is_dir() else ():
+    for problem in problems if is_project(project.root) else ():
         project.log_error(problem)

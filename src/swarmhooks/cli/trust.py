@@ -8,34 +8,45 @@ import tomlkit
 import typer
 
 from swarmhooks.cli.common import JsonOption, RootOption, print_json, require_config, require_project, show
-from swarmhooks.config import trust
-from swarmhooks.config.folders import project_state_dir
-from swarmhooks.config.loader import Settings
+from swarmhooks.config.loader import Settings, forget_rules
+from swarmhooks.config.trust_record import TrustRecord
 from swarmhooks.errors import SwarmError
 from swarmhooks.text import one_line
 
 
 def command(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
-    revoke: Annotated[bool, typer.Option("--revoke", help="Withdraw the trust.")] = False,
+    revoke: Annotated[bool, typer.Option("--revoke", help="Withdraw the trust, in every worktree.")] = False,
+    forget: Annotated[
+        bool,
+        typer.Option("--forget-rules", help="Drop the guard rules of a missing or empty config."),
+    ] = False,
     root: RootOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Trust this project's commands, hooks and guard exceptions as they are now."""
     project = require_project(root)
-    state = project_state_dir(os.environ, project.root)
+    record = TrustRecord(os.environ, project.root)
+    if forget and revoke:
+        raise SwarmError("give either --revoke or --forget-rules")
+    if forget:
+        if kept := project.settings(os.environ).keeps_rules:
+            forget_rules(os.environ, project.root)
+        said = "The last rules no longer apply." if kept else "No rules of a missing config are kept."
+        print_json({"forgotten": kept}) if as_json else show(said)
+        return
     if revoke:
-        trust.revoke(state)
+        record.revoke()
         print_json({"trusted": False}) if as_json else show("This project is no longer trusted.")
         return
     require_config(project)
     settings = project.settings(os.environ)
-    if settings.fingerprint:
+    if settings.content:
         show(_overview(settings), error=as_json)
         if not (yes or settings.trusted):
             _confirm()
         # What was shown is recorded, so a change made meanwhile is not trusted.
-        trust.record(state, project.root, settings.fingerprint)
+        record.add(settings.content)
     if as_json:
         print_json({"trusted": True, "settings": settings.privileged, "hook_files": settings.hook_files})
     else:
@@ -45,7 +56,12 @@ def command(
 def _overview(settings: Settings) -> str:
     files = "".join(f"  .swarm/hooks/{one_line(name)}\n" for name in settings.hook_files)
     values = "".join(f"  {line}\n" for line in tomlkit.dumps(settings.privileged).strip().splitlines())
-    sections = (("Settings that need your trust:", values), ("Hook files that may run:", files))
+    changes = "".join(f"  {one_line(change)}\n" for change in settings.changes)
+    sections = (
+        ("Settings that need your trust:", values),
+        ("Hook files that may run:", files),
+        ("Since you trusted them:", changes),
+    )
     return "\n".join(f"{title}\n{body}" for title, body in sections if body)
 
 

@@ -1,4 +1,4 @@
-"""Keeps each config file's last valid values, which stay in force while the file is broken."""
+"""Keeps each config file's last valid values, which stay in force while the file is broken or away."""
 
 import json
 from collections.abc import Callable
@@ -11,6 +11,8 @@ from swarmhooks.config.validation import Layer, Location, find_problems
 from swarmhooks.files import write_atomically
 
 MAX_SALVAGED_MISTAKES = 50
+BLANK = ""
+"""The content of a file with not even a comment in it."""
 
 
 def valid_values(
@@ -20,8 +22,8 @@ def valid_values(
     if content is None:
         with suppress(OSError):
             record_path.unlink()
-    if not content:
-        # An empty file leaves the record be: a writer empties the file first, and may then break it.
+    if content is None or content == BLANK:
+        # A blank file leaves the record be: a writer empties the file first, and may then break it.
         return {}, []
     record = _read(record_path)
     # The record doubles as proof of validity, which spares a hook process pydantic.
@@ -36,11 +38,27 @@ def valid_values(
                 write_atomically(record_path, json.dumps({"version": __version__, "values": content}))
             return content, []
     if record.get("values"):
-        kept = record["values"] if record.get("version") == __version__ else _salvaged(record["values"])
-        return kept, [*problems[:-1], f"{problems[-1]}; its last valid settings and rules stay in force"]
+        kept = _values_of(record)
+        return kept, [
+            *problems[:-1],
+            f"{problems[-1]}; its last valid settings and rules stay in force",
+        ]
     if isinstance(content, str):
         return {}, [f"{content}; none of its settings or rules apply"]
     return _salvaged(content), problems
+
+
+def last_rules(record_path: Path) -> Layer:
+    """What the file last forbade. Its other settings, which may loosen or run something, went with it."""
+    record = _read(record_path)
+    guard = _values_of(record).get("guard", {}) if record else {}
+    rules = {key: value for key, value in guard.items() if value and value != "continue"}
+    return {"guard": rules} if rules else {}
+
+
+def _values_of(record: dict[str, Any]) -> Layer:
+    values: Layer = record["values"]
+    return values if record["version"] == __version__ else _salvaged(values)
 
 
 def _read(path: Path) -> dict[str, Any]:

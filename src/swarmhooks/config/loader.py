@@ -7,13 +7,15 @@ from dataclasses import field, replace
 from functools import partial, reduce
 from pathlib import Path
 
-from swarmhooks.config import opencode_swarm, trust
+from swarmhooks.config import hook_files, opencode_swarm, trust
 from swarmhooks.config.folders import config_dir, home_dir, project_state_dir
-from swarmhooks.config.last_valid import valid_values
+from swarmhooks.config.last_valid import BLANK, last_rules, valid_values
 from swarmhooks.config.schema import Config
+from swarmhooks.config.trust_record import Content, TrustRecord
 from swarmhooks.config.validation import Layer, Location, build, key_name
 from swarmhooks.errors import SwarmError
-from swarmhooks.files import FileCache
+from swarmhooks.files import FileCache, Signature, signature
+from swarmhooks.text import one_line
 from swarmhooks.values import light_dataclass
 
 MAX_CONFIG_BYTES = 256 * 1024
@@ -21,6 +23,10 @@ MAX_KEY_PARTS = 32
 _LONG_KEY = rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{MAX_KEY_PARTS}}}"""
 _FOLDER_VARIABLES = ("HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME")
 _USER_FILES = FileCache()
+_Inputs = tuple[list[Layer | str | None], Signature | None]
+_MAX_NAMED_CHANGES = 5
+RULES_KEPT = ".swarm/config.toml is missing or empty, so its last guard rules stay in force"
+FORGET_RULES = "`swarmhooks trust --forget-rules` lets them go"
 
 
 @light_dataclass
@@ -32,34 +38,58 @@ class Settings:
     """The user has trusted exactly these privileged settings and hook files, or there are none."""
     privileged: Layer = field(default_factory=dict)
     """The project's settings that need trust. `config` leaves them out until then."""
-    hook_files: tuple[str, ...] = ()
-    fingerprint: str = ""
+    content: Content | None = None
+    """All that needs trust, if anything does."""
+    changes: tuple[str, ...] = ()
+    """Why the trust that was once given does not hold."""
+    keeps_rules: bool = False
+    """The project's config is away, and its last guard rules stand in."""
+
+    @property
+    def hook_files(self) -> tuple[str, ...]:
+        return tuple(sorted(self.content.files)) if self.content else ()
+
+    @property
+    def fingerprint(self) -> str:
+        return self.content.fingerprint if self.content else ""
 
     @property
     def withheld(self) -> tuple[str, ...]:
         """What waits for trust."""
-        return () if self.trusted else (*self.privileged, *([".swarm/hooks/"] if self.hook_files else []))
+        return () if self.trusted else (*self.privileged, *([hook_files.FOLDER] if self.hook_files else []))
+
+    @property
+    def lapse(self) -> str:
+        """To follow a list of what is withheld."""
+        named, more = self.changes[:_MAX_NAMED_CHANGES], len(self.changes) - _MAX_NAMED_CHANGES
+        rest = f", and {more} more" if more > 0 else ""
+        return f" (since you trusted them, {', '.join(map(one_line, named))}{rest})" if named else ""
 
     @property
     def notices(self) -> tuple[str, ...]:
-        if not self.withheld:
-            return ()
-        return (f"not in force until you review and run `swarmhooks trust`: {', '.join(self.withheld)}",)
+        notices = [f"{RULES_KEPT}; {FORGET_RULES}"] if self.keeps_rules else []
+        if self.withheld:
+            waiting = ", ".join(self.withheld)
+            notices.append(f"not in force until you review and run `swarmhooks trust`: {waiting}{self.lapse}")
+        return tuple(notices)
 
 
 @light_dataclass
 class _Stack:
-    contents: list[Layer | str | None]
     trusted: Settings
     untrusted: Settings
+    sources: dict[str, str]
+    """The file that each privileged setting comes from."""
 
 
 @light_dataclass
 class _Source:
     path: Path
     files: FileCache
-    parse: Callable[[str], Layer]
+    parse: Callable[[str], Layer | str]
     last_valid: Path
+    rules_outlast_it: bool = False
+    """Git takes this file away without anyone meaning to drop its rules."""
 
     @property
     def is_users(self) -> bool:
@@ -73,7 +103,7 @@ class ConfigLoader:
         self._root = root
         self._files = files
         self._sources: dict[tuple[str | None, ...], list[_Source]] = {}
-        self._stacks: dict[tuple[str | None, ...], _Stack] = {}
+        self._stacks: dict[tuple[str | None, ...], tuple[_Inputs, _Stack]] = {}
 
     def load(self, env: Mapping[str, str]) -> Settings:
         folders = tuple(env.get(name) for name in _FOLDER_VARIABLES)
@@ -82,22 +112,27 @@ class ConfigLoader:
         sources = self._sources[folders]
         contents = [_read(source) for source in sources]
         plan_path = env.get("SWARMHOOKS_PLAN")
-        stack = self._stacks.get((*folders, plan_path))
-        if stack is None or stack.contents != contents:
-            stack = self._stacks[(*folders, plan_path)] = _stack(sources, contents, plan_path)
+        inputs = contents, signature(sources[-1].last_valid)
+        known, stack = self._stacks.get((*folders, plan_path), (None, None))
+        if stack is None or known != inputs:
+            stack = _stack(sources, contents, plan_path)
+            self._stacks[(*folders, plan_path)] = inputs, stack
         try:
             return self._by_trust(stack, env)
         except (SwarmError, OSError) as error:
             return replace(stack.untrusted, problems=(*stack.untrusted.problems, str(error)))
 
     def _by_trust(self, stack: _Stack, env: Mapping[str, str]) -> Settings:
-        files, held = trust.hook_files(self._root), stack.trusted.privileged
-        if not (files or held):
+        held = stack.trusted.privileged
+        content = Content(held, hook_files.digests(self._root, repr(held)))
+        if not (content.files or held):
             return stack.trusted
-        fingerprint = trust.fingerprint(held, files)
-        is_trusted = trust.recorded(project_state_dir(env, self._root)) == fingerprint
-        settings = stack.trusted if is_trusted else stack.untrusted
-        return replace(settings, hook_files=tuple(sorted(files)), fingerprint=fingerprint)
+        record = TrustRecord(env, self._root)
+        if record.covers(content):
+            return replace(stack.trusted, content=content)
+        return replace(
+            stack.untrusted, content=content, changes=tuple(record.changes_in(content, stack.sources))
+        )
 
     def _list_sources(self, env: Mapping[str, str]) -> list[_Source]:
         xdg_config = Path(env.get("XDG_CONFIG_HOME") or home_dir(env) / ".config")
@@ -113,8 +148,22 @@ class ConfigLoader:
                 self._root / ".opencode/opencode-swarm.json", self._files, _parse_theirs, kept / "swarm.json"
             ),
             _Source(config_dir(env) / "config.toml", _USER_FILES, _parse_ours, kept / "user.json"),
-            _Source(self._root / ".swarm/config.toml", self._files, _parse_ours, kept / "project.json"),
+            _Source(
+                self._root / ".swarm/config.toml",
+                self._files,
+                _parse_ours,
+                _project_record(env, self._root),
+                rules_outlast_it=True,
+            ),
         ]
+
+
+def forget_rules(env: Mapping[str, str], root: Path) -> None:
+    _project_record(env, root).unlink(missing_ok=True)
+
+
+def _project_record(env: Mapping[str, str], root: Path) -> Path:
+    return project_state_dir(env, root) / "last-valid/project.json"
 
 
 def _read(source: _Source) -> Layer | str | None:
@@ -125,7 +174,9 @@ def _read(source: _Source) -> Layer | str | None:
         return str(error)
 
 
-def _parse_ours(text: str) -> Layer:
+def _parse_ours(text: str) -> Layer | str:
+    if not text.strip():
+        return BLANK
     import tomllib
 
     # tomllib needs time and memory in the square of a key's parts.
@@ -147,7 +198,11 @@ def _parse_theirs(text: str) -> Layer:
 def _stack(sources: list[_Source], contents: list[Layer | str | None], plan_path: str | None) -> _Stack:
     problems: list[str] = []
     layers: list[Layer] = []
+    kept: Layer = {}
     for source, content in zip(sources, contents, strict=True):
+        if source.rules_outlast_it and content in (None, BLANK) and (kept := last_rules(source.last_valid)):
+            layers.append(kept)
+            continue
         layer, wrong = valid_values(content, source.last_valid, partial(_name_key, source))
         layers.append(layer)
         problems += wrong
@@ -160,10 +215,12 @@ def _stack(sources: list[_Source], contents: list[Layer | str | None], plan_path
     held = reduce(_merge, (held for _, held in parts))
     everything = reduce(_merge, [*layers, override])
     free = reduce(_merge, [*(free for free, _ in parts), override])
-    trusted = Settings(build(everything), tuple(problems), trusted=True, privileged=held)
-    return _Stack(
-        contents, trusted, replace(trusted, config=build(free) if held else trusted.config, trusted=False)
-    )
+    trusted = Settings(build(everything), tuple(problems), privileged=held, keeps_rules=bool(kept))
+    untrusted = replace(trusted, config=build(free) if held else trusted.config, trusted=False)
+    files = {
+        key: one.files.name(one.path) for one, part in zip(sources, parts, strict=True) for key in part[1]
+    }
+    return _Stack(trusted, untrusted, files)
 
 
 def _name_key(source: _Source, location: Location) -> str:

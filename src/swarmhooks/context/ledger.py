@@ -15,6 +15,7 @@ from swarmhooks.analysis.slop.paths import is_generated
 from swarmhooks.context.scope import FileEdit
 from swarmhooks.context.session import Session
 from swarmhooks.events import Write
+from swarmhooks.locate import is_project
 from swarmhooks.project.background import start_detached
 from swarmhooks.project.checkout import Checkout, before_own_commits, differing, find_checkout, uncommitted
 from swarmhooks.project.revisions import Revision, WorkTree
@@ -235,7 +236,7 @@ def _undo(text: str | None, write: Write | None) -> str | None:
 
 
 def _run_sweep(project: Project, session_id: str, until: int) -> None:
-    if project.swarm.is_dir():
+    if is_project(project.root):
         Ledger(project, Session(project.database, session_id, {})).sweep(until)
 
 

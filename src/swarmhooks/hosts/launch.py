@@ -59,7 +59,11 @@ def _search_path(host: str, reach: Reach) -> str:
         return f'PATH="$PATH":{shlex.quote(sysconfig.get_path("scripts"))}; '
     if host == "codex":
         # Its hooks run where the session started, which may be below the project.
-        climb = 'until [ -z "$d" ] || [ -e "$d/.swarm" ] || [ -e "$d/.git" ]; do d=${d%/*}; done'
+        # A .swarm/ does not mark the project's top, as it may be another tool's.
+        top = " || ".join(
+            f'[ -e "$d/{name}" ]' for name in (".git", ".codex/hooks.json", ".venv/bin/swarmhooks")
+        )
+        climb = f'until [ -z "$d" ] || {top}; do d=${{d%/*}}; done'
         return f'd=$PWD; {climb}; PATH="$PATH:$d/.venv/bin"; '
     variable = _PROJECT_VARIABLE.get(host)
     return f'PATH="$PATH:${{{variable}:-.}}/.venv/bin"; ' if variable else 'PATH="$PATH:./.venv/bin"; '

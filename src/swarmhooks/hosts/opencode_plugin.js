@@ -37,7 +37,8 @@ function findProgram(directory) {
     const gitFile = isFile(join(folder, ".git")) ? readFileSync(join(folder, ".git"), "utf8") : ""
     const main = /^gitdir: (.*)\.git\/worktrees\//.exec(gitFile)
     if (main) folders.push(resolve(folder, main[1], ".venv", bin))
-    if (existsSync(join(folder, ".swarm")) || existsSync(join(folder, ".git"))) break
+    // A .swarm/ does not mark the project's top, as it may be another tool's.
+    if ([".git", ".opencode/plugins/swarmhooks.js"].some((name) => existsSync(join(folder, name)))) break
   }
   if (USER_INSTALL) folders.push(USER_INSTALL)
   return folders.map((folder) => join(folder, name)).find((path) => isFile(path, constants.X_OK))

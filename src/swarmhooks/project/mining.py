@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from swarmhooks.config.folders import cache_dir
 from swarmhooks.errors import SwarmError
 from swarmhooks.files import signature, write_atomically
+from swarmhooks.locate import is_project
 from swarmhooks.project.background import lower_priority, start_detached
 from swarmhooks.project.git_head import head_stamp
 from swarmhooks.project.lock import locked
@@ -27,7 +28,7 @@ UNUSED_INDEX_SECONDS = 30 * 24 * 3600
 
 def index_path(project: Project) -> Path:
     """One for each work tree, since each is on its own branch."""
-    folder = project.local if project.swarm.is_dir() else cache_dir(os.environ)
+    folder = project.local if is_project(project.root) else cache_dir(os.environ)
     return folder / "history" / f"{hashlib.sha256(os.fsencode(project.worktree)).hexdigest()[:16]}.json"
 
 
@@ -114,7 +115,7 @@ def _forget_unused(current: Path) -> None:
 def _run_miner(project: Project) -> None:
     from swarmhooks.project.history import NoHistory
 
-    if not project.swarm.is_dir():
+    if not is_project(project.root):
         return
     lower_priority(5)
     stamp, path = head_stamp(project.worktree), index_path(project)
@@ -123,7 +124,7 @@ def _run_miner(project: Project) -> None:
     except AlreadyMining:
         return
     except (SwarmError, OSError) as error:
-        if project.swarm.is_dir():
+        if is_project(project.root):
             problem = "" if isinstance(error, NoHistory) else f"git history was not mined: {error}"
             _write_status(path, stamp, problem)
 

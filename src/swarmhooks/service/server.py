@@ -14,6 +14,7 @@ from typing import Any
 
 from swarmhooks import __version__
 from swarmhooks.files import signature
+from swarmhooks.locate import is_project
 from swarmhooks.service import wire
 from swarmhooks.service.launcher import LISTENER_FD, LOCK_FD, abandon
 from swarmhooks.service.turns import Turns
@@ -61,8 +62,7 @@ class Server:
 
     def _is_wanted(self) -> bool:
         idle = not self._working and time.time() - self._last_active > self._idle_seconds
-        has_project = os.path.isdir(os.path.join(self._root, ".swarm"))
-        return has_project and not idle and self._is_current() and self._owns_socket()
+        return is_project(self._root) and not idle and self._is_current() and self._owns_socket()
 
     def _is_current(self) -> bool:
         return signature(_VERSION_FILE) == self._installed

@@ -5,11 +5,13 @@ import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
+from swarmhooks.config.loader import FORGET_RULES, RULES_KEPT
 from swarmhooks.config.schema import DEFAULT_PLAN
 from swarmhooks.context.tokens import Counter
 from swarmhooks.errors import SwarmError
 from swarmhooks.hosts.setup import declared_checks, host_checks, switch_checks
 from swarmhooks.hosts.setup.finding import Finding, Status
+from swarmhooks.locate import is_project
 from swarmhooks.pipeline import contained, is_off
 from swarmhooks.project.notes import load_notes
 from swarmhooks.project.plan import load_plan
@@ -25,8 +27,8 @@ _SHOWN_CHARS = 160
 def examine(project: Project, env: Env) -> list[Finding]:
     findings: list[Finding] = []
     checks = CHECKS
-    if not project.swarm.is_dir():
-        message = f"There is no .swarm/ in {project.root}, so the hooks do nothing."
+    if not is_project(project.root):
+        message = f"There is no .swarm/ in {project.root} that is ours, so the hooks do nothing."
         findings.append(Finding("project", "broken", message, "Run `swarmhooks init`."))
         checks = (host_checks.hosts,)
     for check in checks:
@@ -85,13 +87,17 @@ def tokenizer(project: Project, env: Env) -> Iterator[Finding]:
 
 
 def config(project: Project, env: Env) -> Iterator[Finding]:
-    for problem in project.settings(env).problems:
+    settings = project.settings(env)
+    for problem in settings.problems:
         yield Finding("config", "broken", f"Config: {problem}", "Correct or remove that setting.")
+    if settings.keeps_rules:
+        yield Finding("config", "warning", f"Config: {RULES_KEPT}.", f"{FORGET_RULES}.")
 
 
 def trust(project: Project, env: Env) -> Iterator[Finding]:
-    if withheld := project.settings(env).withheld:
-        message = f"Not trusted, so not in force: {', '.join(withheld)}."
+    settings = project.settings(env)
+    if settings.withheld:
+        message = f"Not trusted, so not in force: {', '.join(settings.withheld)}{settings.lapse}."
         yield Finding("trust", "warning", message, "Review them with `swarmhooks trust`.")
 
 

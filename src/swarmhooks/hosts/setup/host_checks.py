@@ -15,6 +15,7 @@ from swarmhooks.hosts.setup.finding import Finding, Status
 from swarmhooks.hosts.setup.probe import probe
 from swarmhooks.hosts.setup.site import Site, all_sites
 from swarmhooks.hosts.setup.wiring import WIRINGS, Wiring
+from swarmhooks.locate import is_project
 from swarmhooks.project.workspace import Project
 
 INSTALL_ADVICE = (
@@ -47,7 +48,7 @@ def wired_hosts(project: Project, env: Mapping[str, str]) -> list[str]:
 
 def _host(wiring: Wiring, sites: list[Site], project: Project, env: Mapping[str, str]) -> Iterator[Finding]:
     host, installed = wiring.host, []
-    called = last_called(project, host) if project.swarm.is_dir() else None
+    called = last_called(project, host) if is_project(project.root) else None
     for site in sites:
         try:
             if site.installed():
