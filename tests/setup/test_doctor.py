@@ -56,8 +56,8 @@ def test_an_edited_command_is_reported_and_never_run(repo, run, wired):
     config["hooks"]["PreToolUse"][0]["hooks"][0]["command"] += "; echo > ran"
     path.write_text(json.dumps(config))
 
-    (problem,) = findings(run("doctor", "--json"), "broken")
-    assert "swarmhooks init --host codex" in problem
+    (problem,) = findings(run("doctor", "--json"), "warning")
+    assert "PreToolUse in .codex/hooks.json is your own" in problem
     assert not (repo / "ran").exists()
 
 
@@ -100,7 +100,6 @@ def test_untrusted_commands_and_logged_errors_are_warnings(repo, run, wired):
 @pytest.mark.parametrize(
     ("host", "file", "old", "new"),
     [
-        ("codex", ".codex/hooks.json", "goes through", "went through"),
         ("codex", ".codex/hooks.json", '"PostCompact"', '"Interrupt"'),
         ("opencode", ".opencode/plugins/swarmhooks.js", "600_000", "300_000"),
     ],

@@ -116,6 +116,8 @@ def _wire(site: Site, dry_run: bool) -> None:
             show(f"  {site.trust_step}")
         if site.root and wiring.root_only:
             show(f"  Start it in the project's root. `{site.init_command} --user` covers subfolders too.")
+    if wrapped := site.wrapped():
+        show(f"  Left alone: {wrapped} is your own, around ours.")
 
 
 def _prepare(project: Project, in_project: bool) -> None:

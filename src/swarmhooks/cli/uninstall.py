@@ -31,6 +31,12 @@ def command(
             return
         change = site.plan_uninstall()
         removed.append(site)
+        if wrapped := site.wrapped():
+            show(
+                f"{site.wiring.host}: left alone: {wrapped} is your own, and still calls us. Edit it by hand."
+            )
+        if not change.needed:
+            return
         if dry_run:
             show(change.diff(site.name))
         else:

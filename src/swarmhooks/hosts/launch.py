@@ -7,7 +7,8 @@ hook's command is missing.
 import re
 import shlex
 import sysconfig
-from typing import Literal
+from contextlib import suppress
+from typing import Literal, get_args
 
 from swarmhooks.hosts.adapter import HOSTS
 
@@ -15,7 +16,10 @@ Reach = Literal["project", "user", "plugin"]
 """Only a project's own config looks in its .venv. From anywhere else, that would run a clone's code."""
 
 _WARNING = "swarmhooks is not installed or did not run; the call goes through unchecked"
-_OURS = re.compile(rf"""(?<![\w-])swarmhooks(?:\.exe)?["']?[ -]hook["']? +(?:{"|".join(HOSTS)})\b""")
+_CALL = re.compile(rf"""(?<![\w-])swarmhooks(?:\.exe)?["']?[ -]hook["']? +({"|".join(HOSTS)})\b(?: (\w+))?""")
+_USER_INSTALL = re.compile(
+    r"""^PATH="\$PATH":(?:[\w@%+=:,./-]|'[^']*'|"'")+; |(?<=Get-Command 'swarmhooks'),'(?:[^']|'')*'(?= -)"""
+)
 # A git worktree seldom has a .venv of its own.
 _MAIN_CHECKOUT = 'PATH="$PATH:$(git rev-parse --git-common-dir 2>/dev/null)/../.venv/bin"; '
 _PROJECT_VARIABLE = {"claude-code": "CLAUDE_PROJECT_DIR", "copilot": "COPILOT_PROJECT_DIR"}
@@ -48,8 +52,28 @@ def powershell_command(host: str, event: str | None = None, *, reach: Reach = "p
     )
 
 
+def calls_us(command: str) -> bool:
+    return bool(_CALL.search(command))
+
+
 def is_ours(command: str) -> bool:
-    return bool(_OURS.search(command))
+    """Whether it holds nothing of the user's: it is what `init` writes on any machine, or the bare call."""
+    call = _CALL.search(command)
+    if call is None or call[0] == command.strip():
+        return call is not None
+    return _on_any_machine(command) in {
+        _on_any_machine(written(call[1], call[2], reach=reach))
+        for written in (bash_command, powershell_command)
+        for reach in get_args(Reach)
+    }
+
+
+def _on_any_machine(command: str) -> str:
+    with suppress(ValueError):
+        match shlex.split(command):
+            case ["sh", "-c", inner]:
+                command = inner
+    return _USER_INSTALL.sub("", command)
 
 
 def _search_path(host: str, reach: Reach) -> str:

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from swarmhooks.errors import SwarmError
 from swarmhooks.hosts.adapter import load_adapter
-from swarmhooks.hosts.launch import Reach, is_ours
+from swarmhooks.hosts.launch import Reach, calls_us, is_ours
 from swarmhooks.hosts.setup.jsontext import JsonText, Location
 
 Empties = Mapping[str, str]
@@ -31,6 +31,9 @@ class Format(Protocol):
 
     def handlers(self, text: str) -> Mapping[str, Mapping[str, Any]] | None:
         """Ours by event, where the file lists them so."""
+
+    def wrapped(self, text: str) -> list[str]:
+        """The events whose command is the user's own, around ours. Such a command is never changed or run."""
 
     def switched_off_by(self, text: str) -> str | None:
         """The setting in this file with which the host runs no hooks."""
@@ -58,6 +61,9 @@ class OwnFile:
     def handlers(self, text: str) -> None:
         return None
 
+    def wrapped(self, text: str) -> list[str]:
+        return []
+
     def switched_off_by(self, text: str) -> str | None:
         return None
 
@@ -76,13 +82,14 @@ class HooksJson:
         document = self._parse(text)
         wanted = {event: self.entry(host, event, reach) for event in load_adapter(host).CAPABILITIES.events}
         current = _current(document, wanted)
+        covered = {*current, *self.wrapped(document.text)}
         for location in reversed(list(_ours(document))):
             if location not in current.values():
                 document = _prune(document, location, {}, depth=1 + (location[1] in wanted))
         for key, value in {**self.required, "hooks": {}}.items():
             if key not in document.value:
                 document = document.append((), value, key)
-        for event in (event for event in wanted if event not in current):
+        for event in (event for event in wanted if event not in covered):
             if event in document.value["hooks"]:
                 document = document.append(("hooks", event), wanted[event])
             else:
@@ -109,7 +116,12 @@ class HooksJson:
 
     def handlers(self, text: str) -> Mapping[str, Mapping[str, Any]]:
         document = self._parse(text)
-        return {str(location[1]): document.at(location) for location in _ours(document)}
+        return {str(location[1]): document.at(location) for location in _calling(document)}
+
+    def wrapped(self, text: str) -> list[str]:
+        document = self._parse(text)
+        ours = set(_ours(document))
+        return list(dict.fromkeys(str(at[1]) for at in _calling(document) if at not in ours))
 
     def switched_off_by(self, text: str) -> str | None:
         location, off = self.off_switch
@@ -143,10 +155,15 @@ def _handlers(entry: Any) -> list[tuple[Location, Any]]:
 
 
 def _ours(document: JsonText) -> Iterator[Location]:
+    commands = ((at, _commands(document.at(at))) for at in _calling(document))
+    return (at for at, found in commands if all(is_ours(str(command)) for command in found))
+
+
+def _calling(document: JsonText) -> Iterator[Location]:
     for event, entries in document.value.get("hooks", {}).items():
         for index, entry in enumerate(entries if isinstance(entries, list) else ()):
             for below, handler in _handlers(entry):
-                if any(isinstance(command, str) and is_ours(command) for command in _commands(handler)):
+                if any(isinstance(command, str) and calls_us(command) for command in _commands(handler)):
                     yield ("hooks", event, index, *below)
 
 

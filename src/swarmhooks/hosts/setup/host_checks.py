@@ -81,6 +81,13 @@ def _site(site: Site, project: Project, called: float | None) -> Finding:
     if differs and site.root:
         message = f"{host}: the hooks in {site.name} are incomplete, edited or from another version."
         return Finding(host, "broken", message, f"Run `{site.init_command}`.")
+    if wrapped := site.wrapped():
+        message = f"{host}: {wrapped} is your own, around ours, so no test call was sent."
+        if differs:
+            return Finding(host, "warning", f"{message} Others were edited.", f"Run `{site.init_command}`.")
+        if called and called > site.path.stat().st_mtime:
+            return Finding(host, "ok", message)
+        return Finding(host, "warning", message, "Check that it passes stdin on, then start the host here.")
     if site.root and _only_in_another_environment(site.root, site.env):
         message = f"{host}: its hooks would run the swarmhooks in .venv, which was not tried."
         return Finding(host, "warning", message, "If you made that .venv yourself, run its own `doctor`.")

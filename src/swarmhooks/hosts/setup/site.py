@@ -68,6 +68,12 @@ class Site:
         with self._reading() as text:
             return self.wiring.format.handlers(text or "")
 
+    def wrapped(self) -> str:
+        """Names the user's own commands around ours, if there are any."""
+        with self._reading() as text:
+            events = self.wiring.format.wrapped(text or "")
+        return f"the command for {', '.join(events)} in {self.name}" if events else ""
+
     def switched_off_by(self) -> str | None:
         with self._reading() as text:
             return self.wiring.format.switched_off_by(text or "")
