@@ -132,3 +132,30 @@ def test_a_rule_with_no_condition_is_refused(configure, cli):
 @pytest.mark.parametrize("tool", ["mcp__box__run_command", "mcp_box__run_command"])
 def test_an_mcp_servers_shell_is_guarded_under_either_prefix(project, tool):
     assert Swarm(project).session("s").before_tool(tool, {"command": "git push -f"}).decision == "deny"
+
+
+@pytest.mark.parametrize(
+    ("host", "name"),
+    [
+        ("claude-code", "mcp__my_box__{}"),
+        ("codex", "mcp__my_box__{}"),
+        ("gemini", "mcp_my_box_{}"),
+        ("opencode", "my_box_{}"),
+        ("copilot", "my-box-{}"),
+    ],
+)
+def test_an_mcp_servers_shell_is_guarded_under_each_hosts_name(cli, project, agent, host, name):
+    tool, arguments = name.format("run_command"), {"command": "git push -f"}
+    payload = {"session_id": "s", "cwd": str(project), "tool_name": tool, "tool_input": arguments}
+    event = "BeforeTool" if host == "gemini" else "PreToolUse"
+    if host == "opencode":
+        event = "tool.execute.before"
+        payload |= {"input": {"tool": tool, "sessionID": "s"}, "output": {"args": arguments}}
+    assert "force-push" in cli("hook", host, stdin=payload | {"hook_event_name": event}).out
+    for own, decision in (
+        ("bash", "deny"),
+        ("executeCommand", "deny"),
+        ("execute", "none"),
+        ("push", "none"),
+    ):
+        assert agent.before_tool(name.format(own), arguments).decision == decision

@@ -3,6 +3,7 @@
 Names are compared folded: lower case, without `_` and `-`.
 """
 
+import re
 from typing import Literal
 
 Family = Literal["write", "edit", "delete", "move", "read", "search", "glob", "shell", "delegate", "other"]
@@ -21,7 +22,7 @@ _NAMES: dict[Family, str] = {
     "glob": "glob file_search find_files",
     "shell": """bash sh shell local_shell powershell pwsh terminal exec exec_command execute execute_command
         shell_command run_command run_shell run_shell_command run_terminal_cmd run_in_terminal
-        run_terminal_command monitor write_bash write_powershell write_stdin""",
+        run_terminal_command monitor write_bash write_powershell write_stdin start_process""",
     "delegate": """task agent subagent delegate spawn_agent collaborationspawn_agent invoke_agent
         delegate_to_agent run_subagent""",
     "other": """todo_write todo_read write_todos update_todo manage_todo_list update_plan report_intent
@@ -42,7 +43,7 @@ EDITS = ("edits", "replacements")
 PATCH = ("patchtext", "patch", "input", "diff", "command")
 SOURCE = ("source", "sourcepath", "src", "oldpath", "from", "path")
 DESTINATION = ("destination", "destinationpath", "dest", "dst", "newpath", "to")
-FILTER = ("glob", "include", "includepattern")
+FILTER = ("glob", "include", "includepattern", "filepattern")
 COMMAND = ("command", "cmd", "commands", "script", "input", "chars")
 WORKDIR = ("workdir", "cwd", "dirpath", "directory", "workingdirectory")
 AGENT = ("subagenttype", "agenttype", "agentname", "agent", "role", "taskname")
@@ -54,11 +55,20 @@ def fold(name: str) -> str:
 
 
 _FAMILIES = {fold(name): family for family, names in _NAMES.items() for name in names.split()}
+# After a server's name these as often mean a query or an alert.
+_AMBIGUOUS = ("execute", "monitor")
+_MAX_WORDS = 4
 
 
 def family_of(name: str) -> Family | None:
-    """An MCP server may keep its files anywhere, so of its tools only shells count as known."""
-    if name.startswith("mcp_") and "__" in name:
-        own = fold(name.rpartition("__")[2])
-        return "shell" if _FAMILIES.get(own) == "shell" and own != "execute" else None
-    return _FAMILIES.get(fold(name.removeprefix("copilot_")))
+    """An MCP server may keep its files anywhere, so of its tools only shells count as known.
+
+    Hosts put the server's name first, joined by `__`, `_`, `-` or `/`, so only a name's end tells.
+    """
+    if family := _FAMILIES.get(fold(name.removeprefix("copilot_"))):
+        return family
+    words = re.split(r"[_/.:-]+", name[-100:].lower())[-_MAX_WORDS:]
+    endings = ("".join(words[start:]) for start in range(len(words)))
+    return (
+        "shell" if any(_FAMILIES.get(end) == "shell" and end not in _AMBIGUOUS for end in endings) else None
+    )
