@@ -12,8 +12,8 @@ class Site(NamedTuple):
     roots: tuple[str, ...]
     """The work tree, then the project it borrows its .swarm/ from, if that is another folder."""
     env: Mapping[str, str]
-    git: Callable[..., str]
-    """Takes a folder and git's arguments; gives git's answer, or nothing where git fails."""
+    git: Callable[..., str | None]
+    """Takes a folder and git's arguments; gives git's answer, or None where git fails."""
 
     def below_root(self, path: str) -> str | None:
         """The rest of a path that starts with one of the roots."""
@@ -29,3 +29,5 @@ class Finding(NamedTuple):
     """The command or path at fault."""
     reason: str = ""
     """The project's own words, or the limit that was passed."""
+    exclusion: tuple[str, str] | None = None
+    """For a search: how to leave the path out, and the text that does. Both are empty where nothing does."""

@@ -6,6 +6,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
@@ -39,10 +40,21 @@ def check_path(access: Access, path: str, rules: Sequence[PathRule], site: Site)
         if mode not in rule.deny or not _in_force(rule, site):
             continue
         try:
-            if any(_covers(glob, path, access.tree, site) for glob in alternatives(rule.glob)):
+            if any(covers(glob, path, access.tree, site) for glob in alternatives(rule.glob)):
                 yield Finding("protected-path", "deny", site.below_root(path) or path, rule.reason)
         except SwarmError as error:
             yield Finding(BROKEN_RULE, "ask", rule.glob, str(error))
+
+
+def read_rules(rules: Sequence[PathRule], site: Site) -> list[PathRule]:
+    """Those in force that deny reading. One that cannot be applied is `check_path`'s to report."""
+    usable = []
+    for rule in rules:
+        with suppress(SwarmError):
+            if "read" in rule.deny and _in_force(rule, site):
+                matches(rule.glob, "")
+                usable.append(rule)
+    return usable
 
 
 def check_command(command: Command, rules: Sequence[CommandRule], site: Site) -> Iterator[Finding]:
@@ -81,11 +93,18 @@ def _fits(values: list[str], pattern: str) -> bool:
     return any(fnmatchcase(value, option.strip()) for value in values for option in pattern.split("|"))
 
 
-def _covers(glob: str, path: str, tree: bool, site: Site) -> bool:
+def plain_glob(glob: str, site: Site) -> str:
     glob = glob.replace("\\", "/").removeprefix("./")
-    if glob.startswith("~/"):
-        glob = home_dir(site.env).as_posix() + glob[1:]
-    fixed = "".join(_FIXED_PART.findall(glob)[:1]).strip("/")
+    return home_dir(site.env).as_posix() + glob[1:] if glob.startswith("~/") else glob
+
+
+def fixed_part(glob: str) -> str:
+    return "".join(_FIXED_PART.findall(glob)[:1]).strip("/")
+
+
+def covers(glob: str, path: str, tree: bool, site: Site) -> bool:
+    glob = plain_glob(glob, site)
+    fixed = fixed_part(glob)
     relative = site.below_root(path)
     # A leading slash anchors a glob at the project's root, or at the file system's.
     names = [relative] if relative else []

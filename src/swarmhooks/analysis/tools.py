@@ -22,7 +22,7 @@ _PATH_KEY = re.compile(
 _FILE_NAME = re.compile(r".*[/\\].*|[^@]*\.[A-Za-z]\w*")
 
 
-class _Arguments:
+class Arguments:
     """Looks arguments up under any of their spellings."""
 
     def __init__(self, arguments: Mapping[str, Any], cwd: str) -> None:
@@ -45,7 +45,7 @@ def normalise(name: str, arguments: object, cwd: str, call_id: str | None = None
     """`arguments` is an object, the JSON text of one, or bare text such as a patch."""
     call = ToolCall(name, _as_object(arguments), call_id, cwd)
     family = keys.family_of(name)
-    known = _interpret(call, family, _Arguments(call.arguments, cwd)) if family else call
+    known = _interpret(call, family, Arguments(call.arguments, cwd)) if family else call
     if known != call:
         return known
     return replace(call, mentions=tuple(dict.fromkeys(_mentions(call.arguments, cwd))))
@@ -62,7 +62,7 @@ def _as_object(arguments: object) -> Mapping[str, Any]:
     return {} if arguments is None else {RAW_INPUT: arguments}
 
 
-def _interpret(call: ToolCall, family: keys.Family, given: _Arguments) -> ToolCall:
+def _interpret(call: ToolCall, family: keys.Family, given: Arguments) -> ToolCall:
     match family:
         case "shell":
             return _shell(call, given)
@@ -88,7 +88,7 @@ def _interpret(call: ToolCall, family: keys.Family, given: _Arguments) -> ToolCa
     return call
 
 
-def _shell(call: ToolCall, given: _Arguments) -> ToolCall:
+def _shell(call: ToolCall, given: Arguments) -> ToolCall:
     key = next((key for key in keys.COMMAND if given.values.get(key)), None)
     if key is None:
         return call
@@ -102,7 +102,7 @@ def _shell(call: ToolCall, given: _Arguments) -> ToolCall:
     return replace(call, command=command, cwd=cwd, shell="powershell" if powershell else "bash")
 
 
-def _searched(given: _Arguments, filter_keys: Sequence[str]) -> tuple[str, ...]:
+def _searched(given: Arguments, filter_keys: Sequence[str]) -> tuple[str, ...]:
     """The files or folders named, and each joined with the glob that narrows it."""
     places = given.paths(keys.FOLDER + keys.PATH)
     globs = [glob for glob in given.items(filter_keys) if is_path(glob) and not glob.startswith("!")]
@@ -110,9 +110,9 @@ def _searched(given: _Arguments, filter_keys: Sequence[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys((*places, *narrowed)))
 
 
-def _edits(given: _Arguments, *, whole: bool) -> tuple[Write, ...]:
+def _edits(given: Arguments, *, whole: bool) -> tuple[Write, ...]:
     paths = given.paths(keys.PATH + keys.PATHS)
-    steps = [_Arguments(step, given.cwd) for step in given.items(keys.EDITS) if isinstance(step, Mapping)]
+    steps = [Arguments(step, given.cwd) for step in given.items(keys.EDITS) if isinstance(step, Mapping)]
     if not steps and (whole or given.text(["command"]) == "create"):
         return tuple(Write(path, content=given.text(keys.CONTENT)) for path in paths)
     fragments: dict[str, list[tuple[str, str]]] = {path: [] for path in paths}
@@ -125,7 +125,7 @@ def _edits(given: _Arguments, *, whole: bool) -> tuple[Write, ...]:
     return tuple(Write(path, replacements=tuple(changes)) for path, changes in fragments.items())
 
 
-def _patched(given: _Arguments) -> tuple[Write, ...]:
+def _patched(given: Arguments) -> tuple[Write, ...]:
     from swarmhooks.analysis.patch import parse_patch
 
     cwd = next(iter(given.paths(keys.WORKDIR)), given.cwd)

@@ -9,6 +9,7 @@ from swarmhooks.analysis import guarded_files, policy
 from swarmhooks.analysis.finding import Finding, Site
 from swarmhooks.analysis.shell import Script, analyse_call
 from swarmhooks.analysis.shell.script import program_name
+from swarmhooks.analysis.tool_names import family_of
 from swarmhooks.analysis.touched import spellings, touched
 from swarmhooks.config.guard import GuardConfig
 from swarmhooks.config.schema import Config
@@ -37,35 +38,48 @@ def judge(call: ToolCall, config: Config, site: Site) -> Finding | None:
 def _findings(call: ToolCall, rules: GuardConfig, site: Site) -> Iterator[Finding]:
     script = analyse_call(call, site.env)
     by_shell = call.command is not None
-    if by_shell:
-        yield from _shell_findings(script, rules, site)
+    scripts = _with_aliases(script, site) if by_shell else []
+    for part in scripts:
+        yield from _shell_findings(part, rules, site)
     accesses = list(dict.fromkeys(touched(call, script)))
     guards_reads = any("read" in rule.deny for rule in rules.paths)
+    searches = None
+    if guards_reads and (by_shell or family_of(call.name) == "search"):
+        from swarmhooks.analysis.searches import Searches
+
+        searches = Searches(call, scripts, site)
     for access in accesses[:MAX_PATHS]:
         if by_shell and access.mode in ("read", "mention") and not guards_reads:
             continue
         for path in spellings(access):
-            yield from policy.check_path(access, path, rules.paths, site)
+            if not (searches and searches.answers_for(access)):
+                yield from policy.check_path(access, path, rules.paths, site)
             yield from guarded_files.check(access, path, site, by_shell=by_shell)
+    if searches and (read_rules := policy.read_rules(rules.paths, site)):
+        yield from searches.check(read_rules)
     if rules.actions:
         yield from policy.check_actions(call, rules.actions, site)
     if len(accesses) > MAX_PATHS:
         yield Finding("unanalysable", "ask", call.name, f"more than {MAX_PATHS:,} paths")
 
 
-def _shell_findings(script: Script, rules: GuardConfig, site: Site) -> Iterator[Finding]:
-    from swarmhooks.analysis.shell import rules as built_in
+def _with_aliases(script: Script, site: Site) -> list[Script]:
     from swarmhooks.analysis.shell.git_aliases import expand_aliases
 
-    for part in (script, *expand_aliases(script, site)):
-        for command in part.commands:
-            yield from policy.check_command(command, rules.commands, site)
-        yield from built_in.check(part, site)
-        if part.refusal:
-            yield Finding("unanalysable", "ask", "", part.refusal)
-        for text in part.unparsed:
-            if name := _guarded_name(text, rules):
-                yield Finding("unanalysable", "ask", name)
+    return [script, *expand_aliases(script, site)]
+
+
+def _shell_findings(script: Script, rules: GuardConfig, site: Site) -> Iterator[Finding]:
+    from swarmhooks.analysis.shell import rules as built_in
+
+    for command in script.commands:
+        yield from policy.check_command(command, rules.commands, site)
+    yield from built_in.check(script, site)
+    if script.refusal:
+        yield Finding("unanalysable", "ask", "", script.refusal)
+    for text in script.unparsed:
+        if name := _guarded_name(text, rules):
+            yield Finding("unanalysable", "ask", name)
 
 
 def _guarded_name(text: str, rules: GuardConfig) -> str | None:

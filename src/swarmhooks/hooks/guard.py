@@ -31,11 +31,17 @@ def _explained(finding: Finding, scope: Scope) -> str:
 
     place = one_line(redact(finding.place[: 10 * MAX_PLACE_CHARS]))
     place = place if len(place) <= MAX_PLACE_CHARS else place[:MAX_PLACE_CHARS] + "…"
+    if finding.exclusion:
+        form, text = finding.exclusion
+        reason = one_line(finding.reason)
+        return scope.say(
+            "guard.protected_search", place=place, reason=reason, form=form, exclusion=one_line(text)
+        )
     return scope.say("guard." + finding.rule.replace("-", "_"), place=place, reason=one_line(finding.reason))
 
 
-def _ask_git(cwd: str, *args: str) -> str:
+def _ask_git(cwd: str, *args: str) -> str | None:
     try:
         return git(cwd, *args, timeout=_GIT_SECONDS).decode(errors="replace").strip()
     except (GitError, UnicodeError):
-        return ""
+        return None

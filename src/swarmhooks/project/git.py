@@ -15,6 +15,7 @@ _OVERRIDES = (
     "core.quotePath=false",
     "color.ui=false",
 )
+_FILTERING = frozenset(("status", "diff", "diff-index", "diff-files"))
 _NO_FILTER = (("clean", ""), ("process", ""), ("required", "false"))
 
 
@@ -51,7 +52,7 @@ def git(
     """Git's standard output. `index` stands in for the repository's index file."""
     import subprocess
 
-    env = git_env() | (_without_filters(cwd) if args[0] == "status" else {})
+    env = git_env() | (_without_filters(cwd) if _FILTERING.intersection(args[:3]) else {})
     if index:
         env["GIT_INDEX_FILE"] = os.fspath(index)
     try:
@@ -69,7 +70,7 @@ def git(
 
 
 def _without_filters(cwd: str | Path) -> dict[str, str]:
-    """`git status` passes changed files through filter programs. Only the user's own may run."""
+    """Status and diff pass changed files through filter programs. Only the user's own may run."""
     words = os.fsdecode(git(cwd, "config", "--list", "--name-only", "--show-scope", "-z")).split("\0")
     filters = {
         key.rpartition(".")[0]

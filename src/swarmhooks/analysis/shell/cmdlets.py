@@ -69,7 +69,10 @@ def _restated(cmdlet: str, named: dict[str, list[str]], paths: list[str]) -> tup
             targets = [f"{path}/**/{glob}" for path in paths for glob in narrowed] or paths
             return ("rm", "-r" if "recurse" in named else "-f", "--", *targets)
         case "get-childitem":
-            return ("ls", *(f"{path}/**/{glob}" for path in paths or ["."] for glob in narrowed or ["*"]))
+            options = [f"--ignore={glob}" for glob in named.get("exclude", [])]
+            options += ["-R"] if "recurse" in named or "depth" in named else []
+            globs = (f"{path}/**/{glob}" for path in paths or ["."] for glob in narrowed or ["*"])
+            return ("ls", *options, *globs)
         case "set-content":
             names = [f"{folder}/{name}" for name in named.get("name", []) for folder in paths or ["."]]
             return ("sponge", "--", *(names or paths)[:1])
@@ -94,7 +97,10 @@ def _restated_other(
 ) -> tuple[str, ...]:
     match cmdlet:
         case "select-string":
-            return ("grep", "--", *named.get("pattern", []), *loose, *given)
+            options = [f"--{name}={glob}" for name in ("include", "exclude") for glob in named.get(name, [])]
+            options += ["-q"] if "quiet" in named else []
+            listed = [line for line in stdin.splitlines() if "/**/" in line]
+            return ("grep", *options, "--", *named.get("pattern", [])[:1], *loose, *given, *listed)
         case "write-output":
             words = named.get("inputobject", []) + loose
             return ("echo", *words) if words else ("cat",)

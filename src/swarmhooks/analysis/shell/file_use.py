@@ -12,12 +12,11 @@ from swarmhooks.analysis.shell.git import Git, read_git
 from swarmhooks.analysis.shell.options import Options
 from swarmhooks.analysis.shell.python_code import effects_of, is_python
 from swarmhooks.analysis.shell.script import UNKNOWN, Access, Command, joined
+from swarmhooks.analysis.shell.searchers import SEARCHERS
 
 Mode = Literal["read", "write", "delete", "mention"]
 _Use = tuple[Iterable[str], Mode, bool]
 
-_GREP = "-e -f -A -B -C -m -d --regexp --file --include --exclude --exclude-dir"
-_RG = "-e -f -A -B -C -m -g -t -T -r -j --regexp --file --glob --iglob --type --type-not --replace"
 # Each program with its options that take a value.
 _READERS = {
     **dict.fromkeys(("cat", "tac", "nl", "less", "more", "bat", "wc", "strings", "xxd", "od", "rev"), ""),
@@ -31,8 +30,7 @@ _READERS = {
 }
 # Their first operand is a pattern or a program, unless an option gives that.
 _SCRIPTED = {
-    **dict.fromkeys(("grep", "egrep", "fgrep"), _GREP),
-    **dict.fromkeys(("rg", "ag", "ack"), _RG),
+    **{program: searcher.valued for program, searcher in SEARCHERS.items()},
     **dict.fromkeys(("sed", "gsed"), "-e -f --expression --file"),
     **dict.fromkeys(("awk", "gawk"), "-F -v -f -i"),
     **dict.fromkeys(("perl", "ruby"), "-e -E -M -I"),
@@ -68,6 +66,13 @@ def only_handles_files(program: str) -> bool:
     return program not in ("perl", "ruby", "source", ".") and any(program in table for table in tables)
 
 
+def prints_files(command: Command) -> bool:
+    """Whether it prints lines of the files that it reads."""
+    is_reader = command.program in _READERS or command.program in _SCRIPTED
+    changes = any(access.mode == "write" for access in command.files)
+    return is_reader and not changes and command.program not in ("wc", "cmp", "source", ".")
+
+
 def files_used(command: Command, stdin: str) -> tuple[Access, ...]:
     return tuple(
         Access(joined(command.cwd, path), mode, tree)
@@ -87,7 +92,7 @@ def _uses(command: Command, stdin: str) -> Iterator[_Use]:
         yield options.operands[:inputs], "read", program == "diff"
         yield options.operands[inputs:] + options.values("-o", "--output"), "write", False
     elif program in _SCRIPTED:
-        yield from _scripted(program, Options(args, _SCRIPTED[program]), stdin)
+        yield from _scripted(program, Options(args, _SCRIPTED[program]))
     elif program in _WRITERS:
         yield Options(args, _WRITERS[program] if program != "tee" else "").operands, "write", False
     elif program in _COPIERS:
@@ -100,23 +105,21 @@ def _uses(command: Command, stdin: str) -> Iterator[_Use]:
         yield from _other(command, stdin)
 
 
-def _scripted(program: str, options: Options, stdin: str) -> Iterator[_Use]:
-    own_script = ("-e", "--regexp", "--expression", "-f", "--file", *(("-E",) if program == "perl" else ()))
+def _scripted(program: str, options: Options) -> Iterator[_Use]:
+    if searcher := SEARCHERS.get(program):
+        recurses = searcher.recurses_with is None or options.has(*searcher.recurses_with.split())
+        recurses |= "recurse" in options.values("-d", "--directories")
+        yield options.operands[not options.values(*searcher.no_pattern.split()) :], "read", recurses
+        yield options.values("-f", "--file"), "read", False
+        return
+    own_script = ("-e", "--expression", "-f", "--file", *(("-E",) if program == "perl" else ()))
     # The sed of macOS is given an empty backup suffix as a word of its own.
     operands = options.operands[program == "sed" and options.operands[:1] == [""] :]
     files = operands if options.values(*own_script) else operands[1:]
     if program.endswith("awk"):
         yield _AWK_OUTPUT.findall("".join(operands[:1])), "write", False
-    searches = program.endswith("grep") or _SCRIPTED[program] == _RG
-    in_place = not searches and options.has("-i", "--in-place", "--inplace")
-    recurses = searches and (_SCRIPTED[program] == _RG or options.has("-r", "-R", "--recursive"))
-    yield files, "read", recurses
-    if recurses and (files or not stdin):
-        globs = [glob for glob in options.values("--include", "-g", "--glob") if not glob.startswith("!")]
-        yield [] if files else ["."], "mention", True
-        yield [f"{folder}/{glob}" for folder in files[:1] or ["."] for glob in globs], "mention", False
-    yield options.values("-f", "--file"), "read", False
-    if in_place:
+    yield files + options.values("-f", "--file"), "read", False
+    if options.has("-i", "--in-place", "--inplace"):
         yield files, "write", False
 
 

@@ -23,6 +23,7 @@ _VALUED = {
     "grep": "-e -f -A -B -C -m",
     "log": "-n -S -G -L --grep --author --since --until",
 }
+_EXCLUDES = re.compile(r":/?[!^]|:\([^)]*exclude")
 _CONFIG_WRITES = ("--add", "--unset", "--unset-all", "--replace-all", "--rename-section", "--remove-section")
 _CONFIG_READS = ("-l", "--list", "--get", "--get-all", "--get-regexp", "--get-urlmatch", "--get-color")
 _CONFIG_VERBS = ("set", "unset", "edit", "rename-section", "remove-section")
@@ -41,7 +42,7 @@ class Git(NamedTuple):
         return bool(self.options.values("-h", "--help")) or self.options.has("-n", "--dry-run")
 
     def paths(self, pathspecs: list[str]) -> list[str]:
-        included = (spec for spec in pathspecs if not spec.startswith((":!", ":^", ":(exclude")))
+        included = (spec for spec in pathspecs if not _EXCLUDES.match(spec))
         return [joined(self.cwd, re.sub(r"^:(\([^)]*\)|/)", "", spec) or ".") for spec in included]
 
     @property

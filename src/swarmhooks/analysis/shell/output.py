@@ -36,7 +36,7 @@ def output_of(command: Command, stdin: str, shell: Shell, written: Mapping[str, 
     if is_python(program):
         return _values(effects_of(args, stdin).printed_variables, shell) or UNKNOWN + "\n"
     if program in _GREPS and Options(args, _GREP_VALUED).has("-l", "-L", "--files", "--files-with-matches"):
-        return _listed(access.spelled for access in command.files if access.mode == "read")
+        return _listed([access.spelled for access in command.files if access.mode == "read"] or [command.cwd])
     if program in _SELECTORS or program in _REWRITERS or program in _LAYOUT:
         files = [content_of(access.spelled, written) for access in command.files if access.mode == "read"]
         return _filtered(command, "".join(files) + stdin)
@@ -49,7 +49,9 @@ def output_of(command: Command, stdin: str, shell: Shell, written: Mapping[str, 
         case "printenv" | "declare", _:
             return _values(Options(args).operands, shell)
         case "git", ("ls-files", *rest):
-            return _listed(joined(command.cwd, path) for path in Options(rest, "-x -X").operands)
+            return _listed(joined(command.cwd, path) for path in Options(rest, "-x -X").operands or ["."])
+        case "git", ("grep", *rest) if Options(rest, _GREP_VALUED).has("-l", "--name-only"):
+            return _listed([command.cwd])
         case "mktemp", _:
             return _temporary(command) + "\n"
         case "pwd", _:
@@ -61,6 +63,13 @@ def output_of(command: Command, stdin: str, shell: Shell, written: Mapping[str, 
         case "which" | "command" | "realpath" | "readlink" | "ls", _ if Options(args).operands:
             return "".join(f"{path}\n" for path in Options(args).operands)
     return "" if program in ("", ":", "true", "[", "test") else UNKNOWN + "\n"
+
+
+def only_counts(command: Command) -> bool:
+    """Whether it shows no line of its input."""
+    if command.program in _GREPS:
+        return Options(command.args, _GREP_VALUED).has("-q", "--quiet", "-c", "--count")
+    return command.program in ("wc", "out-null", "measure-object", "measure")
 
 
 def content_of(path: str, written: Mapping[str, str]) -> str:
@@ -77,9 +86,7 @@ def _values(names: Iterable[str], shell: Shell) -> str:
 
 def _listed(places: Iterable[str]) -> str:
     """Some of the files at these places."""
-    return "".join(f"{path}/{UNKNOWN}\n" if os.path.isdir(path) else f"{path}\n" for path in places) or (
-        UNKNOWN + "\n"
-    )
+    return "".join(f"{path}/{UNKNOWN}\n" if os.path.isdir(path) else f"{path}\n" for path in places)
 
 
 def _environment(shell: Shell) -> str:

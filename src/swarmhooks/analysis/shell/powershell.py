@@ -72,6 +72,16 @@ def _echo(word: Word) -> Call:
     return Call((literal("write-output"), word))
 
 
+def _filters_repeated(words: tuple[Word, ...]) -> Iterator[Word]:
+    """`-Exclude a,b` as `-Exclude a -Exclude b`, or b would be taken for a path."""
+    for before, word in zip(((), *words), words, strict=False):
+        name = "".join(part.text for part in before if isinstance(part, Text)).lower()
+        if name.startswith(("-inc", "-exc")) and word and isinstance(word[0], Items):
+            yield from [part for item in word[0].words for part in (before, item)][1:]
+        else:
+            yield word
+
+
 class _Reader:
     def __init__(self, masked: list[str], depth: int) -> None:
         self._masked = masked
@@ -141,7 +151,7 @@ class _Reader:
         blocks = tuple(self.statement(p) for p in parts if _core(p).type == "script_block_expression")
         words = tuple(self._word(p) for p in parts if p.type not in ("command_argument_sep", "redirection"))
         is_list = any(isinstance(part, Items) for part in words[0])
-        body: Node = _echo(words[0]) if is_list else Call(words)
+        body: Node = _echo(words[0]) if is_list else Call(tuple(_filters_repeated(words)))
         if blocks and _text(name).lower() in _PER_ITEM:
             body = Loop("_", ((Substitution(Call((literal("cat"),)), quoted=False),),), Block(blocks))
         elif blocks:

@@ -60,6 +60,11 @@ class Command(NamedTuple):
     files: tuple[Access, ...] = ()
     wraps: bool = False
     """It only starts other commands, which are listed too."""
+    has_input: bool = False
+    muted: bool = False
+    """What it prints is thrown away or only counted."""
+    lists: tuple[str, ...] = ()
+    """What stands for the file names that it prints or hands on."""
 
     @property
     def program(self) -> str:

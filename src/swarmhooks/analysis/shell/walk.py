@@ -9,16 +9,19 @@ from swarmhooks.analysis.shell import syntax
 from swarmhooks.analysis.shell.cmdlets import as_posix, is_cmdlet
 from swarmhooks.analysis.shell.expansion import MAX_WORD_CHARS, Expander, Shell
 from swarmhooks.analysis.shell.file_use import files_used
+from swarmhooks.analysis.shell.find import read_find
 from swarmhooks.analysis.shell.options import Options
-from swarmhooks.analysis.shell.output import content_of, output_of
+from swarmhooks.analysis.shell.output import content_of, only_counts, output_of
 from swarmhooks.analysis.shell.parsing import parse
 from swarmhooks.analysis.shell.script import SECRET, UNKNOWN, Access, Command, Script, joined
+from swarmhooks.analysis.shell.searchers import SEARCHERS
 from swarmhooks.analysis.shell.syntax import Node, TooComplex
 from swarmhooks.analysis.shell.wrappers import Inner, unwrap
 
 MAX_STEPS = 10_000
 MAX_NESTED_SCRIPTS = 200
 _MAX_TEXT_CHARS = 5 * MAX_WORD_CHARS
+_LISTERS = ("ls", "git", *SEARCHERS)
 _TERMINAL = "/dev/tty"
 _FOLDER_STACK = "folder stack"
 
@@ -72,8 +75,12 @@ class Walk:
             case syntax.Redirected():
                 return self._redirected(node, shell, stdin)
             case syntax.Pipeline(stages):
+                first = last = len(self._commands)
                 for stage in stages:
+                    last = len(self._commands)
                     stdin = self._run(stage, shell.child() if shell.dialect == "bash" else shell, stdin)
+                if len(self._commands) == last + 1 and only_counts(self._commands[last]):
+                    self._mute(first, last)
                 return stdin
             case syntax.Loop(variable, words, body):
                 rounds = []
@@ -87,6 +94,12 @@ class Walk:
             case syntax.Unparsed(text):
                 self._unparsed.append(text)
         return ""
+
+    def _mute(self, first: int, end: int) -> None:
+        if not any(command.program == "tee" for command in self._commands[first:end]):
+            self._commands[first:end] = (
+                command._replace(muted=True) for command in self._commands[first:end]
+            )
 
     def _expander(self, shell: Shell, stdin: str) -> Expander:
         return Expander(shell, lambda body: self._run(body, shell.child(), stdin))
@@ -120,6 +133,8 @@ class Walk:
         cwd, output = shell.cwd, self._run(node.body, shell, stdin)
         self._attach([access for access in files if not access.spelled.startswith("/dev/")], first, cwd)
         self._store(sinks, output)
+        if sinks == ["/dev/null"]:
+            self._mute(first, len(self._commands))
         return output if sinks in ([], ["/dev/stdout"]) else ""
 
     def _attach(self, files: list[Access], first: int, cwd: str) -> None:
@@ -160,10 +175,12 @@ class Walk:
             return ""
         self._chars += sum(map(len, argv))
         self._enter()
-        command = Command(tuple(argv), shell.cwd, shell.variables)
+        command = Command(tuple(argv), shell.cwd, shell.variables, has_input=bool(stdin))
         self.met_powershell |= is_cmdlet(command.program)
         inners = unwrap(command, stdin, lambda path: content_of(joined(shell.cwd, path), self._written))
         command = command._replace(files=() if inners else files_used(command, stdin), wraps=bool(inners))
+        if command.program == "find":
+            command = command._replace(lists=read_find(command.args).matches)
         self._commands.append(command)
         if inners:
             output = "".join([self._inner(inner, shell, stdin) for inner in inners])
@@ -171,6 +188,8 @@ class Walk:
             output = (
                 "" if _builtin(command, shell, stdin) else output_of(command, stdin, shell, self._written)
             )
+            if command.program in _LISTERS:
+                self._commands[-1] = command._replace(lists=tuple(output.splitlines()))
         if (
             SECRET in output
             and not (self._leaks or inners)
