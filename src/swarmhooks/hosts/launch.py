@@ -17,8 +17,10 @@ Reach = Literal["project", "user", "plugin"]
 
 _WARNING = "swarmhooks is not installed or did not run; the call goes through unchecked"
 _CALL = re.compile(rf"""(?<![\w-])swarmhooks(?:\.exe)?["']?[ -]hook["']? +({"|".join(HOSTS)})\b(?: (\w+))?""")
-_USER_INSTALL = re.compile(
+# What differs between machines and releases: the user's install folder, and the marks of a project's top.
+_VARYING = re.compile(
     r"""^PATH="\$PATH":(?:[\w@%+=:,./-]|'[^']*'|"'")+; |(?<=Get-Command 'swarmhooks'),'(?:[^']|'')*'(?= -)"""
+    r"""| \|\| \[ -e "\$d/[\w./]+" \]"""
 )
 # A git worktree seldom has a .venv of its own.
 _MAIN_CHECKOUT = 'PATH="$PATH:$(git rev-parse --git-common-dir 2>/dev/null)/../.venv/bin"; '
@@ -73,7 +75,7 @@ def _on_any_machine(command: str) -> str:
         match shlex.split(command):
             case ["sh", "-c", inner]:
                 command = inner
-    return _USER_INSTALL.sub("", command)
+    return _VARYING.sub("", command)
 
 
 def _search_path(host: str, reach: Reach) -> str:
