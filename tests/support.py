@@ -8,9 +8,12 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from fork_server import ForkServer
+
 REPOSITORY = Path(__file__).parent.parent
 SHARED = REPOSITORY.parent / "shared"
 BIN = Path(sys.executable).parent
+_FORKS = ForkServer()
 
 
 @dataclass
@@ -25,18 +28,21 @@ class Result:
         return json.loads(self.out)
 
 
-def swarmhooks(*args, cwd=None, stdin="", env=None, timeout=120):
-    """Runs the installed command. `stdin` is text, bytes or a JSON value; `env` adds variables."""
+def swarmhooks(*args, cwd=None, stdin="", env=None, timeout=120, cold=False):
+    """Runs the command in a process of its own. `stdin` is text, bytes or a JSON value; `env` adds variables.
+
+    The process is a fork with the imports done. With `cold`, or with the resident process allowed, it is
+    the installed script: for tests about start-up, imports, resource limits or hash seeds.
+    """
     if not isinstance(stdin, str | bytes):
         stdin = json.dumps(stdin)
-    done = subprocess.run(
-        [BIN / "swarmhooks", *map(str, args)],
-        cwd=cwd,
-        input=stdin.encode() if isinstance(stdin, str) else stdin,
-        env=os.environ | (env or {}),
-        capture_output=True,
-        timeout=timeout,
-    )
+    stdin = stdin.encode() if isinstance(stdin, str) else stdin
+    command = [str(word) for word in (BIN / "swarmhooks", *args)]
+    env = {name: os.fspath(value) for name, value in (os.environ | (env or {})).items()}
+    cold = cold or env.get("SWARMHOOKS_NO_SERVICE") != "1"
+    done = None if cold else _FORKS.run(command, cwd, stdin, env, timeout)
+    if done is None:
+        done = subprocess.run(command, cwd=cwd, input=stdin, env=env, capture_output=True, timeout=timeout)
     return Result(done.returncode, done.stdout.decode(), done.stderr.decode())
 
 

@@ -2,7 +2,7 @@ from support import swarmhooks
 
 
 def test_the_demo_shows_the_whole_loop_and_leaves_nothing_behind(tmp_path, home):
-    result = swarmhooks("demo", cwd=tmp_path, env={"TMPDIR": str(tmp_path), "SWARMHOOKS_OFF": "1"})
+    result = swarmhooks("demo", cwd=tmp_path, env={"TMPDIR": str(tmp_path), "SWARMHOOKS_OFF": "1"}, cold=True)
     assert (result.code, result.err) == (0, "")
     shown = (
         "Current task: 2.4",
