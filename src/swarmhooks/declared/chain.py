@@ -7,7 +7,7 @@ from functools import partial
 from swarmhooks.declared import dialects
 from swarmhooks.declared.answers import Answer
 from swarmhooks.declared.matching import matches
-from swarmhooks.declared.model import RUN_EVENTS, Command, HandlerFailed, Hook, Http, Payload
+from swarmhooks.declared.model import RUN_EVENTS, TOOL_EVENTS, Command, HandlerFailed, Hook, Http, Payload
 from swarmhooks.declared.patches import patched
 from swarmhooks.declared.setting import Setting
 from swarmhooks.events import STRICTNESS, Decision
@@ -17,7 +17,7 @@ RESERVED_SECONDS = 2.0
 # A hook never keeps an agent from stopping.
 _ENDINGS = frozenset({*RUN_EVENTS, "subagent_stop", "session_end"})
 _MATCHED_FIELD = {
-    **dict.fromkeys(("before_tool_dispatch", "after_tool_dispatch", "tool_failed"), "tool_name"),
+    **dict.fromkeys(TOOL_EVENTS, "tool_name"),
     **dict.fromkeys(("before_model_call", "after_model_call"), "model_ref"),
     **dict.fromkeys(("subagent_start", "subagent_stop"), "agent_type"),
     "session_start": "source",
@@ -55,6 +55,8 @@ class Chain:
         for index, hook in enumerate(due):
             if self.decision == "deny":
                 break
+            if not self._meets_condition(hook, payload, aliases):
+                continue
             seconds = self._seconds_for(hook, waiting=len(due) - index - 1 + later)
             answer = self._answer(hook, dialects.for_hook(payload, hook, hook.events[event]), seconds)
             if answer.decision != "none" and self._is_past_blocking(event):
@@ -80,6 +82,13 @@ class Chain:
         except HandlerFailed as error:
             self._report(hook, f"it failed: {error}")
             return False
+
+    def _meets_condition(self, hook: Hook, payload: Payload, aliases: Sequence[str]) -> bool:
+        if hook.condition is None:
+            return True
+        from swarmhooks.declared.conditions import holds
+
+        return holds(hook.condition, payload, aliases, self._setting)
 
     def _seconds_for(self, hook: Hook, waiting: int) -> float:
         left = self._deadline - time.monotonic()

@@ -1,6 +1,7 @@
 """The `command` handler. The command line is the definition's alone: the payload goes to stdin."""
 
 import os
+import re
 import shutil
 from collections.abc import Mapping
 
@@ -13,6 +14,7 @@ from swarmhooks.text import one_line
 
 BLOCKING_EXIT_CODE = 2
 _SHOWN_CHARS = 300
+_PLACEHOLDER = re.compile(r"\$\{(PLUGIN_ROOT|CLAUDE_PLUGIN_ROOT|CLAUDE_PROJECT_DIR)\}")
 
 
 def run(hook: Hook, command: Command, payload: Payload, setting: Setting, seconds: float) -> Answer:
@@ -45,10 +47,13 @@ def run(hook: Hook, command: Command, payload: Payload, setting: Setting, second
 
 
 def _argv(command: Command, payload: Payload, cwd: str, env: Mapping[str, str]) -> list[str]:
+    if command.args is not None:
+        return [_PLACEHOLDER.sub(lambda found: env[found[1]], word) for word in (command.line, *command.args)]
     if command.powershell:
+        line = _PLACEHOLDER.sub(r"${env:\1}", command.line)
         shell = "pwsh" if os.name != "nt" or shutil.which("pwsh", path=env.get("PATH")) else "powershell"
         # Without this, PowerShell turns a script's exit code 2 into 1.
-        line = f"{command.line}\nif (-not $?) {{ if ($LASTEXITCODE) {{ exit $LASTEXITCODE }}; exit 1 }}"
+        line += "\nif (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE }; exit 1 }"
         return [shell, "-NoProfile", "-NonInteractive", "-Command", line]
     bash = shutil.which("bash", path=env.get("PATH"))
     if bash is None and os.name == "nt":

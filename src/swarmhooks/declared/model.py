@@ -10,6 +10,7 @@ Payload = dict[str, Any]
 
 REQUEST_EVENTS = ("before_context_build", "after_context_build", "before_model_call")
 """What one model request raises, in order."""
+TOOL_EVENTS = ("before_tool_dispatch", "after_tool_dispatch", "tool_failed")
 RUN_EVENTS = ("run_completed", "run_failed")
 PART_OF_EVENT = {
     "before_context_compact": "context",
@@ -69,6 +70,14 @@ class Command:
     environment: Mapping[str, str] = field(default_factory=dict)
     powershell: bool = False
     takes_resource: bool = False
+    args: tuple[str, ...] | None = None
+    """With these, `line` is a program, and no shell reads either."""
+
+
+@dataclass(frozen=True)
+class Condition:
+    tool: str
+    pattern: str
 
 
 @dataclass(frozen=True)
@@ -100,6 +109,7 @@ class Hook:
     matcher: str = ""
     capabilities: frozenset[str] = frozenset()
     timeout: float | None = None
+    condition: Condition | None = None
 
 
 @dataclass(frozen=True)
