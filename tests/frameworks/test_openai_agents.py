@@ -198,6 +198,33 @@ def test_the_tools_of_an_mcp_server(swarm, planned, tmp_path):
     assert len({sent.system_instructions for sent in model.calls}) == 1
 
 
+def test_an_mcp_error_result_is_a_failure(swarm, planned, tmp_path):
+    pytest.importorskip("mcp.server.mcpserver")
+    calls = [("write_file", {"path": path, "content": ""}) for path in ("no/folder.txt", "a.txt")]
+    model = ScriptedModel([[function_call(*one, call_id=f"c{n}") for n, one in enumerate(calls)], DONE])
+    failed, extracted = {}, []
+
+    @swarm.add_hook
+    def note(event, scope):
+        if event.kind is Kind.AFTER_TOOL:
+            failed[event.tool.arguments["path"]] = event.failed
+
+    async def run():
+        start = {
+            "command": sys.executable,
+            "args": [str(write(tmp_path / "s.py", MCP_SERVER))],
+            "cwd": planned,
+        }
+        async with agents.mcp.MCPServerStdio(
+            start, client_session_timeout_seconds=120, custom_data_extractor=extracted.append
+        ) as server:
+            await SwarmRunner(swarm).run(agents.Agent("coder", model=model, mcp_servers=[server]), "Go")
+
+    asyncio.run(run())
+    assert failed == {"no/folder.txt": True, "a.txt": False}
+    assert len(extracted) == 2
+
+
 def test_a_custom_tool(swarm):
     ran = []
     tool = agents.CustomTool("bash", "Runs a command.", lambda context, text: ran.append(text) or "ok")

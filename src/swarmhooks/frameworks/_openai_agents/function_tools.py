@@ -20,6 +20,7 @@ from agents.util._approvals import evaluate_function_tool_approval, parse_functi
 
 from swarmhooks.frameworks._conversation import Call, Conversation
 from swarmhooks.frameworks._messages import joined
+from swarmhooks.frameworks._openai_agents.mcp_errors import errors_of_call, watch_server
 from swarmhooks.frameworks._openai_agents.run import Run, current
 from swarmhooks.frameworks._roster import caller, holding
 
@@ -76,10 +77,11 @@ class _Hooks:
             await to_thread(conversation.answered, call.id, True)
         if verdict.rewritten is not None:
             arguments = json.dumps(verdict.rewritten)
-        errors: list[Exception] = []
+        errors: list[object] = []
+        marked = errors if watch_server(self._tool) else None
         nested, context.run_config = self._run.inside(conversation, context.tool_call_id)
         try:
-            with holding(caller, conversation), holding(current, nested):
+            with holding(caller, conversation), holding(current, nested), holding(errors_of_call, marked):
                 output = await _noting_errors(self._tool, errors).on_invoke_tool(context, arguments)
         except Exception as error:
             await to_thread(nested.end, failed=True)
@@ -109,7 +111,7 @@ class _Hooks:
         )
 
 
-def _noting_errors(tool: FunctionTool, errors: list[Exception]) -> FunctionTool:
+def _noting_errors(tool: FunctionTool, errors: list[object]) -> FunctionTool:
     """The SDK turns an exception into an ordinary result, and tells only this callback of its invoker."""
     tool = copy(tool)
     invoker: Any = tool.on_invoke_tool
