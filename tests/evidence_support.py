@@ -24,6 +24,7 @@ class Receiver:
     def __init__(self):
         self.requests = []
         self.answer = allow
+        self.headers = {}
         receiver = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -35,6 +36,8 @@ class Receiver:
                 content = reply if isinstance(reply, bytes) else json.dumps(reply).encode()
                 self.send_response(status)
                 self.send_header("Content-Length", str(len(content)))
+                for header in receiver.headers.items():
+                    self.send_header(*header)
                 self.end_headers()
                 self.wfile.write(content)
 

@@ -142,7 +142,7 @@ def test_a_call_the_bus_missed_is_sent_later_as_history(bus, session):
     assert eventually(lambda: bus.events("PreToolUse"))[0]["evidence_phase"] == "post_hoc"
 
 
-@pytest.mark.parametrize("status", [400, 500])
+@pytest.mark.parametrize("status", [400, 403, 409, 500])
 def test_an_event_the_bus_refuses_does_not_hold_up_the_rest(status, bus, session):
     bus.answer = lambda body: (status, {}) if b'"event_type": "SessionStart"' in body else allow(body)
     session.after_tool(*READ, "text")
@@ -152,7 +152,7 @@ def test_an_event_the_bus_refuses_does_not_hold_up_the_rest(status, bus, session
 def test_otlp_is_decoded_by_a_receiver_after_an_outage(receiver, configure, session, log, project):
     service = pytest.importorskip("opentelemetry.proto.collector.logs.v1.logs_service_pb2")
     configure(f'evidence.otlp.url = "{receiver.url}"')
-    receiver.answer = lambda body: (500, b"")
+    receiver.answer = lambda body: (503, b"")
     session.before_tool("bash", {"command": "git push -f", "nothing": None, "mixed": [1, "a", {"b": 2.5}]})
     session.close()
     cursor = project / ".swarm/local/forward-otlp.json"

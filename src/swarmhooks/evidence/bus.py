@@ -10,23 +10,11 @@ from typing import Literal
 from urllib.parse import urlsplit
 
 from swarmhooks.config.evidence import BusConfig
+from swarmhooks.evidence.delivery import ABOUT_THE_CONTENT, PASSING, Faulted, Refused, Undelivered
 from swarmhooks.evidence.envelope import NORMALISED_FIELDS, Record, present
 
 MAX_REPLY_BYTES = 256 * 1024
 _DROPPED_BY_HOOKBUS = ("evidence_phase", "agent_id", *NORMALISED_FIELDS)
-_NEVER_ACCEPTABLE = (400, 413, 422)
-
-
-class Undelivered(Exception):
-    """The message holds no URL and no token, so it is safe to show and to store."""
-
-
-class Refused(Undelivered):
-    """The receiver will never take this event, so sending it again is pointless."""
-
-
-class Faulted(Undelivered):
-    """Either the receiver is broken, or this event breaks it."""
 
 
 @dataclass(frozen=True)
@@ -80,13 +68,12 @@ def _exchange(body: bytes, config: BusConfig, token: str) -> bytes | Undelivered
         return Undelivered(error.strerror or "the connection was closed")
     except (HTTPException, ValueError):
         return Undelivered("the URL, the token or the reply is malformed")
+    if 200 <= status < 300:
+        return reply
     if status in (401, 403):
-        return Undelivered(f"HTTP {status}; check the token in {config.token_env}")
-    if status in _NEVER_ACCEPTABLE:
-        return Refused(f"HTTP {status}")
-    if status == 500:
-        return Faulted("HTTP 500")
-    return reply if 200 <= status < 300 else Undelivered(f"HTTP {status}")
+        return Faulted(f"HTTP {status}; check the token in {config.token_env}")
+    failure = Refused if status in ABOUT_THE_CONTENT else Undelivered if status in PASSING else Faulted
+    return failure(f"HTTP {status}")
 
 
 def _request(body: bytes, config: BusConfig, token: str) -> tuple[int, bytes]:

@@ -14,7 +14,8 @@ from pathlib import Path
 
 from swarmhooks.config.evidence import BusConfig
 from swarmhooks.errors import SwarmError
-from swarmhooks.evidence.bus import Faulted, Refused, Undelivered, post
+from swarmhooks.evidence.bus import post
+from swarmhooks.evidence.delivery import Faulted, Refused, Undelivered
 from swarmhooks.evidence.envelope import Record, envelope
 from swarmhooks.evidence.reader import Follower, listed, seq_of
 from swarmhooks.evidence.spool import Cursor, Spool, destinations
@@ -27,18 +28,21 @@ GIVE_UP_SECONDS = 300.0
 """After this long an outage the process ends. The next event starts another."""
 PATIENT_FAULTS = 3
 """After this many server errors, the record itself is suspected."""
+REST_SECONDS = 30.0
+"""After an answer that must not be retried, no other forwarder starts for this long."""
 _POLL_SECONDS = 0.2
 _LONGEST_RETRY_SECONDS = 10.0
 
 
 class Forwarder:
-    def __init__(self, project: Project, spool: Spool, env: Mapping[str, str]) -> None:
+    def __init__(self, project: Project, spool: Spool, env: Mapping[str, str], patience: int = 0) -> None:
         self._project = project
         self._spool = spool
         self._env = env
         self._saved = spool.cursor()
         self._follower = Follower(spool.folder, self._saved.chain, self._saved.seq)
         self._batch: list[Record] = []
+        self._patience = patience
         self._faults = 0
 
     @property
@@ -82,14 +86,34 @@ class Forwarder:
     def _send(self) -> None:
         config = self._project.config(self._env).evidence
         if self._spool.name == "otlp":
-            _export(self._batch, str(config.otlp.url), self._project.root.name)
-            self._batch.clear()
+            self._export(str(config.otlp.url))
         while self._batch:
             try:
                 self._publish(_after_the_fact(self._batch[0]), config.bus)
             except Refused as error:
-                self._project.log_error(f"the bus refused evidence record {seq_of(self._batch[0])}: {error}")
+                self._pass_over(error)
             del self._batch[0]
+            self._faults = 0
+
+    def _export(self, url: str) -> None:
+        """A refused request is never repeated. Smaller ones follow, until the record at fault is alone."""
+        size = len(self._batch)
+        while records := self._batch[:size]:
+            try:
+                if rejected := _export(records, url, self._project.root.name):
+                    span = f"{seq_of(records[0])} to {seq_of(records[-1])}"
+                    self._project.log_error(f"evidence.otlp refused {rejected} of evidence records {span}")
+                size *= 2
+            except Refused as error:
+                if len(records) > 1:
+                    size = len(records) // 2
+                    continue
+                self._pass_over(error)
+            del self._batch[: len(records)]
+
+    def _pass_over(self, error: Refused) -> None:
+        name, seq = self._spool.name, seq_of(self._batch[0])
+        self._project.log_error(f"evidence.{name} refused evidence record {seq}: {error}")
 
     def _publish(self, record: Record, config: BusConfig) -> None:
         """A bus that takes word of the failure, then fails on the record again, is not merely down."""
@@ -99,7 +123,7 @@ class Forwarder:
             return
         except Faulted:
             self._faults += 1
-            if self._faults <= PATIENT_FAULTS:
+            if self._faults <= self._patience:
                 raise
         failure = {"error_type": "delivery_failed", "parent_event_id": record["event_id"]}
         with suppress(Refused):
@@ -123,14 +147,14 @@ def _after_the_fact(record: Record) -> Record:
     return record | {"evidence_phase": "post_hoc"} if record.get("evidence_phase") == "pre_commit" else record
 
 
-def _export(records: list[Record], url: str, project_name: str) -> None:
+def _export(records: list[Record], url: str, project_name: str) -> int:
     try:
         from swarmhooks.evidence.otlp import export
     except ImportError:
         raise Undelivered(
             'the otel extra is not installed: pip install ".[otel]" in a clone of swarmhooks'
         ) from None
-    export(records, url, project_name)
+    return export(records, url, project_name)
 
 
 def forward_now(project: Project, names: list[str], env: Mapping[str, str]) -> dict[str, int]:
@@ -146,7 +170,7 @@ def forward_now(project: Project, names: list[str], env: Mapping[str, str]) -> d
     return sent
 
 
-def _run_until_idle(forwarder: Forwarder) -> bool:
+def _run_until_idle(forwarder: Forwarder, name: str) -> bool:
     """False when it gave up."""
     last_sent, pause = time.monotonic(), _POLL_SECONDS
     while forwarder.wanted:
@@ -155,12 +179,22 @@ def _run_until_idle(forwarder: Forwarder) -> bool:
                 last_sent, pause = time.monotonic(), _POLL_SECONDS
             elif time.monotonic() - last_sent > IDLE_SECONDS:
                 return True
-        except Undelivered:
+        except Undelivered as error:
+            if name == "otlp" and isinstance(error, Faulted):
+                _rest(forwarder, REST_SECONDS)
+                break
             if time.monotonic() - last_sent > GIVE_UP_SECONDS:
                 break
             pause = min(pause * 2, _LONGEST_RETRY_SECONDS)
+            _rest(forwarder, min(error.retry_after, GIVE_UP_SECONDS) - pause)
         time.sleep(pause)
     return False
+
+
+def _rest(forwarder: Forwarder, seconds: float) -> None:
+    until = time.monotonic() + seconds
+    while time.monotonic() < until and forwarder.wanted:
+        time.sleep(_POLL_SECONDS)
 
 
 def _main(root: str, folder: str, name: str) -> None:
@@ -169,8 +203,8 @@ def _main(root: str, folder: str, name: str) -> None:
         while True:
             # The wait outlasts a hook's glance at the lock; a second forwarder gives way.
             with locked(spool.lock_path, wait=_POLL_SECONDS):
-                forwarder = Forwarder(project, spool, os.environ)
-                idle = _run_until_idle(forwarder)
+                forwarder = Forwarder(project, spool, os.environ, PATIENT_FAULTS)
+                idle = _run_until_idle(forwarder, name)
             # A hook that appended just before the release saw the lock held, and started no one.
             if not idle or not forwarder.is_behind():
                 return

@@ -25,6 +25,7 @@ def run(event: Event, scope: Scope) -> Outcome | None:
 
 def _consult(entry: Entry) -> Outcome | None:
     from swarmhooks.evidence import attestation, bus
+    from swarmhooks.evidence.delivery import Undelivered
     from swarmhooks.evidence.reader import chain_id
     from swarmhooks.evidence.redaction import JUDGED, sentence
 
@@ -34,7 +35,7 @@ def _consult(entry: Entry) -> Outcome | None:
     origin = chain_id(scope.project.local)
     try:
         answer = bus.ask(entry.main(JUDGED), scope.config.evidence.bus, event.env, origin)
-    except bus.Undelivered as error:
+    except Undelivered as error:
         return _apply_fail_mode(entry, str(error))
     # HookBus puts each subscriber's name in brackets, and ours would read as a forged delimiter.
     reason = sentence(answer.reason.replace("[swarmhooks] ", ""))
