@@ -1,8 +1,7 @@
 - id: swarmhooks-check
   name: swarmhooks check
-  description: Runs the slop rules on the staged changes.
+  description: Runs the slop rules on the staged changes, a range of commits or whole files.
   entry: swarmhooks check --staged
   language: python
-  pass_filenames: false
-  always_run: true
-  stages: [pre-commit]
+  require_serial: true
+  stages: [pre-commit, manual]

@@ -1,9 +1,12 @@
 """`swarmhooks check`, in a repository that has no .swarm/."""
 
+import os
 import subprocess
+import sys
 
 import pytest
-from support import commit, git, swarmhooks, write
+import yaml
+from support import REPOSITORY, commit, git, swarmhooks, write
 
 SWALLOWS = "def load(path):\n    try:\n        return read(path)\n    except Exception:\n        pass\n"
 TOTAL = """func {name}({items} []Item) int {{
@@ -159,3 +162,98 @@ def test_the_oldest_commit_of_a_shallow_clone_is_not_taken_for_the_whole_project
     result = cli("check", "HEAD", "--root", str(tmp_path / "shallow"))
     assert result.code == 2
     assert "shallow clone" in result.err
+
+
+def test_sarif_starts_at_the_repository_and_knows_a_moved_line(project, cli):
+    def results(text):
+        write(project / "app/a.py", text)
+        found = cli("check", "--format", "sarif", "--root", project / "app").json["runs"][0]["results"]
+        assert {one["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] for one in found} == {
+            "app/a.py"
+        }
+        return [one["partialFingerprints"]["primaryLocationLineHash"] for one in found]
+
+    (first,) = results(SWALLOWS)
+    moved, twin = results("x = 1\n" + SWALLOWS + SWALLOWS.replace("load", "other"))
+    assert first == moved != twin
+
+
+@pytest.mark.skipif(os.name == "nt" or os.geteuid() != 0, reason="needs to give a folder away")
+def test_another_users_repository(project, cli, tmp_path):
+    write(project / "a.py", SWALLOWS)
+    (project / ".swarm").mkdir()
+    os.chown(project, 12345, -1)
+    for command in ("check", "coupling"):
+        refused = cli(command)
+        assert refused.code == 2 and f"git config --global --add safe.directory {project}" in refused.err
+    assert "safe.directory" in cli("doctor").out
+    for env in (
+        {"GIT_CONFIG_GLOBAL": str(write(tmp_path / "config", f"[safe]\ndirectory = {project}\n"))},
+        {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "safe.directory", "GIT_CONFIG_VALUE_0": "*"},
+    ):
+        assert cli("check", env=env).code == 1
+
+
+@pytest.mark.parametrize("lacking", ["blob:none", "tree:0"])
+@pytest.mark.parametrize("commits", ["HEAD~2..HEAD", "HEAD~1"])
+def test_a_partial_clone_is_told_how_to_fetch(lacking, commits, project, cli, tmp_path):
+    for version in range(3):
+        write(project / "a.py", f"x = {version}\n" + SWALLOWS * bool(version))
+        write(project / "cart.go", "package shop\n" + TOTAL.format(name=f"total{version // 2}", items="a"))
+        write(project / "bill.go", "package shop\n" + TOTAL.format(name="due", items="b") * bool(version))
+        commit(project)
+    git(project, "config", "uploadpack.allowFilter", "true")
+    clone = tmp_path / "partial"
+    git(project, "clone", "-q", f"--filter={lacking}", project.as_uri(), str(clone))
+    result = cli("check", commits, "--json", cwd=clone)
+    assert "partial clone" in result.err
+    for _ in range(2):
+        if result.code == 2:
+            git(clone, *result.err.split("`")[1].split()[1:])
+            result = cli("check", commits, "--json", cwd=clone)
+    assert found(result) == found(cli("check", commits, "--json")) != []
+
+
+@pytest.fixture(params=[{}, {"pass_filenames": False}], ids=["published", "without file names"])
+def pre_commit(request, project):
+    """The real pre-commit with the published hook. `old.py` has a fault, and so has the last commit."""
+    pytest.importorskip("pre_commit")
+    (published,) = yaml.safe_load((REPOSITORY / ".pre-commit-hooks.yaml").read_text())
+    hook = published | {"language": "system", "exclude": "^left/"} | request.param
+    write(project / ".pre-commit-config.yaml", yaml.dump({"repos": [{"repo": "local", "hooks": [hook]}]}))
+    write(project / "old.py", SWALLOWS + "".join(f"class C{n}:\n    size = {n}\n" for n in range(150)))
+    commit(project)
+    write(project / "new.py", "x = 1  # noqa\n")
+    commit(project)
+
+    def run(*arguments):
+        command = [sys.executable, "-m", "pre_commit", *arguments]
+        done = subprocess.run(command, cwd=project, capture_output=True, text=True)
+        paths = [line.partition(":")[0] for line in done.stdout.splitlines() if ".py:" in line]
+        assert done.returncode == bool(paths), done.stdout
+        return paths
+
+    return run
+
+
+def test_pre_commit_checks_what_it_was_asked_to(project, pre_commit):
+    assert pre_commit("run") == []
+    assert pre_commit("run", "--all-files") == ["new.py", "old.py"]
+    assert pre_commit("run", "--from-ref", "HEAD~1", "--to-ref", "HEAD") == ["new.py"]
+    pre_commit("install")
+    write(project / "new.py", "x = 1  # noqa\ny = 2\n")
+    git(project, "commit", "-am", "An old fault does not stop a commit")
+    write(project / "new.py", "x = 1  # noqa\n" + SWALLOWS)
+    with pytest.raises(subprocess.CalledProcessError) as refused:
+        git(project, "commit", "-am", "A new one does")
+    assert "new.py:5: swallowed-error" in refused.value.stderr
+
+
+@pytest.mark.parametrize("pre_commit", [{}], indirect=True)
+def test_pre_commit_chooses_the_files(project, pre_commit):
+    write(project / "left/out.py", SWALLOWS)
+    write(project / "staged.py", "y = 1  # noqa\n")
+    git(project, "add", "-A")
+    assert pre_commit("run") == ["staged.py"]
+    assert pre_commit("run", "--files", "old.py") == ["old.py"]
+    assert pre_commit("run", "--all-files") == ["new.py", "old.py", "staged.py"]

@@ -3,13 +3,12 @@
 import os
 from enum import StrEnum
 from functools import partial
-from typing import Annotated, Any
-from urllib.parse import quote
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
-from swarmhooks import __version__
-from swarmhooks.analysis.slop.findings import RULES
+from swarmhooks.analysis.slop.findings import SIZE_RULES
 from swarmhooks.cli.common import JsonOption, RootOption, any_project, print_json, require_config, show
 from swarmhooks.errors import SwarmError
 from swarmhooks.text import one_line
@@ -22,8 +21,9 @@ class Format(StrEnum):
 
 
 def command(
-    commits: Annotated[
-        str | None, typer.Argument(metavar="[A..B]", help="A range, or one commit. Default: the work tree.")
+    targets: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[A..B]", help="A range, or one commit. Default: the work tree."),
     ] = None,
     staged: Annotated[
         bool, typer.Option("--staged", help="Check what is staged for the next commit.")
@@ -35,14 +35,22 @@ def command(
     """Run the slop rules on a diff. Exits with 1 when they find something."""
     from swarmhooks.context.diff_review import review_diff
     from swarmhooks.context.prompts import render
-    from swarmhooks.project.diffs import read_diff
+    from swarmhooks.project.diffs import advising_a_fetch, read_diff, read_for_pre_commit
 
-    if staged and commits is not None:
-        raise SwarmError("give either --staged or a range of commits, not both")
+    under_pre_commit = staged and os.environ.get("PRE_COMMIT") == "1"
+    if targets and not under_pre_commit and (staged or len(targets) > 1):
+        raise SwarmError("give either --staged or one range of commits")
     project = any_project(root)
     config = require_config(project)
-    diff = read_diff(project.worktree, commits, staged=staged)
-    verdict = review_diff(diff, config)
+    files = _within(project.worktree, targets) if under_pre_commit and targets else None
+    if under_pre_commit:
+        diff = read_for_pre_commit(project.worktree, files, os.environ)
+    else:
+        diff = read_diff(project.worktree, targets[0] if targets else None, staged=staged)
+    with advising_a_fetch(diff.after):
+        verdict = review_diff(diff, config)
+    # pre-commit leaves out what its `exclude` names, and also what was deleted.
+    excluded = set() if files is None else {edit.path for edit in diff.edits if edit.after} - set(files)
     for problem in (*diff.unreadable, *verdict.skipped):
         _remark(problem)
     say = partial(render, project=project, report=_remark)
@@ -54,9 +62,12 @@ def command(
             "message": say(found.macro, found.values),
         }
         for found in verdict.findings
+        if found.path not in excluded and not (diff.whole_files and found.rule in SIZE_RULES)
     ]
     if output is Format.SARIF:
-        print_json(_sarif(findings))
+        from swarmhooks.cli.sarif import sarif
+
+        print_json(sarif(findings, diff))
     elif as_json or output is Format.JSON:
         print_json(findings)
     else:
@@ -71,28 +82,6 @@ def _remark(problem: str) -> None:
     show(f"swarmhooks: {one_line(problem)}", error=True)
 
 
-def _sarif(findings: list[dict[str, Any]]) -> dict[str, Any]:
-    rules = [{"id": rule, "shortDescription": {"text": summary}} for rule, summary in RULES.items()]
-    results = [
-        {
-            "ruleId": finding["rule"],
-            "ruleIndex": list(RULES).index(finding["rule"]),
-            "level": "warning",
-            "message": {"text": finding["message"]},
-            "locations": [
-                {
-                    "physicalLocation": {
-                        "artifactLocation": {"uri": quote(os.fsencode(finding["path"]))},
-                        "region": {"startLine": finding["line"]},
-                    }
-                }
-            ],
-        }
-        for finding in findings
-    ]
-    driver = {"name": "swarmhooks", "version": __version__, "rules": rules}
-    return {
-        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
-        "version": "2.1.0",
-        "runs": [{"tool": {"driver": driver}, "results": results}],
-    }
+def _within(folder: Path, names: list[str]) -> list[str]:
+    paths = (Path.cwd() / name for name in names)
+    return [path.relative_to(folder).as_posix() for path in paths if path.is_relative_to(folder)]

@@ -27,12 +27,17 @@ class Checkout(NamedTuple):
 
 
 def find_checkout(root: Path) -> Checkout | None:
+    """None where git has no repository to offer, for whatever reason."""
     try:
-        answer = git(root, "rev-parse", "--absolute-git-dir", "--show-prefix", "--revs-only", "HEAD")
+        return require_checkout(root)
     except GitUnavailable:
         raise
     except GitError:
         return None
+
+
+def require_checkout(root: Path) -> Checkout:
+    answer = git(root, "rev-parse", "--absolute-git-dir", "--show-prefix", "--revs-only", "HEAD")
     git_dir, prefix, head = os.fsdecode(answer).split("\n")[:3]
     return Checkout(git_dir, prefix, head or empty_tree(root))
 

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from swarmhooks.analysis.slop.findings import Edit
 from swarmhooks.analysis.slop.languages import language_of
 from swarmhooks.analysis.slop.paths import MAX_FILE_BYTES, is_generated
 from swarmhooks.errors import SwarmError
-from swarmhooks.project.checkout import differing, empty_tree, find_checkout, uncommitted
-from swarmhooks.project.git import GitError, git
+from swarmhooks.project.checkout import Checkout, differing, empty_tree, require_checkout, uncommitted
+from swarmhooks.project.git import GitError, NoRepository, ObjectsMissing, git
 from swarmhooks.project.revisions import Revision, WorkTree, paths_in
 
 TIMEOUT_SECONDS = 120.0
@@ -25,53 +26,94 @@ class Diff:
     after: WorkTree
     unreadable: list[str]
     """A line for each source file that was left out."""
+    prefix: str
+    """The project's folder below the repository's root."""
+    whole_files: bool = False
+    """The files are taken as new, so the size of the change means nothing."""
+
+
+class _Unrelated(SwarmError):
+    """Two commits have no ancestor in common."""
 
 
 def read_diff(root: Path, commits: str | None = None, *, staged: bool = False) -> Diff:
     """By default the work tree, new files too, against HEAD."""
-    checkout = find_checkout(root)
-    if checkout is None:
-        raise SwarmError(f"{root} is not in a git repository, so there is no diff to check")
+    checkout = _checkout(root)
     if commits is not None:
-        return _between(root, *_ends_of(root, commits))
-    if not staged:
-        return _diff(
-            root, checkout.head, WorkTree(root, TIMEOUT_SECONDS), uncommitted(root, checkout, TIMEOUT_SECONDS)
-        )
+        return _between(root, checkout, *_ends_of(root, commits))
+    if staged:
+        return _diff(checkout, checkout.head, *_staged(root, checkout))
+    changed = uncommitted(root, checkout, TIMEOUT_SECONDS)
+    return _diff(checkout, checkout.head, WorkTree(root, TIMEOUT_SECONDS), changed)
+
+
+def read_for_pre_commit(root: Path, files: Sequence[str] | None, env: Mapping[str, str]) -> Diff:
+    """What pre-commit was asked to check. It names a range in `env`; `--all-files` shows only in `files`."""
+    if (old := env.get("PRE_COMMIT_FROM_REF")) and (new := env.get("PRE_COMMIT_TO_REF")):
+        try:
+            return read_diff(root, f"{old}...{new}")
+        except _Unrelated:
+            return read_diff(root, f"{old}..{new}")  # As pre-commit does.
+    checkout = _checkout(root)
+    after, changed = _staged(root, checkout)
+    is_committing = "GIT_INDEX_FILE" in env
+    if is_committing or (changed and set(files or ()) <= set(changed)):
+        return _diff(checkout, checkout.head, after, changed)
+    if files is None:
+        files = paths_in(git(root, "ls-files", "-z", timeout=TIMEOUT_SECONDS))
+    whole = _diff(checkout, empty_tree(root), WorkTree(root, TIMEOUT_SECONDS), files)
+    return replace(whole, whole_files=True)
+
+
+@contextmanager
+def advising_a_fetch(after: WorkTree, old: str | None = None) -> Iterator[None]:
+    """`git diff` makes a partial clone fetch both of its sides. Without `old`, all of `after` is needed."""
+    try:
+        yield
+    except ObjectsMissing:
+        new = after.name if isinstance(after, Revision) else ""
+        command = f"git diff --shortstat {old or empty_tree(after.root)} {new}".strip()
+        raise SwarmError(
+            f"this partial clone lacks files that the check reads; `{command}` fetches them, then check again"
+        ) from None
+
+
+def _checkout(root: Path) -> Checkout:
+    try:
+        return require_checkout(root)
+    except NoRepository:
+        raise SwarmError(f"{root} is not in a git repository, so there is no diff to check") from None
+
+
+def _staged(root: Path, checkout: Checkout) -> tuple[Revision, list[str]]:
     if tree := _tree_being_committed(root, checkout.git_dir):
-        return _between(root, checkout.head, tree)
-    listing = git(
-        root,
-        "diff-index",
-        "--cached",
-        "-z",
-        "--name-only",
-        "--relative",
-        checkout.head,
-        timeout=TIMEOUT_SECONDS,
-    )
-    return _diff(root, checkout.head, Revision(root, "", TIMEOUT_SECONDS), paths_in(listing))
+        return Revision(root, tree, TIMEOUT_SECONDS), differing(root, checkout.head, tree, TIMEOUT_SECONDS)
+    options = "--cached", "-z", "--name-only", "--relative"
+    listing = git(root, "diff-index", *options, checkout.head, timeout=TIMEOUT_SECONDS)
+    return Revision(root, "", TIMEOUT_SECONDS), paths_in(listing)
 
 
-def _between(root: Path, old: str, new: str) -> Diff:
-    return _diff(root, old, Revision(root, new, TIMEOUT_SECONDS), differing(root, old, new, TIMEOUT_SECONDS))
+def _between(root: Path, checkout: Checkout, old: str, new: str) -> Diff:
+    after = Revision(root, new, TIMEOUT_SECONDS)
+    with advising_a_fetch(after, old):
+        return _diff(checkout, old, after, differing(root, old, new, TIMEOUT_SECONDS))
 
 
-def _diff(root: Path, old: str, after: WorkTree, changed: list[str]) -> Diff:
+def _diff(checkout: Checkout, old: str, after: WorkTree, changed: Sequence[str]) -> Diff:
     paths = sorted({path for path in changed if not is_generated(path) or path.endswith(".md")})
     if len(paths) > MAX_CHANGED_FILES:
         raise SwarmError(
             f"the diff has {len(paths):,} files, over the limit of {MAX_CHANGED_FILES:,}; check fewer"
         )
-    olds, news = Revision(root, old, TIMEOUT_SECONDS).read_all(paths), after.read_all(paths)
+    with advising_a_fetch(after, old):
+        olds, news = Revision(after.root, old, TIMEOUT_SECONDS).read_all(paths), after.read_all(paths)
     edits = list(_readable(olds, news))
     left_out = set(paths) - {edit.path for edit in edits}
     why = (
         f"it is not a UTF-8 file of at most {MAX_FILE_BYTES // 1024:,} KiB in the project, named on one line"
     )
-    return Diff(
-        edits, after, [f"{path} was not checked: {why}" for path in sorted(left_out) if language_of(path)]
-    )
+    unreadable = [f"{path} was not checked: {why}" for path in sorted(left_out) if language_of(path)]
+    return Diff(edits, after, unreadable, checkout.prefix)
 
 
 def _readable(olds: dict[str, str | None], news: dict[str, str | None]) -> Iterator[Edit]:
@@ -84,7 +126,12 @@ def _ends_of(root: Path, commits: str) -> tuple[str, str]:
     """A..B and A...B mean what they do to `git diff`; a single commit is compared with its parent."""
     if "..." in commits:
         left, right = (_commit(root, name or "HEAD") for name in commits.split("...", 1))
-        return git(root, "merge-base", left, right).decode().strip(), right
+        try:
+            return git(root, "merge-base", left, right, timeout=TIMEOUT_SECONDS).decode().strip(), right
+        except GitError:
+            raise _Unrelated(
+                f"{commits} has no common ancestor; in a shallow clone, run `git fetch --unshallow`"
+            ) from None
     if ".." in commits:
         left, right = (_commit(root, name or "HEAD") for name in commits.split("..", 1))
         return left, right

@@ -1,6 +1,9 @@
 """The one place that starts git."""
 
 import os
+import re
+import shlex
+from contextlib import suppress
 from pathlib import Path
 
 from swarmhooks.errors import SwarmError
@@ -16,6 +19,7 @@ _OVERRIDES = (
     "color.ui=false",
 )
 _FILTERING = frozenset(("status", "diff", "diff-index", "diff-files"))
+_USERS_CONFIG = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
 _NO_FILTER = (("clean", ""), ("process", ""), ("required", "false"))
 
 
@@ -27,13 +31,34 @@ class GitUnavailable(GitError):
     """Git is missing or hung, so a further call is no use."""
 
 
+class NoRepository(GitError):
+    """The folder is not in one."""
+
+
+class ObjectsMissing(GitError):
+    """A partial clone has not fetched what was asked for, and we never fetch."""
+
+
 def git_argv(*args: str) -> list[str]:
-    return ["git", "--no-pager", *(word for setting in _OVERRIDES for word in ("-c", setting)), *args]
+    settings = (*_OVERRIDES, *_safe_directories())
+    return ["git", "--no-pager", *(word for setting in settings for word in ("-c", setting)), *args]
+
+
+def _safe_directories() -> list[str]:
+    """Those that the user's environment names, as in a container. `git_env` drops its other settings."""
+    settings = [
+        f"{key}={os.environ.get(name.replace('KEY', 'VALUE'), '')}"
+        for name, key in sorted(os.environ.items())
+        if name.startswith("GIT_CONFIG_KEY_")
+    ]
+    with suppress(ValueError):
+        settings += shlex.split(os.environ.get("GIT_CONFIG_PARAMETERS", ""))
+    return [setting for setting in settings if setting.lower().startswith("safe.directory=")]
 
 
 def git_env() -> dict[str, str]:
     """Without GIT_* variables, which a calling git hook sets for another repository or index."""
-    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    env = {name: value for name, value in os.environ.items() if name[:4] != "GIT_" or name in _USERS_CONFIG}
     return env | {
         "GIT_OPTIONAL_LOCKS": "0",
         "GIT_TERMINAL_PROMPT": "0",
@@ -63,10 +88,22 @@ def git(
         raise GitUnavailable(f"git did not answer within {timeout:g} s") from None
     except OSError as error:
         raise GitUnavailable(f"git cannot be run: {error.strerror}") from None
+    said = done.stderr.decode(errors="replace").strip()
+    # Newer versions only warn, and go on as if the file did not exist.
+    if "lazy fetching disabled" in said or (done.returncode and "promisor remote" in said):
+        raise ObjectsMissing(f"git {args[0]}: this partial clone has not fetched the files it needs")
     if done.returncode:
-        lines = done.stderr.decode(errors="replace").strip().splitlines()
-        raise GitError(f"git {args[0]}: {lines[0] if lines else f'exit {done.returncode}'}")
+        raise _failure(args[0], said or f"exit {done.returncode}")
     return done.stdout
+
+
+def _failure(subcommand: str, said: str) -> GitError:
+    if remedy := re.search(r"git config --global --add safe\.directory .*", said):
+        return GitError(
+            f"git refuses this repository, as another user owns it; if you trust it, run `{remedy[0]}`"
+        )
+    kind = NoRepository if said.startswith("fatal: not a git repository") else GitError
+    return kind(f"git {subcommand}: {said.splitlines()[0]}")
 
 
 def _without_filters(cwd: str | Path) -> dict[str, str]:

@@ -13,6 +13,8 @@ from swarmhooks.hosts.setup import declared_checks, host_checks, switch_checks
 from swarmhooks.hosts.setup.finding import Finding, Status
 from swarmhooks.locate import is_project
 from swarmhooks.pipeline import contained, is_off
+from swarmhooks.project.checkout import require_checkout
+from swarmhooks.project.git import GitError, NoRepository
 from swarmhooks.project.notes import load_notes
 from swarmhooks.project.plan import load_plan
 from swarmhooks.project.workspace import Project
@@ -112,6 +114,12 @@ def git(project: Project, env: Env) -> Iterator[Finding]:
     if not shutil.which("git", path=env.get("PATH", "")):
         message = "git is not on PATH, so there are no coupling warnings and no `check`."
         yield Finding("git", "warning", message, "Install git.")
+        return
+    try:
+        require_checkout(project.worktree)
+    except GitError as error:
+        if not isinstance(error, NoRepository):
+            yield Finding("git", "warning", f"{error}.", "Until git works here, shell edits are not checked.")
 
 
 def errors(project: Project, env: Env) -> Iterator[Finding]:
