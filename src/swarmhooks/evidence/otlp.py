@@ -11,7 +11,7 @@ from importlib.metadata import entry_points
 from urllib.parse import urlsplit
 
 import requests
-from google.protobuf.message import DecodeError
+from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 from opentelemetry.exporter.otlp.proto.common.log_encoder import encode_logs
 from opentelemetry.exporter.otlp.proto.http.log_exporter import OTLPLogExporter
 from opentelemetry.logs import LogRecord, SeverityNumber
@@ -40,7 +40,8 @@ def export(records: Sequence[Record], url: str, project_name: str) -> int:
     cause = f"HTTP {reply.status_code}"
     if reply.status_code < 300:
         with suppress(DecodeError):
-            return ExportLogsServiceResponse.FromString(reply.content).partial_success.rejected_log_records
+            answer = ExportLogsServiceResponse.FromString(reply.content)
+            return int(answer.partial_success.rejected_log_records)
         return 0
     # A wrong token or path is no reason to drop records. An empty request shows whether they are the cause.
     if reply.status_code in ABOUT_THE_CONTENT or _post([], endpoint).status_code < 300:

@@ -47,8 +47,8 @@ def git_argv(*args: str) -> list[str]:
 def _safe_directories() -> list[str]:
     """Those that the user's environment names, as in a container. `git_env` drops its other settings."""
     settings = [
-        f"{key}={os.environ.get(name.replace('KEY', 'VALUE'), '')}"
-        for name, key in sorted(os.environ.items())
+        f"{os.environ[name]}={os.environ.get(name.replace('KEY', 'VALUE'), '')}"
+        for name in sorted(os.environ)
         if name.startswith("GIT_CONFIG_KEY_")
     ]
     with suppress(ValueError):
