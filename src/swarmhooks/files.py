@@ -3,6 +3,7 @@
 import os
 import re
 import stat
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -50,12 +51,32 @@ def decode(content: bytes, name: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def open_private(path: str, flags: int) -> int:
+    """An `opener` whose new files only their owner can read."""
+    return os.open(path, flags, 0o600)
+
+
+def create_private(path: str | Path) -> None:
+    """Ahead of SQLite, which makes files that all can read, and gives its journals the database's mode."""
+    # Never opens one that exists: closing it would drop this process's locks on it.
+    with suppress(FileExistsError):
+        os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
+
+
+def is_own(status: os.stat_result) -> bool:
+    return sys.platform == "win32" or status.st_uid == os.geteuid()
+
+
+def _is_private(folder: Path) -> bool:
+    return folder.parts[-2:] == (".swarm", "local") or not folder.stat().st_mode & 0o077
+
+
 def write_atomically(path: Path, content: str | bytes, *, durable: bool = False) -> None:
     """Readers see the old content or the new, never part. `durable` also waits for the disk."""
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{path.name}.{os.getpid()}.{threading.get_ident()}.tmp")
     try:
-        with temporary.open("xb") as file:
+        with open(temporary, "xb", opener=open_private if _is_private(path.parent) else None) as file:
             with suppress(FileNotFoundError):
                 temporary.chmod(stat.S_IMODE(path.stat().st_mode))
             file.write(content.encode() if isinstance(content, str) else content)

@@ -50,6 +50,11 @@ def _reads_as_a_password(value: str) -> bool:
     return _looks_random(value) and not re.match(described, value)
 
 
+def _is_spelt_out(value: str) -> bool:
+    """Where only a password can stand, all but a variable or a blank to fill in is one."""
+    return not re.match(r"(?i)[$%<{\[(*…`-]|\.\.\.|(.)\1+$|pass(?:word)?\W*$", value)
+
+
 def _has_digit(value: str) -> bool:
     return any(character.isdigit() for character in value)
 
@@ -62,12 +67,35 @@ _NAME = (
     r"|密码|パスワード|пароль|contraseña)"
 )
 _BARE_VALUE = r"([^\s\"'`,;&\\。，]*[^\s\"'`,;&\\。，.)])"
+_WORD = r"""(?:\\?"([^"\n]{3,256}?)\\?"|'([^'\n]{3,256})'|([^\s"';|]{3,256}))"""
+_ARGUMENTS = r"""(?:\s(?:"[^"\n]{0,300}"|'[^'\n]{0,300}'|\\\r?\n|[^\n;|&"']){0,300}?)??"""
+# Hints, the program, and what stands before the password on its command line.
+_PASSWORD_OPTIONS = (
+    (("mysql", "mariadb"), r"(?:mysql|mariadb)[\w-]{0,12}", "(?:-p|--password=)"),
+    (("sshpass",), r"sshpass(?=\s+-p)", "-p ?"),
+    ((" login",), r"(?:docker|podman|buildah|skopeo|oras|registry|az|oc|cf) login", "(?:-p|--password) "),
+    (("mongo",), r"mongo(?:sh|dump|restore|export|import)?(?=\s+(?:-|\S+[:/]))", "(?:-p|--password) "),
+    (("-cli",), r"(?:redis|valkey)-cli", "(?:-a|--pass) "),
+    (
+        ("sqlcmd", "bcp ", "zip ", "ipmitool", "mosquitto"),
+        r"sqlcmd|bcp|(?:un)?zip|ipmitool|mosquitto_\w+",
+        "-P ?",
+    ),
+    (("ldap",), r"ldap(?:search|add|modify|delete|passwd|whoami)", "-w ?"),
+    (("7z", "rar "), r"7za?|(?:un)?rar", "-p"),
+    (("openssl",), "openssl", "(?:pass:|-k )"),
+    (("smbclient", "rpcclient"), "smbclient|rpcclient", r"-U ?[^\s%]{1,64}%"),
+    (("sqlplus",), "sqlplus", r"\w{1,64}/"),
+    (("htpasswd",), "htpasswd", r"-\w{0,4}b\w{0,4} \S{1,256} \S{1,64} "),
+)
 
 _RULES = (
     _Rule(
         "private key",
         ("private key",),
-        r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?s:.*?)(?:-----END [A-Z ]{1,50}-----|\Z)",
+        r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
+        r"(?s:(?:(?!-----BEGIN ).)*?-----END [A-Z ]{1,50}-----"
+        r"|(?:.{0,80}?[A-Za-z0-9+/=]{20,}+)*+[\s\w+/=]*+)",
     ),
     _Rule("AWS key", ("akia", "asia"), _START + r"(?:AKIA|ASIA)[A-Z0-9]{16}(?![A-Za-z0-9])"),
     _Rule(
@@ -107,14 +135,37 @@ _RULES = (
     _Rule(
         "password",
         ("curl",),
-        r"\s(?:-u|--user)[ =][\"']?[^\s:\"']{1,64}:([^\s\"']{1,256})",
+        r"\s(?:-[A-Za-z]{0,6}[uU] ?|--(?:proxy-)?user[ =])[\"']?[^\s:\"']{1,64}:([^\s\"']{1,256})",
         _is_literal,
     ),
-    _Rule("password", ("mysql",), r"mysql\w{0,8} [^\n]{0,200}?(?<= )-p[\"']?([^\s\"']{3,256})", _is_literal),
+    *(
+        _Rule("password", hints, rf"\b(?:{program})(?:\.exe)?{_ARGUMENTS}\s{option}{_WORD}", _is_spelt_out)
+        for hints, program, option in _PASSWORD_OPTIONS
+    ),
+    _Rule(
+        "password", ("-pass", "pass="), rf"\s--?[a-z-]{{0,20}}pass(?:word|wd|phrase)?={_WORD}", _is_literal
+    ),
+    _Rule("password", ("storepass", "keypass"), rf"\s-(?:src|dest)?(?:store|key)pass {_WORD}", _is_spelt_out),
     _Rule(
         "password",
-        ("--pass", "--token", "--api-key", "--secret"),
-        r"--(?:password|passwd|token|api-key|secret)[ =][\"']?" + _BARE_VALUE,
+        ("-stdin", "sudo -s", "--with-token"),
+        rf"\b(?:echo(?: -n)?|printf(?: [\"']?%s[\\n\"']{{0,3}})?) {_WORD} ?\|"
+        r"[^\n|]{0,200}?(?:sudo -S|--password-stdin|--with-token)",
+        _is_spelt_out,
+    ),
+    _Rule(
+        "password",
+        ("identified ", "password '"),
+        r"(?i)\b(?:identified (?:with \w{1,40} )?by|(?:user|role) [^\n;]{1,80}? password) "
+        r"(?:'\"'\"|'?\\'?)?'([^'\n]{3,256})'",
+        _is_spelt_out,
+    ),
+    _Rule("cookie", ("cookie:",), r"(?i)\bcookie: ?([\w.-]{1,64}=[^\n\"']{6,4096})", _has_digit),
+    _Rule(
+        "password",
+        ("-pass", "-token", "-key", "-secret", "_access_key", "_authtoken"),
+        r"(?:--(?:[a-z]{1,12}-){0,2}(?:pass(?:word|wd|phrase)?|token|(?:api|access|secret)-key|secret)"
+        r"|secret_access_key|_authToken)[ =][\"']?" + _BARE_VALUE,
         _looks_random,
     ),
     _Rule(
@@ -126,8 +177,8 @@ _RULES = (
     ),
     _Rule(
         "assigned secret",
-        _NAME_HINTS,
-        rf"(?:PASSWORD|PASSWD|_PASS|SECRET|TOKEN|(?:API|ACCESS|SECRET|PRIVATE)_?KEY)={_BARE_VALUE}",
+        (*_NAME_HINTS, "cli_auth"),
+        rf"(?:PASSWORD|PASSWD|_PASS|SSHPASS|MYSQL_PWD|REDISCLI_AUTH|SECRET|TOKEN|(?:API|ACCESS|SECRET|PRIVATE)_?KEY)={_BARE_VALUE}",
         lambda value: len(value) > 3 and _is_literal(value),
     ),
     _Rule(
@@ -138,12 +189,13 @@ _RULES = (
         _reads_as_a_password,
     ),
 )
+_HINTS = frozenset(hint for rule in _RULES for hint in rule.hints)
 
 
 def _matches(text: str) -> Iterator[Secret]:
-    lowered = text.lower()
-    for rule in _RULES:
-        if any(map(lowered.__contains__, rule.hints)):
+    present = set(filter(text.lower().__contains__, _HINTS))
+    for rule in _RULES if present else ():
+        if not present.isdisjoint(rule.hints):
             for match in re.finditer(rule.pattern, text):
                 group = match.lastindex or 0
                 if rule.accepts(match[group]):

@@ -6,6 +6,7 @@ import re
 import time
 from typing import TYPE_CHECKING, Any
 
+from swarmhooks.analysis.scrubbing import scrub
 from swarmhooks.context.position import is_unfinished
 from swarmhooks.context.roles import role_of
 from swarmhooks.context.scope import Scope
@@ -118,7 +119,7 @@ def _leave_for_subagent(delegation: Delegation, scope: Scope) -> None:
 
 def forget_delegation(delegation: Delegation, scope: Scope) -> None:
     """For a delegation that was denied or failed, which no subagent will collect."""
-    prompt = delegation.prompt[:MAX_SCANNED_CHARS]
+    prompt = scrub(delegation.prompt[:MAX_SCANNED_CHARS])
     scope.session.state.update(
         "delegations", lambda waiting: [one for one in waiting if one["prompt"] != prompt], []
     )
@@ -134,7 +135,8 @@ def _collect_from_parent(event: Event, scope: Scope) -> None:
         waiting: list[dict[str, Any]] = [
             one for one in parent.state.get("delegations", []) if one["at"] > oldest
         ]
-        same_prompt = [one for one in waiting if event.text and one["prompt"] in event.text]
+        given = scrub(event.text) if waiting else ""
+        same_prompt = [one for one in waiting if given and one["prompt"] in given]
         mine = same_prompt or [one for one in waiting if one["role"] == session.role]
         if not mine:
             return

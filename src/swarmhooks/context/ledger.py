@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import re
 import sys
 import zlib
 from collections.abc import Iterable
@@ -17,8 +16,10 @@ from swarmhooks.context.session import Session
 from swarmhooks.events import Write
 from swarmhooks.locate import is_project
 from swarmhooks.project.background import start_detached
+from swarmhooks.project.baseline import Baseline, is_of, seal, unseal
 from swarmhooks.project.checkout import Checkout, before_own_commits, differing, find_checkout, uncommitted
-from swarmhooks.project.revisions import Revision, WorkTree
+from swarmhooks.project.keeping import Keep, Keeping
+from swarmhooks.project.revisions import CheckedOut, WorkTree
 from swarmhooks.project.state import Store
 from swarmhooks.project.workspace import Project
 
@@ -27,15 +28,12 @@ MAX_SURVEYED_CHARS = 4_000_000
 MAX_SWEPT_FILES = 100
 MAX_WINDOWS = 200
 
-_SECRET = re.compile(
-    r"(?:^|/)(?:\.env[^/]*|\.netrc|\.npmrc|\.pypirc|id_[a-z0-9]+|credentials)$|\.(?:pem|key)$"
-)
-
 
 class Ledger:
-    """For one session in one work tree. Text is "" for an absent file, and None where it is not kept."""
+    """For one session in one work tree. Text is "" for an absent file, and None where it is not known."""
 
-    def __init__(self, project: Project, session: Session) -> None:
+    def __init__(self, project: Project, session: Session, keeping: Keeping) -> None:
+        self._keeping = keeping
         self._project = project
         self._tree = WorkTree(project.worktree)
         self._state = session.state
@@ -50,24 +48,24 @@ class Ledger:
         return marker.stat().st_ctime_ns
 
     def before_write(self, path: str) -> None:
-        text = self._read(path)
+        text = self._tree.read(path)
         if self._changed_in_a_window(path):
-            self._hold([self._edit(path, self._last_known(path), text)])
+            self._hold([self._edit(path, self._last_known(path, text), text)])
             self._remember(path, text)
-        self._state.set(f"{self._prefix}snapshot:{path}", [text])
+        self._state.set(f"{self._prefix}snapshot:{path}", [self._seal(path, text)], masked=True)
 
     def after_write(self, path: str, write: Write | None = None) -> FileEdit | None:
-        after = self._read(path)
+        after = self._tree.read(path)
         if snapshot := self._state.get(f"{self._prefix}snapshot:{path}"):
             self._state.delete(f"{self._prefix}snapshot:{path}")
-            before = snapshot[0]
+            before = unseal(snapshot[0], after, [_undo(after, write)])
         else:
             before = self._without_snapshot(path, after, write)
         self._remember(path, after)
         return self._edit(path, before, after)
 
     def after_read(self, path: str) -> None:
-        if not self._changed_in_a_window(path) and (text := self._read(path)):
+        if not self._changed_in_a_window(path) and (text := self._tree.read(path)):
             self._remember(path, text)
 
     def add_window(self, start: int, end: int) -> int:
@@ -99,7 +97,8 @@ class Ledger:
         self._state.update(self._prefix + "windows", lambda known: [w for w in known if w not in windows], [])
 
     def sweep_in_background(self, until: int) -> None:
-        start_detached(__name__, self._project.root, self._tree.root, json.dumps([self._session_id, until]))
+        job = [self._session_id, until, self._keeping.denied, self._keeping.exempt]
+        start_detached(__name__, self._project.root, self._tree.root, json.dumps(job))
 
     def take_held(self) -> list[FileEdit]:
         if not self._state.get(self._prefix + "held"):
@@ -107,7 +106,7 @@ class Ledger:
         with self._project.database.transaction():
             held = self._state.get(self._prefix + "held", [])
             self._state.delete(self._prefix + "held")
-        return [FileEdit(*fields) for fields in held]
+        return [self._unsealed_edit(*fields) for fields in held]
 
     def forget(self) -> None:
         """Frees the file texts, unless a resumed session would need them."""
@@ -115,8 +114,14 @@ class Ledger:
             for part in ("seen:", "snapshot:", "remembered"):
                 self._state.clear(self._prefix + part)
 
-    def _read(self, path: str) -> str | None:
-        return None if _SECRET.search(path) else self._tree.read(path)
+    def _seal(self, path: str, text: str | None) -> Baseline:
+        return seal(text, self._keeping.of(path)) if text else text
+
+    def _unsealed_edit(self, path: str, *sealed: Baseline) -> FileEdit:
+        current = self._tree.read(path)
+        before, after = (unseal(baseline, current) for baseline in sealed)
+        is_lost = (sealed[0] and before is None) or (sealed[1] and after is None)
+        return FileEdit(path, "", "") if is_lost else FileEdit(path, before, after)
 
     def _edit(self, path: str, before: str | None, after: str | None) -> FileEdit | None:
         if before is None or after is None:
@@ -124,17 +129,27 @@ class Ledger:
         if before == after:
             return None
         self._authors.set(path, [self._session_id, zlib.crc32(after.encode())])
+        if self._keeping.of(path) is Keep.NAME:
+            return FileEdit(path, "", "")
         return FileEdit(
             path, before or None, after if after or os.path.exists(self._tree.root / path) else None
         )
 
     def _hold(self, edits: Iterable[FileEdit | None]) -> None:
-        if found := [[edit.path, edit.before, edit.after] for edit in edits if edit]:
-            self._state.update(self._prefix + "held", lambda held: [*held, *found][-MAX_SWEPT_FILES:], [])
+        found = [
+            [edit.path, self._seal(edit.path, edit.before), self._seal(edit.path, edit.after)]
+            for edit in edits
+            if edit
+        ]
+        if found:
+            with self._project.database.transaction():
+                held = [*self._state.get(self._prefix + "held", []), *found]
+                self._state.set(self._prefix + "held", held[-MAX_SWEPT_FILES:], masked=True)
 
     def _remember(self, path: str, text: str | None, *, surveyed: bool = False) -> None:
+        baseline = self._seal(path, text)
         with self._project.database.transaction():
-            self._state.set(f"{self._prefix}seen:{path}", [text, surveyed])
+            self._state.set(f"{self._prefix}seen:{path}", [baseline, surveyed], masked=True)
             known = self._state.get(self._prefix + "remembered", [])
             if known[-1:] != [path]:
                 known = [*(other for other in known if other != path), path]
@@ -149,19 +164,19 @@ class Ledger:
                 self._prefix + "checkout", [*checkout._replace(head=self._follow(checkout)), checkout.stamp]
             )
         seen = self._state.get(f"{self._prefix}seen:{path}")
-        # A session whose first event is this write was surveyed after it.
-        if seen and seen != [after, True]:
-            return _text(seen)
         undone = _undo(after, write)
+        # A session whose first event is this write was surveyed after it.
+        if seen and not (seen[1] and is_of(seen[0], after)):
+            return unseal(seen[0], after, [undone])
         return self._committed(path) if undone is None else undone
 
-    def _last_known(self, path: str) -> str | None:
+    def _last_known(self, path: str, current: str | None) -> str | None:
         seen = self._state.get(f"{self._prefix}seen:{path}")
-        return _text(seen) if seen else self._committed(path)
+        return unseal(seen[0], current) if seen else self._committed(path)
 
     def _committed(self, path: str) -> str | None:
         checkout = find_checkout(self._tree.root)
-        return Revision(self._tree.root, checkout.head).read(path) if checkout else ""
+        return CheckedOut(self._tree.root, checkout.head).read(path) if checkout else ""
 
     def _follow(self, checkout: Checkout) -> str:
         """Forgets the files that a branch switch replaced. Returns the commit that edits count from."""
@@ -176,25 +191,28 @@ class Ledger:
 
     def _edits_since(self, base: str, paths: list[str]) -> Iterable[FileEdit | None]:
         seen = {path: self._state.get(f"{self._prefix}seen:{path}") for path in paths}
-        committed = Revision(self._tree.root, base).read_all([path for path in paths if not seen[path]])
+        committed = CheckedOut(self._tree.root, base).read_all([path for path in paths if not seen[path]])
         crowded = self._state.get(self._prefix + "unsurveyed", [])
+        self._keeping.of_all(paths)  # One question to git, in place of one a file.
         for path in paths:
-            after = self._read(path)
+            after = self._tree.read(path)
             author, digest = self._authors.get(path, (self._session_id, 0))
             a_peers = (
                 author != self._session_id and after is not None and digest == zlib.crc32(after.encode())
             )
             if not a_peers and path not in crowded:
-                yield self._edit(path, _text(seen[path]) if seen[path] else committed[path], after)
+                before = unseal(seen[path][0], after) if seen[path] else committed[path]
+                yield self._edit(path, before, after)
             self._remember(path, after)
 
     def _survey(self, paths: list[str]) -> None:
         """Notes what other people have changed, so that it is never laid at the agent's door."""
         room = MAX_SURVEYED_CHARS
-        for path in paths[:MAX_REMEMBERED_FILES]:
-            text = self._read(path) if room > 0 else None
+        for path in self._keeping.of_all(paths[:MAX_REMEMBERED_FILES]):
+            text = self._tree.read(path) if room > 0 else None
             room -= len(text or "")
-            if self._state.get(f"{self._prefix}seen:{path}", [0])[0] != text:
+            seen = self._state.get(f"{self._prefix}seen:{path}")
+            if not (seen and is_of(seen[0], text)):
                 self._remember(path, text, surveyed=True)
         self._state.set(self._prefix + "unsurveyed", paths[MAX_REMEMBERED_FILES:])
 
@@ -216,10 +234,6 @@ class Ledger:
         return 0
 
 
-def _text(seen: list[str | None]) -> str | None:
-    return seen[0]
-
-
 def _within(time: int, windows: list[list[int]]) -> bool:
     return any(start <= time <= end for start, end in windows)
 
@@ -235,9 +249,10 @@ def _undo(text: str | None, write: Write | None) -> str | None:
     return text
 
 
-def _run_sweep(project: Project, session_id: str, until: int) -> None:
+def _run_sweep(project: Project, session_id: str, until: int, denied: list[str], exempt: list[str]) -> None:
     if is_project(project.root):
-        Ledger(project, Session(project.database, session_id, {})).sweep(until)
+        keeping = Keeping(project.worktree, denied, exempt)
+        Ledger(project, Session(project.database, session_id, {}), keeping).sweep(until)
 
 
 if __name__ == "__main__":

@@ -8,9 +8,18 @@ from typing import TYPE_CHECKING, Any
 
 from swarmhooks.context.scope import Scope
 from swarmhooks.context.session import Session
-from swarmhooks.events import Event, Kind
+from swarmhooks.events import Event, Kind, ToolCall
 from swarmhooks.evidence.envelope import EVENT_TYPES, Phase, Record, envelope, is_id, new_id, present
-from swarmhooks.evidence.redaction import STORED, Allowance, fingerprint, label, sentence, storable
+from swarmhooks.evidence.redaction import (
+    STORED,
+    Allowance,
+    fingerprint,
+    hide_secrets_of,
+    label,
+    sentence,
+    storable,
+    without_file_text,
+)
 
 if TYPE_CHECKING:
     from swarmhooks.analysis.actions import Action
@@ -101,7 +110,7 @@ class Entry:
         if event.tool and (action := self.action):
             fields = {
                 "tool_name": label(event.tool.name),
-                "tool_input": storable(event.tool.arguments, allowance),
+                "tool_input": storable(self._arguments(event.tool, allowance), allowance),
                 **normalised(action),
             }
         elif event.kind is Kind.PROMPT:
@@ -109,9 +118,19 @@ class Entry:
         event_type = "ErrorOccurred" if failed_run else EVENT_TYPES[event.kind]
         return self._envelope(event_type, metadata, phase=self.phase, event_id=self.id, **fields)
 
+    def _arguments(self, tool: ToolCall, allowance: Allowance) -> object:
+        """The log keeps no more of a written file than state.db may."""
+        if allowance is not STORED or not tool.writes or tool.command is not None:
+            return tool.arguments
+        from swarmhooks.project.keeping import Keeping
+
+        keeping = Keeping.configured(self.scope.project.worktree, self.scope.config)
+        paths = [self.scope.project.relative(write.path) or write.path for write in tool.writes]
+        return tool.arguments if keeping.keeps_text_of(paths) else without_file_text(tool.arguments)
+
     def _envelope(self, event_type: str, metadata: Record, **rest: Any) -> Record:
         lineage = self.lineage
-        return envelope(
+        record = envelope(
             event_type,
             metadata | lineage,
             at=self.at,
@@ -121,6 +140,9 @@ class Entry:
             correlation_id=lineage["root_session_id"],
             **rest,
         )
+        if self.event.tool and self.event.tool.command and "resource" in record:
+            hide_secrets_of(self.event.tool.command, record)
+        return record
 
     def _verdict(self) -> Record:
         outcome = self.scope.outcome

@@ -92,6 +92,8 @@ def log_folders(project: Project, env: Mapping[str, str]) -> list[Path]:
 
 def _holds_a_log(folder: Path) -> bool:
     files = list(folder.glob("events.*"))
+    if any(path.exists() and not os.access(path, os.R_OK) for path in files):
+        return False  # Another user's.
     return bool(files) and not any(path.is_symlink() for path in (folder.parent, folder, *files))
 
 

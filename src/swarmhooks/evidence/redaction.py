@@ -7,7 +7,8 @@ from functools import lru_cache
 from hashlib import sha256
 from typing import Any, NamedTuple
 
-from swarmhooks.analysis.secrets import REDACTED, redact
+from swarmhooks.analysis.scrubbing import scrub
+from swarmhooks.analysis.secrets import REDACTED, find_secrets, redact
 from swarmhooks.evidence.envelope import Record
 
 MAX_DEPTH = 12
@@ -21,8 +22,8 @@ _SECRET_KEY = (
 )
 _SECRET_KEY_ENDS = ("word", "wd", "pass", "phrase", "secret", "token", "tial", "tials", "key", "tion", "kie")
 
-# A command is seen as input and as resource, before its call and after it.
-_redact_again = lru_cache(maxsize=128)(redact)
+# Each part of a command is a record of its own.
+_secrets_in = lru_cache(maxsize=4)(find_secrets)
 
 
 class Allowance(NamedTuple):
@@ -45,6 +46,24 @@ def fingerprint(text: str) -> Record:
 def storable(value: object, allowance: Allowance = STORED) -> Any:
     """Plain JSON, whatever went in."""
     return _Copier(allowance).copy(value, 0)
+
+
+def without_file_text(value: Any, name: str = "") -> Any:
+    """A write's arguments with all text but its paths as size and hash."""
+    if isinstance(value, Mapping):
+        return {key: without_file_text(item, key) for key, item in value.items()}
+    if isinstance(value, list):
+        return [without_file_text(item, name) for item in value]
+    is_text = isinstance(value, str) and not name.lower().endswith(("path", "file", "filename", "sha256"))
+    return fingerprint(value) if is_text else value
+
+
+def hide_secrets_of(command: str, record: Record) -> None:
+    """A part of a command, such as the `echo` that feeds a login, no longer shows that it holds one."""
+    for _, start, end in _secrets_in(command):
+        for fields, name in ((record, "resource"), (record["metadata"], "target")):
+            if isinstance(fields.get(name), str):
+                fields[name] = fields[name].replace(command[start:end], REDACTED)
 
 
 def sentence(text: str, limit: int = MAX_SENTENCE_CHARS) -> str:
@@ -85,7 +104,7 @@ class _Copier:
             self._left -= 100
             return fingerprint(text)
         self._left -= size + _ITEM_BYTES
-        return _redact_again(text) if size <= STORED.text_bytes else redact(text)
+        return str(scrub(text))
 
     def _mapping(self, mapping: Mapping[Any, Any], depth: int) -> Record:
         copied: Record = {}

@@ -7,6 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
+from swarmhooks.analysis.scrubbing import scrub
 from swarmhooks.evidence.envelope import Record
 
 LIVE_FILE = "events.jsonl"
@@ -46,7 +47,7 @@ class Head(NamedTuple):
 
 def link_line(record: Record, seq: int, prev: str) -> tuple[bytes, str]:
     """The record's line and its hash, which covers every byte before the hash's own key."""
-    text = f'{_encode(record)[:-1]},"annotations":{{"chain":{{"seq":{seq},"prev":"{prev}"'
+    text = f'{_encode(scrub(record))[:-1]},"annotations":{{"chain":{{"seq":{seq},"prev":"{prev}"'
     covered = text.encode(errors="replace")
     digest = sha256(covered).hexdigest()
     return b'%s%s%s"}}}\n' % (covered, _HASH_KEY, digest.encode()), digest

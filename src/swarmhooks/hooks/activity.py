@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from swarmhooks.analysis.scrubbing import scrub
 from swarmhooks.analysis.shell import Script, analyse_call
 from swarmhooks.context.scope import Scope
 from swarmhooks.events import Event, Outcome
@@ -22,7 +23,8 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     state = scope.session.state
     if event.tool is None:
         return None
-    command = (event.tool.command or "").strip()[:_MAX_COMMAND_CHARS]
+    # As state.db will hold it, so that a later run of it is recognised.
+    command = scrub(scrub((event.tool.command or "").strip()[: 8 * _MAX_COMMAND_CHARS])[:_MAX_COMMAND_CHARS])
     if not command:
         return None
     if event.failed:
@@ -42,11 +44,9 @@ def _only_asks(script: Script) -> bool:
 
 
 def _with_failure(failing: list[dict[str, Any]], command: str, output: str) -> list[dict[str, Any]]:
-    """What is kept here is replayed to other agents, so it must hold no secret."""
-    from swarmhooks.analysis.secrets import redact
-
+    """Output is redacted before it is cut, because half a secret no longer looks like one."""
     failures = sum(entry["failures"] for entry in failing if entry["command"] == command) + 1
-    lines = redact(output[-4 * _MAX_OUTPUT_CHARS :]).strip().splitlines()
+    lines = scrub(output[-20 * _MAX_OUTPUT_CHARS :]).strip().splitlines()
     while len(lines) > 1 and sum(map(len, lines)) > _MAX_OUTPUT_CHARS:
         del lines[0]
     entry = {"command": command, "output": "\n".join(lines)[-_MAX_OUTPUT_CHARS:], "failures": failures}

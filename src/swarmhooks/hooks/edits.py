@@ -19,6 +19,7 @@ from swarmhooks.context.scope import FileEdit, Scope
 from swarmhooks.events import Event, Kind, Outcome, ToolCall, Write
 from swarmhooks.project.git import GitError, git
 from swarmhooks.project.git_head import index_bytes, is_mid_merge
+from swarmhooks.project.keeping import Keeping
 
 MAX_FILES_A_CALL = 50
 SWEEP_EVERY_COMMANDS = 10
@@ -49,7 +50,7 @@ class Reach(NamedTuple):
 
 
 def run(event: Event, scope: Scope) -> Outcome | None:
-    ledger = Ledger(scope.project, scope.session)
+    ledger = Ledger(scope.project, scope.session, Keeping.configured(scope.project.worktree, scope.config))
     if event.kind is Kind.BEFORE_TOOL and event.tool:
         _before_tool(event.tool, event.env, scope, ledger)
     elif event.kind is Kind.AFTER_TOOL and event.tool:
@@ -131,7 +132,10 @@ def _sweep_now(scope: Scope, ledger: Ledger, now: int) -> None:
 def _publish(scope: Scope, ledger: Ledger, edits: list[FileEdit]) -> None:
     merged: dict[str, FileEdit] = {}
     for edit in (*ledger.take_held(), *edits):
-        merged[edit.path] = FileEdit(edit.path, merged.get(edit.path, edit).before, edit.after)
+        first = merged.get(edit.path, edit)
+        # One that is known only by name has no text to join: it would read as a whole file's change.
+        joins = FileEdit(edit.path, "", "") not in (first, edit)
+        merged[edit.path] = FileEdit(edit.path, first.before, edit.after) if joins else edit
     scope.edits = list(merged.values())
     scope.session.note_edited(list(merged))
 

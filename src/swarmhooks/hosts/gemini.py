@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from swarmhooks.analysis.scrubbing import scrub
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import Channel, Event, Kind, Outcome, ToolCall
 from swarmhooks.hosts import command_hooks as protocol
@@ -123,7 +124,7 @@ def _start_subagent(call: Call, event: Event, agent: str, task: str, run: Run) -
     brief = run(start, stamp=_stamp(call), last_wins=True).context
     if not brief:
         return None
-    seam = f"{brief[-_SEAM_CHARS:]}\n\n{task[:_SEAM_CHARS]}"
+    seam = f"{scrub(brief)[-_SEAM_CHARS:]}\n\n{scrub(task)[:_SEAM_CHARS]}"
     _remember(call, "gemini-subagents", [event.session_id, seam, child.session_id, agent])
     return f"{brief}\n\n{task}"
 
@@ -174,7 +175,7 @@ def _before_model(call: Call, event: Event, run: Run) -> Reply:
 
 def _subagent_given(prompt: str, call: Call, event: Event) -> Event | None:
     for parent, seam, session_id, agent in reversed(call.project.shared.get("gemini-subagents", [])):
-        if parent == event.session_id and seam in prompt:
+        if parent == event.session_id and seam in scrub(prompt):
             return _as_subagent(event, session_id, agent)
     return None
 

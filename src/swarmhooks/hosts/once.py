@@ -1,10 +1,12 @@
 """Lets each event take effect once, though several installed hooks or a retrying client pass it on."""
 
+import json
 import time
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypedDict
 
+from swarmhooks.analysis.scrubbing import scrub
 from swarmhooks.events import Event, Kind, Outcome
 from swarmhooks.hosts.likeness import call_of, checksum, circumstances, content_of
 from swarmhooks.project.state import Store
@@ -20,6 +22,8 @@ RECENT_EVENTS = 16
 _POLL_SECONDS = 0.005
 # Sessions share a fixed number of rows, so nothing here needs cleaning up.
 _ROWS = 256
+_WITHHELD = "withheld"
+"""In place of a rewrite that holds a secret. Redacted, it would change the call, so it is made afresh."""
 _TRANSFORMS = (Kind.SYSTEM_TRANSFORM, Kind.MESSAGES_TRANSFORM)
 
 
@@ -119,17 +123,20 @@ def _repeat(
     """What a duplicate answers, or None when the first never finished and this one must."""
     if _is_retry(mine, earlier):
         # The host never got the first reply, so all of it goes out now.
-        return None if earlier["outcome"] is None else Outcome(**earlier["outcome"])
+        return _replayed(earlier["outcome"])
     if not (last_wins or event.kind is Kind.BEFORE_TOOL):
         return Outcome()
     stored, deadline = earlier["outcome"], time.monotonic() + WAIT_SECONDS
     while stored is None and time.monotonic() < deadline:
         time.sleep(_POLL_SECONDS)
         stored = next((seen["outcome"] for seen in store.get(key, []) if _same(seen, earlier)), None)
-    if stored is None:
+    if (outcome := _replayed(stored)) is None:
         return None
-    outcome = replace(Outcome(**stored), notices=())
-    return outcome if last_wins else replace(outcome, context="")
+    return replace(outcome, notices=(), context=outcome.context if last_wins else "")
+
+
+def _replayed(stored: dict[str, Any] | None) -> Outcome | None:
+    return None if stored is None or stored.get("rewrite") == _WITHHELD else Outcome(**stored)
 
 
 def _with(recent: list[_Seen], mine: _Seen) -> list[_Seen]:
@@ -144,12 +151,13 @@ def _same(one: _Seen, other: _Seen) -> bool:
 
 
 def _stored(outcome: Outcome) -> dict[str, Any]:
+    rewrite = dict(outcome.rewrite)
     parts = {
         "decision": outcome.decision,
         "reason": outcome.reason,
         "rule": outcome.rule,
         "notices": list(outcome.notices),
-        "rewrite": dict(outcome.rewrite),
+        "rewrite": rewrite if json.dumps(scrub(rewrite)) == json.dumps(rewrite) else _WITHHELD,
         "context": outcome.context,
     }
     return {name: value for name, value in parts.items() if value and (name, value) != ("decision", "none")}

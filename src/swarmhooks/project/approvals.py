@@ -48,6 +48,7 @@ class Approvals:
         self._folder = project_state_dir(env, root) / "approvals"
 
     def ask(self, request: Request) -> None:
+        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         write_atomically(self._folder / f"{request.digest}.asked", json.dumps(asdict(request)))
         for rank, (age, path) in enumerate(self._by_age("*.a*")):
             if age > VALID_SECONDS or rank >= MAX_REQUESTS:

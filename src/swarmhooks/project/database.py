@@ -10,16 +10,20 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
+from swarmhooks.files import create_private
+
 BUSY_SECONDS = 2.0
 _RETRY_SECONDS = 0.05
 _FRESH_SECONDS = 0.002
 _MAX_CACHED_AREAS = 128
 _MAX_CACHED_READS = 128
 _MAX_CACHED_CHARS = 8192
+_SCRUBBED = 1
+"""The `user_version` of a file that holds no secret. Earlier releases left it at 0."""
 _MARKER = "-made"
 """An empty file beside it, which tells a deleted database from a first one."""
 _SCHEMA = """
-PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF; PRAGMA temp_store=MEMORY;
+PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF; PRAGMA temp_store=MEMORY; PRAGMA secure_delete=FAST;
 CREATE TABLE IF NOT EXISTS state (area TEXT, key TEXT, value TEXT, UNIQUE (area, key));
 CREATE TABLE IF NOT EXISTS undo (attempt TEXT, area TEXT, key TEXT, value TEXT);
 CREATE TEMP TRIGGER IF NOT EXISTS added AFTER INSERT ON state WHEN attempt() NOTNULL
@@ -35,8 +39,12 @@ _attempt: ContextVar[str | None] = ContextVar("attempt", default=None)
 class Database:
     """Never raises: a corrupt file is replaced, and memory stands in for one that cannot be used."""
 
-    def __init__(self, locate: Callable[[], Path] | None) -> None:
-        """`locate` gives the file's folder; without it, the database is in memory from the start."""
+    def __init__(
+        self, locate: Callable[[], Path] | None, upgrade: Callable[[sqlite3.Connection], None] | None = None
+    ) -> None:
+        """`locate` gives the file's folder; without it, the database is in memory from the start.
+        `upgrade` takes the secrets out of the rows of a file that an earlier release wrote."""
+        self._upgrade = upgrade
         self._locate = locate
         self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
@@ -153,6 +161,7 @@ class Database:
             self._remove("-wal", "-shm")
             if existed and self.problem is None:
                 self.problem = "state.db was deleted and has been replaced; agents get a fresh brief"
+            create_private(self._path)
         with ExitStack() as on_failure:
             connection = on_failure.enter_context(closing(_connect(self._path, wait)))
             if not _prepare(connection, wait, _inode(self._path)):
@@ -160,9 +169,12 @@ class Database:
                 self._remove(_MARKER, "", "-wal", "-shm")
                 return self._open(wait=wait, prove_writable=prove_writable)
             if not existed:
-                Path(self._path + _MARKER).touch()
-            if prove_writable:
-                connection.execute("PRAGMA user_version=0")
+                create_private(self._path + _MARKER)
+            version = connection.execute("PRAGMA user_version").fetchall()[0][0]
+            if version < _SCRUBBED and self._upgrade:
+                _scrub(connection, self._upgrade)
+            elif prove_writable:
+                connection.execute(f"PRAGMA user_version={version}")
             connection.execute(f"PRAGMA busy_timeout={BUSY_SECONDS * 1000:.0f}")
             on_failure.pop_all()
         self._use(connection, _inode(self._path))
@@ -207,6 +219,19 @@ def _connect(path: str, wait: float) -> sqlite3.Connection:
     return connection
 
 
+def _scrub(connection: sqlite3.Connection, upgrade: Callable[[sqlite3.Connection], None]) -> None:
+    """The version is set last, so a scrub that is cut short starts again at the next opening."""
+    with connection:
+        connection.execute("BEGIN IMMEDIATE")
+        upgrade(connection)
+        connection.execute("DELETE FROM undo")
+    # Old values live on in free pages and in the write-ahead log.
+    connection.execute("VACUUM")
+    is_blocked = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()[0][0]
+    if not is_blocked:
+        connection.execute(f"PRAGMA user_version={_SCRUBBED}")
+
+
 def _shows_corruption(error: Exception) -> bool:
     """SQLite checks its structure but not the values, so damage inside one shows only when it is decoded."""
     if isinstance(error, ValueError) or str(error).startswith("Could not decode"):
@@ -229,6 +254,7 @@ def _prepare(connection: sqlite3.Connection, wait: float, inode: int | None) -> 
             connection.execute("PRAGMA synchronous=OFF")
             if not connection.execute("SELECT 1 FROM sqlite_master LIMIT 1").fetchall():
                 connection.execute(f"PRAGMA application_id={stamp}")
+                connection.execute(f"PRAGMA user_version={_SCRUBBED}")
             elif connection.execute("PRAGMA application_id").fetchall() != [(stamp,)]:
                 return False
             connection.executescript(_SCHEMA)

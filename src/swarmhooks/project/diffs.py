@@ -14,7 +14,7 @@ from swarmhooks.analysis.slop.paths import MAX_FILE_BYTES, is_generated
 from swarmhooks.errors import SwarmError
 from swarmhooks.project.checkout import Checkout, differing, empty_tree, require_checkout, uncommitted
 from swarmhooks.project.git import GitError, NoRepository, ObjectsMissing, git
-from swarmhooks.project.revisions import Revision, WorkTree, paths_in
+from swarmhooks.project.revisions import CheckedOut, Revision, WorkTree, paths_in
 
 TIMEOUT_SECONDS = 120.0
 MAX_CHANGED_FILES = 20_000
@@ -105,12 +105,14 @@ def _diff(checkout: Checkout, old: str, after: WorkTree, changed: Sequence[str])
         raise SwarmError(
             f"the diff has {len(paths):,} files, over the limit of {MAX_CHANGED_FILES:,}; check fewer"
         )
+    stored = Revision if isinstance(after, Revision) else CheckedOut
     with advising_a_fetch(after, old):
-        olds, news = Revision(after.root, old, TIMEOUT_SECONDS).read_all(paths), after.read_all(paths)
+        olds, news = stored(after.root, old, TIMEOUT_SECONDS).read_all(paths), after.read_all(paths)
     edits = list(_readable(olds, news))
     left_out = set(paths) - {edit.path for edit in edits}
     why = (
         f"it is not a UTF-8 file of at most {MAX_FILE_BYTES // 1024:,} KiB in the project, named on one line"
+        " and stored without a git filter"
     )
     unreadable = [f"{path} was not checked: {why}" for path in sorted(left_out) if language_of(path)]
     return Diff(edits, after, unreadable, checkout.prefix)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+import re
 import stat
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,10 +18,17 @@ if TYPE_CHECKING:
 
 MAX_WALKED_FILES = 5000
 MAX_SEARCHES = 8
+_LFS_POINTER = r"version https://git-lfs\.github\.com/spec/v1\n(?:ext-.*\n)*oid sha256:"
 
 
 def paths_in(listing: bytes) -> list[str]:
     return [os.fsdecode(name) for name in listing.split(b"\0") if name]
+
+
+def _content(data: bytes) -> str | None:
+    """Git LFS stores a pointer in place of the file, which says nothing about its lines."""
+    text = as_text(data)
+    return None if text and re.match(_LFS_POINTER, text) else text
 
 
 class WorkTree:
@@ -37,7 +46,7 @@ class WorkTree:
             if not (inside and stat.S_ISREG(status.st_mode) and status.st_size <= MAX_FILE_BYTES):
                 return None
             with open(full, "rb") as file:
-                return as_text(file.read())
+                return _content(file.read())
         except (FileNotFoundError, NotADirectoryError):
             return ""
         except (OSError, ValueError):
@@ -108,7 +117,7 @@ class Revision(WorkTree):
         contents, start = self._cat_file("--batch", list(wanted)), 0
         for path, size in wanted.items():
             start = contents.index(b"\n", start) + 1
-            texts[path] = as_text(contents[start : start + size])
+            texts[path] = _content(contents[start : start + size])
             start += size + 1
         return texts
 
@@ -120,3 +129,34 @@ class Revision(WorkTree):
         where = [*arguments, self.name, "--"] if self.name else ["--cached", *arguments]
         listing = git(self.root, "grep", "-zlIF", *where, timeout=self.timeout)
         return [path.removeprefix(f"{self.name}:") for path in paths_in(listing)]
+
+
+class CheckedOut(Revision):
+    """A commit as a checkout of it reads, to compare with the work tree. What a filter would make of a
+    file cannot be known: it is the repository's own program, or may download, so it is never run."""
+
+    def read_all(self, paths: Sequence[str]) -> dict[str, str | None]:
+        texts = super().read_all(paths)
+        stored = b"".join(os.fsencode(f"./{path}\0") for path, text in texts.items() if text)
+        if not stored:
+            return texts
+        listing = git(
+            self.root, "check-attr", "-z", "--stdin", "filter", "ident", stdin=stored, timeout=self.timeout
+        )
+        fields = os.fsdecode(listing).split("\0")
+        for name, attribute, value in zip(fields[::3], fields[1::3], fields[2::3], strict=False):
+            path = name.removeprefix("./")
+            if value in ("unspecified", "unset") or not (text := texts[path]):
+                continue
+            if attribute == "filter":
+                texts[path] = None if value in self._filters else text
+            elif "$Id$" in text:
+                blob = self._cat_file("--batch-check", [path]).split()[0].decode()
+                texts[path] = text.replace("$Id$", f"$Id: {blob} $")
+        return texts
+
+    @cached_property
+    def _filters(self) -> set[str]:
+        """An attribute that names no configured filter changes nothing."""
+        keys = paths_in(git(self.root, "config", "--list", "--name-only", "-z", timeout=self.timeout))
+        return {key.removeprefix("filter.").rpartition(".")[0] for key in keys if key.startswith("filter.")}

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from swarmhooks.analysis.scrubbing import scrub, scrub_key
 from swarmhooks.project.database import Database
 
 __all__ = ["Database", "Store"]
@@ -17,7 +18,8 @@ _IN_RANGE = "FROM state WHERE area=? AND key>=? AND key<?"
 
 
 class Store:
-    """One named area of the database. Values are JSON, so a tuple comes back as a list."""
+    """One named area of the database. Values are JSON, so a tuple comes back as a list, and secrets
+    come back redacted."""
 
     def __init__(self, database: Database, area: str) -> None:
         self._database = database
@@ -33,12 +35,13 @@ class Store:
             self._database.replace_damaged(error)
             return default
 
-    def set(self, key: str, value: Any, *, as_newest: bool = False) -> None:
-        """A key keeps its place among `items`, unless it is set `as_newest`."""
+    def set(self, key: str, value: Any, *, as_newest: bool = False, masked: bool = False) -> None:
+        """A key keeps its place among `items`, unless it is set `as_newest`. A value that is `masked`
+        has had its secrets taken out by `scrubbing.mask`."""
         key = _storable(key)
         if as_newest:
             self.delete(key)
-        self._database.write(self._area, key, _UPSERT, key, _encode(value))
+        self._database.write(self._area, key, _UPSERT, key, _encode(value if masked else scrub(value)))
 
     def claim(self, key: str, value: Any = True) -> bool:
         """True for exactly one caller, however many race."""
@@ -91,4 +94,4 @@ def _range(prefix: str) -> tuple[str, str]:
 
 def _storable(text: str) -> str:
     """JSON payloads and file names can hold lone surrogates, which SQLite refuses."""
-    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
+    return scrub_key(text if text.isascii() else text.encode(errors="backslashreplace").decode())

@@ -1,17 +1,19 @@
 """One project as the hooks see it: its folders, parsed files, settings and state."""
 
 import os
+import sqlite3
 import time
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from swarmhooks.config.folders import project_state_dir
+from swarmhooks.analysis.scrubbing import scrub
 from swarmhooks.config.loader import ConfigLoader, Settings
 from swarmhooks.config.schema import Config
-from swarmhooks.files import FileCache, Signature, is_settled, signature
+from swarmhooks.files import FileCache, Signature, is_settled, open_private, signature
 from swarmhooks.locate import find_project
+from swarmhooks.project.local import prepare_local
 from swarmhooks.project.state import Database, Store
 
 MAX_ERROR_LOG_BYTES = 1024 * 1024
@@ -26,7 +28,7 @@ class Project:
         """Where the agent's files are: `root`, or a git worktree that borrows its .swarm/."""
         self.swarm = root / ".swarm"
         self.files = FileCache(self.worktree, root)
-        self.database = Database(lambda: self.local)
+        self.database = Database(lambda: self.local, self._upgrade)
         self.shared = Store(self.database, "project")
         self._config_loader = ConfigLoader(root, self.files)
         self._local = self.swarm / "local"
@@ -37,12 +39,13 @@ class Project:
     @property
     def local(self) -> Path:
         """Our untracked folder, ready to be written to. It is among the user's own folders where
-        .swarm/local is read-only or holds links, through which a clone could make us write elsewhere."""
+        .swarm/local is read-only, is another user's, or holds links, through which a clone could make us
+        write elsewhere."""
         # A checkout can bring a link at any time, and changes the folder's signature when it does.
         found = signature(self._inside)
         if not (found == self._checked and os.access(self._marker, os.W_OK)):
             settled = found is None or is_settled(found)
-            self._local = self._prepare_local()
+            self._local = prepare_local(self.root)
             self._marker = os.fspath(self._local / ".gitignore")
             self._checked = found if settled else None
         return self._local
@@ -82,19 +85,15 @@ class Project:
             log = self.local / "errors.log"
             if log.exists() and log.stat().st_size > MAX_ERROR_LOG_BYTES:
                 log.replace(log.with_name("errors.log.1"))
-            with log.open("a", encoding="utf-8", errors="backslashreplace") as file:
-                file.write(f"{time.strftime('%Y-%m-%dT%H:%M:%SZ', time.gmtime())} {message.rstrip()}\n")
+            with open(log, "a", encoding="utf-8", errors="backslashreplace", opener=open_private) as file:
+                now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+                file.write(f"{now} {scrub(message).rstrip()}\n")
 
-    def _prepare_local(self) -> Path:
-        inside = self.swarm / "local"
-        if not (self.swarm.is_symlink() or inside.is_symlink()):
-            with suppress(OSError, RecursionError):
-                inside.mkdir(exist_ok=True)
-                if not _holds_links(inside) and os.access(inside, os.W_OK):
-                    return _ignored(inside)
-        outside = project_state_dir(os.environ, self.root) / "local"
-        outside.mkdir(parents=True, exist_ok=True)
-        return _ignored(outside)
+    def _upgrade(self, connection: sqlite3.Connection) -> None:
+        from swarmhooks.project.upgrade import scrub_errors, scrub_rows
+
+        scrub_rows(connection, self.worktree, self.config(os.environ))
+        scrub_errors(self.local)
 
 
 def open_project(start: str | Path) -> Project | None:
@@ -112,15 +111,3 @@ def _project_at(root: str, worktree: str) -> Project:
 def _below(folder: Path, relative: str) -> Path:
     """Building a Path costs more than the stat that it is for."""
     return folder / relative
-
-
-def _holds_links(folder: str | Path) -> bool:
-    with os.scandir(folder) as listing:
-        return any(entry.is_symlink() or (entry.is_dir() and _holds_links(entry.path)) for entry in listing)
-
-
-def _ignored(folder: Path) -> Path:
-    marker = folder / ".gitignore"
-    if not (marker.exists() and marker.stat().st_size):
-        marker.write_text("*\n", encoding="utf-8")
-    return folder

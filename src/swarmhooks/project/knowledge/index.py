@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 
 from swarmhooks import __version__, forks
 from swarmhooks.errors import SwarmError
-from swarmhooks.files import is_settled, signature
+from swarmhooks.files import create_private, is_settled, signature
 from swarmhooks.project.knowledge import lines
 from swarmhooks.project.knowledge.places import Places, find_places, safe_path
 from swarmhooks.project.knowledge.records import Lesson
@@ -183,6 +183,8 @@ class Index:
 
     def _open(self, path: Path | None) -> sqlite3.Connection:
         self._path = os.fspath(path or "")
+        if path:
+            create_private(path)
         database = sqlite3.connect(
             path or ":memory:", timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from swarmhooks.errors import SwarmError
-from swarmhooks.files import write_atomically
+from swarmhooks.files import is_own, write_atomically
 
 Record = dict[str, Any]
 
@@ -55,8 +55,13 @@ def append(path: Path, records: Sequence[Record]) -> None:
     content = read_content(path)
     end = b"\r\n" if content.partition(b"\n")[0].endswith(b"\r") else b"\n"
     torn = content.removeprefix(codecs.BOM_UTF8)[-1:] not in (b"", b"\n")
+    added = end * torn + b"".join(_encode(record) + end for record in records)
+    if path.exists() and not (os.access(path, os.W_OK) or is_own(path.stat())):
+        # In a shared checkout another user's file can be replaced, as git replaces it, but not opened.
+        write_atomically(path, content + added, durable=True)
+        return
     with path.open("ab") as file:
-        file.write(end * torn + b"".join(_encode(record) + end for record in records))
+        file.write(added)
         file.flush()
         os.fsync(file.fileno())
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
+from swarmhooks.analysis.scrubbing import scrub
 from swarmhooks.errors import SwarmError
 from swarmhooks.files import FileCache, signature
 from swarmhooks.project.plan.matches import Matches, is_glob
@@ -105,9 +106,10 @@ class _PlanFile:
     def _whole(self, text: str | None, memory: "Store") -> str | None:
         key = f"plan-text:{self._markdown}"
         before: str | None = memory.get(key)
-        if self._is_half_written(text, before):
+        kept = text if text == before else scrub(text)
+        if self._is_half_written(kept, before):
             return before
-        if text != before:
+        if kept != before:
             memory.set(key, text)
         self._remembered = text
         return text
