@@ -54,7 +54,8 @@ def test_each_user_has_their_own_state_and_log_and_both_add_lessons(project):
     with tempfile.TemporaryDirectory() as scratch:
         os.chmod(scratch, 0o755)
         root = Path(scratch, "shared")
-        write(root / ".swarm/config.toml", 'disable = ["dark_matter"]\n')  # It would start Python.
+        for folder in (root, project):
+            write(folder / ".swarm/config.toml", 'disable = ["dark_matter"]\n')  # It would start Python.
         git(root, "init", "-q")
         commit(root)
         for folder in (root, root / ".swarm"):

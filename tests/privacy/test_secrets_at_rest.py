@@ -125,6 +125,7 @@ def test_no_planted_secret_reaches_a_file_of_ours(planned, home, seed):
         shell(session, lambda name=name: write(planned / name, plant("z = '{}'\n")))
     agent_writes(session, planned / "app.py", plant('PASSWORD = "{}"\nx = 1\n'))
     shell(session, lambda: write(planned / "new.py", plant('TOKEN = "ghp_{}{}"\n')))
+    agent_runs(session, plant("cat > secrets.yaml <<'EOF'\ndb: {}\nEOF\nmake"))
     session.model_reply(plant.prose())
     session.compacted(session.compacting() + plant.prose())
     session.system_transform(plant.prose())

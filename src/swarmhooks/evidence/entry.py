@@ -19,6 +19,7 @@ from swarmhooks.evidence.redaction import (
     sentence,
     storable,
     without_file_text,
+    without_heredocs,
 )
 
 if TYPE_CHECKING:
@@ -108,11 +109,14 @@ class Entry:
         metadata = {"kind": event.kind.value, **self._verdict(), **self._details(), **self.metadata}
         fields: Record = {}
         if event.tool and (action := self.action):
+            arguments = self._arguments(event.tool, allowance)
             fields = {
                 "tool_name": label(event.tool.name),
-                "tool_input": storable(self._arguments(event.tool, allowance), allowance),
+                "tool_input": storable(arguments, allowance),
                 **normalised(action),
             }
+            if arguments is not event.tool.arguments and "resource" in fields:
+                fields["resource"] = without_heredocs(fields["resource"])
         elif event.kind is Kind.PROMPT:
             fields = {"tool_input": {"prompt": storable(event.text, allowance)}}
         event_type = "ErrorOccurred" if failed_run else EVENT_TYPES[event.kind]
@@ -120,13 +124,17 @@ class Entry:
 
     def _arguments(self, tool: ToolCall, allowance: Allowance) -> object:
         """The log keeps no more of a written file than state.db may."""
-        if allowance is not STORED or not tool.writes or tool.command is not None:
+        if allowance is not STORED or not (tool.writes or "<<" in (tool.command or "")):
             return tool.arguments
+        from swarmhooks.analysis.shell import analyse_call
         from swarmhooks.project.keeping import Keeping
 
-        keeping = Keeping.configured(self.scope.project.worktree, self.scope.config)
-        paths = [self.scope.project.relative(write.path) or write.path for write in tool.writes]
-        return tool.arguments if keeping.keeps_text_of(paths) else without_file_text(tool.arguments)
+        project = self.scope.project
+        written = [*(write.path for write in tool.writes), *analyse_call(tool, self.event.env).writes]
+        paths = [project.relative(path) or path for path in written]
+        if Keeping.configured(project.worktree, self.scope.config).keeps_text_of(paths):
+            return tool.arguments
+        return without_file_text(tool.arguments) if tool.command is None else without_heredocs(tool.arguments)
 
     def _envelope(self, event_type: str, metadata: Record, **rest: Any) -> Record:
         lineage = self.lineage

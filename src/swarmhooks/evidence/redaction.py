@@ -1,5 +1,6 @@
 """What may be stored of a value: no secrets, and large text only as its size and hash."""
 
+import json
 import math
 import re
 from collections.abc import Mapping
@@ -19,6 +20,9 @@ _ITEM_BYTES = 8
 _SECRET_KEY = (
     r"(?i)(?:pass(?:word|wd|phrase)|(?<![a-z])(?:pwd|pass)|secret|(?<!page)(?<!page_)token|credentials?"
     r"|(?:api|access|secret|private|signing)[_-]?key|authorization|cookie)$"
+)
+_HEREDOC = (
+    r"(?m)(\b(?:cat|tee|apply_patch)\b[^\n]{0,300}?<<-? ?['\"\\]?(\w+)[^\n]*\n)((?s:.*?))(?=\n\t*\2$|\Z)"
 )
 _SECRET_KEY_ENDS = ("word", "wd", "pass", "phrase", "secret", "token", "tial", "tials", "key", "tion", "kie")
 
@@ -56,6 +60,17 @@ def without_file_text(value: Any, name: str = "") -> Any:
         return [without_file_text(item, name) for item in value]
     is_text = isinstance(value, str) and not name.lower().endswith(("path", "file", "filename", "sha256"))
     return fingerprint(value) if is_text else value
+
+
+def without_heredocs(value: Any) -> Any:
+    """A shell call's arguments with the text that it pours into files as size and hash."""
+    if isinstance(value, Mapping):
+        return {key: without_heredocs(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [without_heredocs(item) for item in value]
+    if not isinstance(value, str):
+        return value
+    return re.sub(_HEREDOC, lambda found: found[1] + json.dumps(fingerprint(found[3])), value)
 
 
 def hide_secrets_of(command: str, record: Record) -> None:

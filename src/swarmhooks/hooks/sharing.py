@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Iterator
 from itertools import islice
@@ -57,7 +58,8 @@ def _note_files(event: Event, scope: Scope) -> None:
     touched, now = touches(event), time.time()
     changed = {edit.path for edit in scope.edits}
     for path in {*touched.reads, *touched.writes}:
-        if name := scope.project.relative(path):
+        # A word that only looked like a file's name may be a password.
+        if (name := scope.project.relative(path)) and (path in touched.writes or os.path.exists(path)):
             scope.session.state.set(f"read:{path}", now)
             if path in touched.writes and (name in changed or not event.failed):
                 scope.project.shared.set(f"changed:{path}", {"by": scope.session.id, "at": now})
