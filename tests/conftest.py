@@ -24,6 +24,12 @@ settings.load_profile("seeded")
 VOCABULARY_URL = "https://openaipublic.blob.core.windows.net/encodings/o200k_base.tiktoken"
 
 
+@pytest.hookimpl(wrapper=True, optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """Some tests wait out a real time limit. A spare worker keeps the cores busy meanwhile."""
+    return (yield) + 1
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     """Every test gets a scratch HOME, no resident process, and no way to download the vocabulary."""
