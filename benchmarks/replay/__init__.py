@@ -1,0 +1,1 @@
+"""Replays public recorded sessions through the Python API. See docs/performance.md."""
