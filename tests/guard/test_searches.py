@@ -85,9 +85,11 @@ git patches @
 git log -p -2 --stat @
 git log -p -S KEY -- conf @
 git show HEAD~1 @
+git format-patch --stdout --root HEAD @
 git diff @
 git diff HEAD conf @
-cd src && git diff @
+cd src && git format-patch --stdout --root HEAD @
+git diff @
 find . -type f @ -exec grep KEY {} +
 find conf -name '*.yml' @ -exec cat {} \\;
 find . -type f @ -print0 | xargs -0 grep KEY
@@ -125,6 +127,9 @@ git grep KEY web api
 git grep KEY -- '*.py'
 git grep KEY -- ':!conf'
 git grep -l KEY
+git grep '' src
+git format-patch --stdout HEAD~1
+find . -type d -name src | xargs grep -r KEY
 cd src && git grep KEY
 git log --stat
 git log -p -1
@@ -180,6 +185,8 @@ def test_nothing_is_denied_where_the_files_are_absent(project, configure, agent)
         "git add -A && git diff --cached -- web",
         "git show $REVISION",
         "rg KEY web/*",
+        "git log -L 1,1:conf/private/db.yml",
+        "find . -maxdepth 1 -type d -name conf | xargs grep -r KEY",
         "grep -rl KEY conf/private",
         "rg -l KEY conf; cp -r conf /tmp/copy",
         "grep -r KEY . | tee found | wc -l",

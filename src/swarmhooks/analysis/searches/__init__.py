@@ -77,8 +77,10 @@ class Searches:
             shows = not command.muted and (search.shows_lines if search else prints_files(command))
             fed = [access for access in reads if access.spelled in listed and (search or shows)]
             if shows:
-                sources = dict.fromkeys(listed[access.spelled] for access in fed)
-                self._shown += (_Shown(source, search) for source in sources)
+                deep = isinstance(search, ProgramSearch) and search.recurses
+                for lister in dict.fromkeys(listed[access.spelled] for access in fed):
+                    handed = lister.deeply() if deep and isinstance(lister, FindSearch) else lister
+                    self._shown.append(_Shown(handed, search))
             spreads = search and (not isinstance(search, ProgramSearch) or search.recurses)
             if search and spreads and shows and not (fed and len(fed) == len(reads)):
                 self._shown.append(_Shown(search))

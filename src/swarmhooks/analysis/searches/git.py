@@ -20,7 +20,7 @@ _NO_PATCH = "-s --no-patch --name-only --name-status --quiet"
 _NO_LINES = "-l -L -c -q --name-only --files-with-matches --files-without-match --count --quiet"
 # Whether each shows a patch without being asked.
 _PATCHERS = {
-    **dict.fromkeys(("show", "diff"), True),
+    **dict.fromkeys(("show", "diff", "format-patch"), True),
     **dict.fromkeys(("log", "whatchanged", "stash", "diff-tree", "diff-index", "diff-files"), False),
 }
 _SELECTS_BY = """-n -S -G --max-count --skip --since --after --until --before --author --committer --grep
@@ -46,7 +46,7 @@ class GitSearch:
         self._flags = {name for name, _ in options.given}
         words = options.operands[: len(options.operands) - len(options.after_dashes)]
         if git.subcommand == "grep":
-            words = [word for word in words if word not in "()"][not self._has("-e -f") :]
+            words = [word for word in words if word not in ("(", ")")][not self._has("-e -f") :]
         is_path = [git.subcommand == "ls-files" or self._is_path(word) for word in words]
         first = is_path.index(True) if True in is_path and "--" not in git.args else len(words)
         self._revisions, self._paths = words[:first], words[first:] + options.after_dashes
@@ -56,6 +56,8 @@ class GitSearch:
         subcommand = self._git.subcommand
         if subcommand in ("grep", "ls-files"):
             return subcommand == "grep" and not self._has(_NO_LINES)
+        if subcommand == "format-patch":
+            return self._has("--stdout")
         only_blobs = self._revisions and all(re.match(r"[^{]*:(?!/)", word) for word in self._revisions)
         if only_blobs or self._has(_NO_PATCH) or (subcommand == "stash" and self._revisions[:1] != ["show"]):
             return False
@@ -132,6 +134,10 @@ class GitSearch:
         if subcommand == "stash":
             answer = self._ask("stash", "show", "--name-only", *_SAFE, *chosen, *revisions[1:])
             return None if answer is None else answer.split("\0")
+        if subcommand == "format-patch":
+            # To it, one revision alone means the commits since.
+            since = len(revisions) == 1 and ".." not in revisions[0] and not chosen
+            subcommand, revisions = "log", [f"{revisions[0]}.."] if since else revisions
         rest = (*_SAFE, *chosen, *revisions, "--", *self._paths)
         if subcommand in ("diff", "diff-index", "diff-files"):
             # Counts tell a changed file from one that was only touched, without a write to the index.

@@ -25,8 +25,10 @@ class FindSearch:
     shows_lines = False
     excludes_folders = True
 
-    def __init__(self, command: Command) -> None:
-        self._command = command
+    def __init__(self, command: Command, *, deep: bool = False) -> None:
+        """`deep`: what it finds goes to a recursive search, so a folder stands for all that it holds."""
+        self._command, self._deep = command, deep
+        self._whole: set[str] = set()
         args = list(dropwhile(lambda word: word in ("-H", "-L", "-P"), command.args))
         self._starts = list(takewhile(lambda word: not word.startswith(("-", "(", "!")), args))
         self._tests = args[len(self._starts) :]
@@ -43,15 +45,20 @@ class FindSearch:
         argv = self._command.argv
         end = next((at for at, word in enumerate(argv) if word in _ACTIONS), len(argv))
         narrowed = self._command._replace(argv=(*argv[:end], *words, *argv[end:]))
-        return Exclusion("find", shlex.join(words), FindSearch(narrowed))
+        return Exclusion("find", shlex.join(words), FindSearch(narrowed, deep=self._deep))
+
+    def deeply(self) -> FindSearch:
+        return FindSearch(self._command, deep=True)
 
     def _admits(self, entry: Entry) -> bool:
         trial = _Trial(self._tests, entry)
         passes = True in trial.alternatives(may=True, must=True)
-        if entry.is_folder:
-            return not trial.pruned and entry.depth < trial.deepest
         acts = trial.acted if any(word in _ACTIONS for word in self._tests) else passes
-        return acts and entry.depth >= trial.shallowest
+        found = (acts and entry.depth >= trial.shallowest) or os.path.dirname(entry.path) in self._whole
+        if entry.is_folder and found and self._deep:
+            self._whole.add(entry.path)
+            return True
+        return not trial.pruned and entry.depth < trial.deepest if entry.is_folder else found
 
 
 class _Trial:

@@ -149,6 +149,8 @@ def _git(git: Git, stdin: str) -> Iterator[_Use]:
     match git.subcommand:
         case "show" | "cat-file":
             yield git.paths([spec.partition(":")[2] for spec in operands if ":" in spec]), "read", False
+        case "log" if ranges := options.values("-L"):
+            yield git.paths([spec.rpartition(":")[2] for spec in ranges]), "read", False
         case "diff" | "blame" | "grep":
             yield git.paths(operands[git.subcommand == "grep" :]), "mention", True
         case "config" if git.writes_config:
