@@ -34,8 +34,12 @@ def scrub(value: Any) -> Any:
 
 
 def _field(name: object, value: Any) -> Any:
-    named = isinstance(value, str) and isinstance(name, str) and name.lower().endswith(_SECRET_NAME_ENDS)
-    return REDACTED if named and find_secrets(f"password: {value}") else scrub(value)
+    if isinstance(value, str) and isinstance(name, str) and name.lower().endswith(_SECRET_NAME_ENDS):
+        # A task may be called "rotate-token", so under such a name a plain word is left alone.
+        spelling = f'password="{value}"' if "pass" in name.lower() else f"--token {value}"
+        if find_secrets(spelling):
+            return REDACTED
+    return scrub(value)
 
 
 @lru_cache(maxsize=1024)

@@ -46,7 +46,7 @@ def _looks_random(value: str) -> bool:
 
 def _reads_as_a_password(value: str) -> bool:
     """Prose says "the token is base64-encoded" far more often than it gives one away."""
-    described = r"(?i)(?:sha|base|utf|argon|pbkdf|aes|rsa?|hs|es|md|oauth|uuid|v)-?v?\d|\d+-?[a-z]+$"
+    described = r"(?i)(?:sha|base|utf|argon|pbkdf|aes|rsa?|hs|es|md|oauth|uuid|v)-?v?\d+[a-z]*\b|\d+-?[a-z]+$"
     return _looks_random(value) and not re.match(described, value)
 
 
