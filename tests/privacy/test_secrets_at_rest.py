@@ -18,6 +18,7 @@ COMMANDS = [
     "mysql -u root -p{} shop",
     "mysqldump -h db -p'{}' shop",
     'mariadb -e "select 1; select 2" --password={}',
+    "cd İ\nmysql -h db \\\n  -p{} shop",
     "MYSQL_PWD={} mysql shop",
     "PGPASSWORD={} psql shop",
     "psql postgres://app:{}@db/shop",

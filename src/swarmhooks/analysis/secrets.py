@@ -22,6 +22,7 @@ class _Rule(NamedTuple):
     pattern: str
     """The secret is the last group that took part, else the whole match."""
     accepts: Callable[[str], bool] = bool
+    spans_lines: bool = False
 
 
 _PLACEHOLDER = (
@@ -96,6 +97,7 @@ _RULES = (
         r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
         r"(?s:(?:(?!-----BEGIN ).)*?-----END [A-Z ]{1,50}-----"
         r"|(?:.{0,80}?[A-Za-z0-9+/=]{20,}+)*+[\s\w+/=]*+)",
+        spans_lines=True,
     ),
     _Rule("AWS key", ("akia", "asia"), _START + r"(?:AKIA|ASIA)[A-Z0-9]{16}(?![A-Za-z0-9])"),
     _Rule(
@@ -189,17 +191,33 @@ _RULES = (
         _reads_as_a_password,
     ),
 )
+_LINE_END = re.compile(r"\n(?<!\\\n)(?<!\\\r\n)")
 _HINTS = frozenset(hint for rule in _RULES for hint in rule.hints)
 
 
 def _matches(text: str) -> Iterator[Secret]:
-    present = set(filter(text.lower().__contains__, _HINTS))
+    lowered = text.replace("İ", "i").lower()  # The one letter whose lower case is longer.
+    present = set(filter(lowered.__contains__, _HINTS))
     for rule in _RULES if present else ():
-        if not present.isdisjoint(rule.hints):
-            for match in re.finditer(rule.pattern, text):
+        if hints := present.intersection(rule.hints):
+            pattern = re.compile(rule.pattern)
+            spans = [(0, len(text))] if rule.spans_lines else _lines_with(hints, lowered)
+            for match in (match for span in spans for match in pattern.finditer(text, *span)):
                 group = match.lastindex or 0
                 if rule.accepts(match[group]):
                     yield Secret(rule.kind, *match.span(group))
+
+
+def _lines_with(hints: set[str], text: str) -> set[tuple[int, int]]:
+    """Each with the lines that a backslash joins to it. In a whole file, most lines need no search."""
+    spans = set()
+    for hint in hints:
+        end = 0
+        while (at := text.find(hint, end)) >= 0:
+            line_end = _LINE_END.search(text, at)
+            end = line_end.end() if line_end else len(text)
+            spans.add((max(text.rfind("\n", 0, at), 0), end))
+    return spans
 
 
 def find_secrets(text: str) -> list[Secret]:
