@@ -6,6 +6,7 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
+import idle_miner
 import pytest
 from hypothesis import HealthCheck, settings
 from support import BIN, PLAN, REPOSITORY, SHARED, commit, git, swarmhooks, write
@@ -20,6 +21,7 @@ settings.register_profile(
 )
 settings.register_profile("fuzz", settings.get_profile("seeded"), derandomize=False, max_examples=20_000)
 settings.load_profile("seeded")
+idle_miner.install()
 
 VOCABULARY_URL = "https://openaipublic.blob.core.windows.net/encodings/o200k_base.tiktoken"
 
@@ -45,6 +47,12 @@ def home(tmp_path_factory, monkeypatch):
     # An empty value is tiktoken's own way of saying that there is no cache.
     monkeypatch.setenv("TIKTOKEN_CACHE_DIR", "")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def spare_idle_miner(request, monkeypatch):
+    if request.path.parent.name not in idle_miner.ALWAYS_MINED:
+        monkeypatch.setenv(idle_miner.SWITCH, "1")
 
 
 @pytest.fixture

@@ -46,7 +46,7 @@ class ForkServer:
         self._messages = Connection(os.dup(self._socket.fileno()))
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", __file__, str(theirs.fileno())],
+                [sys.executable, __file__, str(theirs.fileno())],
                 # Python sets up its streams by what they are at the start, and each call's are pipes.
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
@@ -120,8 +120,12 @@ def _communicate(sink, data, sources, deadline):
 
 
 def _import_ahead():
+    import idle_miner
+
     import swarmhooks
 
+    del sys.path[0]  # This folder.
+    idle_miner.install()
     ours = [module.name for module in pkgutil.walk_packages(swarmhooks.__path__, "swarmhooks.")]
     for name in (*IMPORTED_LATE, *ours):
         if not name.startswith("swarmhooks.frameworks"):

@@ -53,9 +53,10 @@ def write(path, text):
 
 
 def git(root, *args):
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    settings = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    settings += ["-c", "maintenance.auto=false"]
     return subprocess.run(
-        ["git", *identity, *args], cwd=root, check=True, capture_output=True, text=True
+        ["git", *settings, *args], cwd=root, check=True, capture_output=True, text=True
     ).stdout
 
 
