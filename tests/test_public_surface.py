@@ -1,8 +1,12 @@
-"""What programs are written against. public_surface.json may gain entries; none may change or go."""
+"""What the user docs and `--help` show, which programs are written against.
+
+public_surface.json gains an entry when the docs do; none may change or go. The code may offer more.
+"""
 
 import inspect
 import json
 from importlib import import_module
+from operator import attrgetter
 from pathlib import Path
 
 import pytest
@@ -19,8 +23,14 @@ PINNED = json.loads(Path(__file__).with_name("public_surface.json").read_text())
 FRAMEWORKS = {"langchain": "langchain", "openai_agents": "agents", "pydantic_ai": "pydantic_ai"}
 # docs/python-api.md names the members of these that are public; they are not built by users.
 PARTLY_PUBLIC = {
-    "Event": "kind text messages tool failed cwd env",
-    "Scope": "project briefing preview task plan ticked edits session enabled report defer",
+    "Event": """kind text messages failed cwd env tool.name tool.arguments tool.id tool.command tool.reads
+        tool.writes""",
+    "Scope": """project.root briefing preview task.id task.text task.files plan.path plan.tasks plan.current
+        plan.done plan.total ticked edits session.id session.role session.model session.parent_id
+        session.state.get session.state.set session.state.delete session.window.get session.window.set
+        session.window.delete enabled report defer""",
+    "Write": "path content deleted",
+    "Edit": "path before after",
 }
 LESSON = "Rebuild the search index after each migration"
 JSON_COMMANDS = [
@@ -58,12 +68,37 @@ def parameters(function):
     ]
 
 
+def broken_signatures(pinned, found):
+    """Those that a call written against the pinned one would no longer fit. Optional additions are fine."""
+
+    def fits(old, new):
+        positional = [one for one in old if one[0] != "*"]
+        added = [one for one in new if one not in old]
+        return (
+            new[: len(positional)] == positional and set(old) <= set(new) and all("=" in one for one in added)
+        )
+
+    return {
+        name: found.get(name)
+        for name, old in pinned.items()
+        if name not in found or not fits(old, found[name])
+    }
+
+
+def missing(pinned, found):
+    gone = [name for name in pinned if name not in found]
+    return gone + [
+        f"{name} {one}" for name in found for one in pinned.get(name, []) if one not in found[name]
+    ]
+
+
 def python_surface():
     surface = {}
     for name in swarmhooks.__all__:
         exported = getattr(swarmhooks, name)
         if name == "Kind":
-            surface[name] = [f"{kind.name}={kind.value}" for kind in exported]
+            # Written like optional keywords: their order is free, and more may come.
+            surface[name] = [f"*{kind.name}={kind.value}" for kind in exported]
         elif name in ("Session", "SwarmError", *PARTLY_PUBLIC):
             surface[name] = []
         else:
@@ -127,35 +162,36 @@ def json_surface(root, cli):
 
 
 def test_exported_names_and_signatures():
-    assert python_surface() == PINNED["python"]
+    assert broken_signatures(PINNED["python"], python_surface()) == {}
 
 
 def test_what_a_hook_may_use(planned):
-    seen = []
-    Swarm(planned, hooks=[lambda event, scope: seen.append({"Event": event, "Scope": scope})]).session(
-        "a"
-    ).prompt("go")
-    for name, members in PARTLY_PUBLIC.items():
-        assert [member for member in members.split() if not hasattr(seen[-1][name], member)] == []
+    seen = {}
+
+    def hook(event, scope):
+        if scope.edits:
+            given = {"Event": event, "Scope": scope, "Write": event.tool.writes[0], "Edit": scope.edits[0]}
+            seen.update({name: attrgetter(*PARTLY_PUBLIC[name].split())(one) for name, one in given.items()})
+
+    outcome = agent_writes(Swarm(planned, hooks=[hook]).session("a", task="2.1"), planned / "a.py", "a = 1\n")
+    assert list(seen) == list(PARTLY_PUBLIC), outcome.notices
+    assert seen["Edit"][::2] == ("a.py", "a = 1\n")
 
 
 @pytest.mark.parametrize("name", FRAMEWORKS)
 def test_framework_integrations(name):
     pytest.importorskip(FRAMEWORKS[name])
-    assert framework_surface(name) == PINNED["frameworks"][name]
+    assert broken_signatures(PINNED["frameworks"][name], framework_surface(name)) == {}
 
 
 def test_commands_and_flags():
-    assert command_surface() == PINNED["commands"]
+    assert missing(PINNED["commands"], command_surface()) == []
 
 
 def test_json_keys(example, cli):
-    found = json_surface(example, cli)
-    assert {name: sorted(set(keys) - set(found[name])) for name, keys in PINNED["json"].items()} == {
-        name: [] for name in found
-    }
+    assert missing(PINNED["json"], json_surface(example, cli)) == []
 
 
 def test_routes(project):
     routes = build_app(Project(project), {}, "token").routes
-    assert {route.path: sorted(route.methods) for route in routes} == PINNED["routes"]
+    assert missing(PINNED["routes"], {route.path: route.methods for route in routes}) == []
