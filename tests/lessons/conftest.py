@@ -2,7 +2,7 @@ import json
 from itertools import count
 
 import pytest
-from support import write
+from support import agent_writes, write
 
 from swarmhooks import Swarm
 
@@ -31,9 +31,11 @@ class Knowledge:
         write(self.path(), "".join(json.dumps(line) + "\n" for line in lines))
 
     def note(self, *bullets):
-        """Replaces the notes, then lets an agent's next event find them."""
-        write(self.root / ".swarm/context.md", "## Lessons Learned\n" + "".join(f"- {b}\n" for b in bullets))
-        return self.notice()
+        """An agent replaces the notes."""
+        return self.write("context.md", "## Lessons Learned\n" + "".join(f"- {b}\n" for b in bullets))
+
+    def write(self, name, text):
+        return agent_writes(self.session(), self.root / ".swarm" / name, text)
 
     def notice(self):
         return self.session().prompt("ok")

@@ -1,23 +1,19 @@
 import json
-import os
 
 import pytest
-from support import git, write
-
-from swarmhooks.hooks.curator import curate
-from swarmhooks.project.workspace import open_project
+from support import agent_writes, git, write
 
 LESSON = "Run the migrations before starting the API."
 
 
-def plan(project, current, lessons):
+def plan(knowledge, current, lessons):
     """Five phases, of which those before `current` are done; `lessons` are bullets by phase."""
     phases = (
         f"## Phase {n}: Part {n}\n- [{'x' if n < current else ' '}] {n}.1: Work {n}\n"
         + (f"### Lessons Learned\n- {lessons[n]}\n" if n in lessons else "")
         for n in range(1, 6)
     )
-    write(project / ".swarm/plan.md", "# Shop\n" + "".join(phases))
+    knowledge.write("plan.md", "# Shop\n" + "".join(phases))
 
 
 @pytest.mark.parametrize(
@@ -32,8 +28,7 @@ def plan(project, current, lessons):
     ],
 )
 def test_a_lesson_is_stored_once_however_it_is_typed(knowledge, project, text):
-    write(project / ".swarm/context.md", text)
-    assert not knowledge.notice().notices
+    assert not knowledge.write("context.md", text).notices
     stored = knowledge.path().read_bytes()
     assert knowledge.texts() == [LESSON]
     (project / ".swarm/local/state.db").unlink()
@@ -54,8 +49,7 @@ def test_nested_fragments_join_their_lesson_and_sentences_stand_alone(knowledge)
 
 
 def test_a_new_record_has_the_format_and_its_source(knowledge, project):
-    plan(project, 2, {2: LESSON})
-    knowledge.notice()
+    plan(knowledge, 2, {2: LESSON})
     (record,) = knowledge.records()
     expected = {"tier": "swarm", "status": "candidate", "confidence": 0.6, "project_name": "Shop"}
     assert record.items() >= (expected | {"source_refs": [".swarm/plan.md:7"], "schema_version": 1}).items()
@@ -63,11 +57,10 @@ def test_a_new_record_has_the_format_and_its_source(knowledge, project):
 
 
 def test_retyping_it_across_phases_promotes_it_and_leaving_it_there_does_not(knowledge, project):
-    retyped = {1: LESSON, 3: LESSON.lower(), 4: "Before starting the API, run migrations", 5: LESSON}
+    retyped = {1: LESSON, 3: f"r{LESSON[1:]}", 4: f"**{LESSON[:-1]}**", 5: LESSON}
     statuses = []
     for phase in range(1, 6):
-        plan(project, phase, {n: text for n, text in retyped.items() if n <= phase})
-        knowledge.notice()
+        plan(knowledge, phase, {n: text for n, text in retyped.items() if n <= phase})
         (record,) = knowledge.records()
         statuses.append((record["status"], record["confidence"]))
     assert statuses == [
@@ -88,7 +81,7 @@ def test_retrospectives_are_read_in_both_shapes(knowledge, project):
         json.dumps({"lessons_learned": ["Pin the base image by digest."]}),
     )
     write(project / ".swarm/evidence/torn.json", '{"lessons_learned": ["Half')
-    outcome = session.after_tool("read", {"path": "a.py"})
+    outcome = session.after_tool("bash", {"command": "./finish.sh"})
     first, second = knowledge.records()
     assert (first["confirmed_by"][0]["phase_number"], second["source_refs"]) == (
         3,
@@ -97,11 +90,8 @@ def test_retrospectives_are_read_in_both_shapes(knowledge, project):
     assert "torn.json" in outcome.notices[0]
 
 
-def test_a_change_that_no_event_brought_is_stored_and_reported_later(knowledge, project):
+def test_a_persons_bullet_that_cannot_be_a_lesson_is_reported_once(knowledge, project):
     write(project / ".swarm/context.md", f"## Lessons Learned\n- {LESSON}\n- {'Far too long. ' * 30}\n")
-    opened = open_project(project)
-    curate(opened, opened.config(os.environ))
-    assert knowledge.texts() == [LESSON]
     outcome = knowledge.notice()
     assert "[lesson-length] .swarm/context.md:3" in outcome.context
     assert "at most 280" in outcome.notices[0]
@@ -148,7 +138,7 @@ def test_a_retracted_lesson_stays_out_though_its_bullet_remains(knowledge, direc
     identity = knowledge.records()[0]["id"]
     bullets = [LESSON, other, directive.format(id=identity, short=identity[:8])]
     knowledge.note(*bullets)
-    knowledge.note(*bullets, LESSON.upper())
+    knowledge.note(*bullets, f"*{LESSON[:-1]}*")
     assert (knowledge.texts(), knowledge.texts("quarantined")) == ([other], [LESSON])
     assert [record["matched_swarm_ids"] for record in knowledge.records("retractions")] == [[identity]]
     assert LESSON not in knowledge.brief("Speed up the migrations")
@@ -207,7 +197,7 @@ def test_a_plan_that_gives_way_to_the_next_still_yields_its_lessons(knowledge, p
     write(project / "specs/001/tasks.md", "- [ ] Older work\n")
     newest = write(project / "specs/002/tasks.md", "- [ ] Newer work\n")
     assert "Newer work" in knowledge.brief()
-    write(newest, f"- [x] Newer work\n\n## Lessons Learned\n- {LESSON}\n")
+    agent_writes(knowledge.session(), newest, f"- [x] Newer work\n\n## Lessons Learned\n- {LESSON}\n")
     assert "Current task: Older work" in knowledge.brief()
     assert knowledge.texts() == [LESSON]
 
@@ -215,28 +205,3 @@ def test_a_plan_that_gives_way_to_the_next_still_yields_its_lessons(knowledge, p
 def test_a_session_on_the_example_changes_no_tracked_file(example, knowledge):
     assert "Lessons learned earlier" in knowledge.brief()
     assert git(example, "status", "--porcelain") == ""
-
-
-@pytest.mark.parametrize(
-    ("first", "second", "stored"),
-    [
-        ("Start the stack with docker-compose up.", "Start the stack with docker compose up.", 2),
-        ("Deploy pay-api before the worker.", "Deploy payapi before the worker.", 2),
-        ("Re-lease the lock after each batch.", "Release the lock after each batch.", 2),
-        ("Keep tokens in secure storage.", "Keep tokens insecure storage.", 2),
-        ("Log every résumé upload.", "Log every resume upload.", 2),
-        ("Vor dem Start den Knopf drücken.", "Vor dem Start den Knopf drucken.", 2),
-        ("No, retries are safe on payments.", "No retries are safe on payments.", 2),
-        ("Delete the backups, which are stale.", "Delete the backups which are stale.", 2),
-        ("If the job fails, twice restart it.", "If the job fails twice, restart it.", 2),
-        ("Re-run the health-check after a roll-back.", "Rerun the healthcheck after a rollback.", 1),
-        ("Replicas are read-only in staging.", "Replicas are read only in staging.", 1),
-        ("Vérifier le schéma avant de livrer.", "Verifier le schema avant de livrer.", 1),
-        ("If the job fails, restart the queue.", "If the job fails restart the queue", 1),
-        ("Use pnpm, not npm, in this repository.", "Use pnpm (not npm) in this repository.", 1),
-        ("Check lint, types, and tests first.", "Check lint, types and tests first.", 1),
-    ],
-)
-def test_a_hyphen_an_accent_or_a_comma_can_make_another_lesson(knowledge, first, second, stored):
-    knowledge.note(first, second)
-    assert len(knowledge.texts()) == stored

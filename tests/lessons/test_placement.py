@@ -22,14 +22,14 @@ def test_a_retracted_lesson_does_not_come_back_as_a_decision(knowledge, project,
 
 def test_a_retraction_counts_in_whichever_section_it_lands(knowledge, project):
     knowledge.seed(LESSON)
-    write(project / ".swarm/context.md", f"## Decisions\n- {DECISION}\n- RETRACT: {LESSON}\n")
+    knowledge.write("context.md", f"## Decisions\n- {DECISION}\n- RETRACT: {LESSON}\n")
     assert LESSON not in knowledge.brief("vacuum the database")
     assert knowledge.texts("quarantined") == [LESSON]
 
 
 def test_a_title_that_mentions_lessons_does_not_take_in_the_file(knowledge, project):
     notes = f"# Context and lessons learned\n## Decisions\n- {DECISION}\n## Lessons Learned\n- {LESSON}\n"
-    write(project / ".swarm/context.md", notes)
+    knowledge.write("context.md", notes)
     assert DECISION in knowledge.brief()
     assert knowledge.texts() == [LESSON]
 
@@ -40,8 +40,7 @@ def test_the_tasks_of_a_phase_about_lessons_are_not_lessons(knowledge, project):
         "- [ ] 5.1: Interview the support team\n  - Book the large meeting room for the afternoon.\n"
         f"### Lessons Learned\n- [x] {LESSON}\n"
     )
-    write(project / ".swarm/plan.md", plan)
-    knowledge.notice()
+    knowledge.write("plan.md", plan)
     assert knowledge.texts() == [LESSON]
 
 

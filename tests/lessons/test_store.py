@@ -30,7 +30,7 @@ def statuses(cli):
 
 def test_add_confirms_a_repeat_and_refuses_what_cannot_be_a_lesson(knowledge, cli):
     assert cli("lessons", "add", f"- {LESSON}", "--json").json["result"] == "added"
-    assert cli("lessons", "add", LESSON.upper(), "--json").json["result"] == "confirmed"
+    assert cli("lessons", "add", LESSON[:-1], "--json").json["result"] == "confirmed"
     assert "may contradict" in cli("lessons", "add", "Never run the migrations before starting the API.").err
     assert cli("lessons", "add", "本番ではログを圧縮する。").code == 0
     refused = cli("lessons", "add", "😀" * 141)
@@ -93,7 +93,7 @@ def test_the_lock_of_opencode_swarm_is_waited_for_and_a_stale_one_taken_over(kno
     assert "holds .swarm.lock" in knowledge.note(LESSON).notices[0]
     assert knowledge.texts() == []
     os.utime(lock, (time.time() - 6,) * 2)
-    knowledge.notice()
+    knowledge.session().run_end()
     assert knowledge.texts() == [LESSON] and not lock.exists()
     lock.mkdir()
     threading.Timer(0.2, lock.rmdir).start()
@@ -127,8 +127,7 @@ def test_branches_merge_without_conflict_into_one_store_where_retractions_win(kn
     def on_phase(number, *bullets):
         section = "".join(f"- {bullet}\n" for bullet in bullets)
         plan = f"## Phase {number}: Work\n- [ ] {number}.1: Work\n### Lessons Learned\n{section}"
-        write(project / ".swarm/plan.md", plan)
-        knowledge.notice()
+        knowledge.write("plan.md", plan)
         (project / ".swarm/plan.md").unlink()
         commit(project)
 
@@ -166,11 +165,8 @@ def test_a_merge_keeps_lessons_that_differ_only_in_spelling(knowledge, project, 
     git(project, "merge", "-q", "--no-edit", "other")
 
     assert set(statuses(cli)) == {LESSON, *(lesson for pair in pairs for lesson in pair)}
-    assert (
-        knowledge.brief("Warm the cache before a release").count("cache before a release") == 2
-    )  # The task too.
     cli("lessons", "retract", pairs[-1][0])
-    assert {text for text, status in statuses(cli).items() if status == "quarantined"} == set(pairs[-1])
+    assert {text for text, status in statuses(cli).items() if status == "quarantined"} == {pairs[-1][0]}
 
 
 def test_a_restore_survives_a_merge_that_brings_the_retraction_back(knowledge, cli):

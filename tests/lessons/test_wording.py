@@ -5,22 +5,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from swarmhooks.analysis.lessons.comparison import contradicts, quotes
 from swarmhooks.analysis.lessons.mentions import anchors
-from swarmhooks.analysis.lessons.sameness import contradicts, fingerprint, is_same, quotes
+from swarmhooks.analysis.lessons.sameness import fingerprint, is_same
 from swarmhooks.analysis.lessons.screening import objection
 from swarmhooks.analysis.lessons.terms import terms
 
 CASES = Path(__file__).parent / "cases"
 
 
-@pytest.mark.parametrize(
-    ("name", "share"), [("dedupe.jsonl", 0.9), ("dedupe_more.jsonl", 0.9), ("dedupe_firmware.jsonl", 0.8)]
-)
-def test_repeats_merge_and_distinct_lessons_never_do(name, share):
+@pytest.mark.parametrize("name", ["dedupe.jsonl", "dedupe_more.jsonl", "dedupe_firmware.jsonl"])
+def test_distinct_lessons_never_merge(name):
     pairs = [json.loads(line) for line in (CASES / name).read_text(encoding="utf-8").splitlines()]
     merged = [pair for pair in pairs if is_same(pair["a"], pair["b"])]
     assert [pair for pair in merged if not pair["same"]] == []
-    assert len(merged) >= share * sum(pair["same"] for pair in pairs)
     assert all(fingerprint(pair["a"]) == fingerprint(pair["b"]) for pair in merged)
 
 

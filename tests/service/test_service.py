@@ -239,14 +239,15 @@ def test_a_worktree_shares_the_main_checkouts_process(root, tmp_path):
     assert status(root)["events"] == 1
 
 
-def test_a_plan_edited_in_an_editor_is_curated_with_no_event(root):
+def test_a_plan_edited_in_an_editor_is_indexed_with_no_event_and_no_tracked_write(root):
     running(root)
-    store = root / ".swarm/knowledge.jsonl"
+    store = root / ".swarm/local/noted.jsonl"
     for lesson in ("Rebuild the title index after each migration", "Seed prices in cents, never as floats"):
         write(root / ".swarm/plan.md.swp", f"{PLAN}\n### Lessons Learned\n- {lesson}\n").replace(
             root / ".swarm/plan.md"
         )
         assert eventually(lambda lesson=lesson: store.exists() and lesson in store.read_text())
+    assert not (root / ".swarm/knowledge.jsonl").exists()
 
 
 def test_without_a_project_nothing_starts_or_is_written(tmp_path, home, monkeypatch):

@@ -11,7 +11,8 @@ from swarmhooks.cli.common import JsonOption, RootOption, print_json, require_pr
 from swarmhooks.errors import SwarmError
 from swarmhooks.project.knowledge import promotion, retraction, sources
 from swarmhooks.project.knowledge.capture import capture, length_problem, tidy
-from swarmhooks.project.knowledge.index import Index, open_index
+from swarmhooks.project.knowledge.index import Index
+from swarmhooks.project.knowledge.noted import open_with_bullets
 from swarmhooks.project.knowledge.records import Lesson, phases, strings
 from swarmhooks.project.knowledge.search import search
 from swarmhooks.project.knowledge.writing import writing
@@ -130,7 +131,7 @@ def promote(
 
 
 def _open(root: Path | None) -> Index:
-    index = open_index(require_project(root), os.environ)
+    index = open_with_bullets(require_project(root), os.environ)
     for problem in index.problems:
         show(f"swarmhooks: {problem}", error=True)
     return index

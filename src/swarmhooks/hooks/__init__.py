@@ -47,7 +47,7 @@ OPENING = (
     Step(
         "pressure", _AFTER | {Kind.PROMPT, Kind.MESSAGES_TRANSFORM, Kind.SYSTEM_TRANSFORM, Kind.MODEL_REPLY}
     ),
-    Step("curator", _TELLING | _ENDS | {Kind.COMPACTING}),
+    Step("curator", _TELLING | _BEFORE | _ENDS | {Kind.COMPACTING}),
     Step("enhancer", _TELLING, previewed=True),
     Step("handoff", _TELLING, previewed=True),
     Step("decisions", _TELLING, previewed=True),

@@ -1,49 +1,79 @@
-"""Stores the lessons and retractions that appear in the plan, the notes and retrospectives."""
+"""Stores the lessons and retractions that an agent writes down, and indexes those that others wrote."""
 
 from __future__ import annotations
 
-import hashlib
 import os
 import threading
-from collections.abc import Callable, Iterator, Mapping
+import zlib
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from swarmhooks.config.schema import NOTES_PATH, Config
+from swarmhooks.context import authorship
 from swarmhooks.context.scope import Scope
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import Candidate, Event, Kind, Outcome
-from swarmhooks.files import is_settled, signature
-from swarmhooks.project.workspace import Project
+from swarmhooks.project.knowledge import bullets
+from swarmhooks.project.knowledge.places import NOTED, NOTED_RETRACTIONS, find_places
 
 if TYPE_CHECKING:
     from swarmhooks.project.knowledge.curation import Remark
-    from swarmhooks.project.plan import Plan
+    from swarmhooks.project.knowledge.sources import Sighting
 
 LOCK_WAIT_SECONDS = 1.5
-MAX_RETROSPECTIVES = 5000
 MAX_WARNINGS = 3
 MAX_NOTICES = 5
+_INDEXING_SECONDS = 0.5
 _MAX_WAITING_REMARKS = 500
 _QUOTED_CHARACTERS = 60
-_PLANS_FOLLOWED = 2
-_EVIDENCE = ".swarm/evidence"
-_ENDS = (Kind.SUBAGENT_STOP, Kind.RUN_END, Kind.SESSION_END)
+_STORING = (Kind.AFTER_TOOL, *authorship.TURN_ENDS)
+_UNHEARD = (Kind.BEFORE_TOOL, Kind.SESSION_END, *authorship.TURN_ENDS)
 _turn = threading.Lock()
 
 
 def run(event: Event, scope: Scope) -> Outcome | None:
-    _curate(scope.project, scope.plan, event.env, _may_have_retrospectives(event, scope), scope.report)
-    # An agent that is leaving would never read them.
-    return None if event.kind in _ENDS else _pass_on_remarks(scope)
+    if event.kind is Kind.BEFORE_TOOL and not (event.tool and authorship.may_write(event.tool, scope)):
+        return None
+    project, shared = scope.project, scope.project.shared
+    stamps_key, unstored_key = f"bullets:stamps:{project.worktree}", f"bullets:unstored:{project.worktree}"
+    documents = bullets.documents(project, scope.plan, remember=True)
+    before, previous_look = shared.get(stamps_key, {}), authorship.latest_look(scope)
+    stamps = _stamps(event, scope, documents, before)
+    changed = stamps != before or None in stamps.values()
+
+    def read() -> list[Sighting]:
+        paths = [*documents, *shared.get("bullets:retrospectives", [])]
+        return bullets.read(project, scope.plan, paths, scope.report)
+
+    if changed:
+        authorship.note_seen(scope, read())
+    if (look := authorship.begun_at(event, scope, previous_look)) is not None:
+        written = authorship.written_since(look, event, scope, read())
+        shared.update(unstored_key, lambda waiting: sorted({*waiting, *written}), [])
+    if event.kind in _STORING and (unstored := set(shared.get(unstored_key, ()))):
+        if _store(event, scope, [one for one in read() if one.mark in unstored]):
+            shared.update(unstored_key, lambda waiting: sorted(set(waiting) - unstored), [])
+            changed = True
+    if changed and event.kind is not Kind.BEFORE_TOOL and _note(event, scope, read()):
+        shared.set(stamps_key, stamps)
+    return None if event.kind in _UNHEARD else _pass_on_remarks(scope)
 
 
-def curate(project: Project, config: Config) -> None:
-    """For a change that no event brought. What there is to say waits for the next one."""
-    from swarmhooks.project.plan import load_plan
-
-    _curate(project, load_plan(project, config.plan.path), os.environ, True, project.log_error)
+def _stamps(event: Event, scope: Scope, documents: list[str], before: dict[str, Any]) -> dict[str, Any]:
+    """Of the store too: a bullet whose line was taken out of it must be indexed again."""
+    project = scope.project
+    stamps: dict[str, Any] = {path: bullets.stamp(project.find(path)) for path in documents}
+    stamps |= {name: bullets.stamp(path) for name, path in find_places(project, event.env).indexed.items()}
+    # A new retrospective usually comes in a new folder, which shows in the time of the one above it.
+    folder = stamps[bullets.EVIDENCE] = bullets.stamp(os.path.join(project.root, bullets.EVIDENCE))
+    stamps["retrospectives"] = before.get("retrospectives")
+    is_stale = folder != before.get(bullets.EVIDENCE) or None in (folder, stamps["retrospectives"])
+    if is_stale or (folder != "None" and _may_have_retrospectives(event, scope)):
+        found = bullets.retrospectives(project)
+        stamps["retrospectives"] = None if None in found.values() else zlib.crc32(ascii(found).encode())
+        if sorted(found) != project.shared.get("bullets:retrospectives", []):
+            project.shared.set("bullets:retrospectives", sorted(found))
+    return stamps
 
 
 def _may_have_retrospectives(event: Event, scope: Scope) -> bool:
@@ -56,39 +86,52 @@ def _may_have_retrospectives(event: Event, scope: Scope) -> bool:
     )
 
 
-def _curate(
-    project: Project, plan: Plan | None, env: Mapping[str, str], walk: bool, report: Callable[[str], None]
-) -> None:
-    # Work trees that share one .swarm/ each have their own copy of a tracked plan.
-    key = f"curated:{project.worktree}"
-    seen = project.shared.get(key, {})
-    # A plan that gave way to another when it was finished is where its lessons get written.
-    plans = [*([plan.path] if plan else []), *(path for path in seen if path not in (NOTES_PATH, _EVIDENCE))]
-    paths = [
-        *[path for path in dict.fromkeys(plans) if not path.endswith(".json")][:_PLANS_FOLLOWED],
-        NOTES_PATH,
-    ]
-    marks = {path: _mark(project.find(path)) for path in paths}
-    # A new retrospective usually comes in a new folder, which shows in the time of the one above it.
-    evidence = _mark(os.path.join(project.root, _EVIDENCE))
-    due = [path for path in paths if marks[path] is None or marks[path] != seen.get(path)]
-    retrospectives: dict[str, str | None] = {}
-    if evidence != "None" and (walk or evidence is None or evidence != seen.get(_EVIDENCE)):
-        read = project.shared.get("curated:evidence", {})
-        retrospectives = dict(islice(_retrospectives(project), MAX_RETROSPECTIVES))
-        due += [path for path, mark in retrospectives.items() if mark is None or mark != read.get(path)]
-    if due:
-        # Agents that notice one change together would each do all the work.
+def _store(event: Event, scope: Scope, written: list[Sighting]) -> bool:
+    """False while they have to wait, during which they are used like anyone's bullets."""
+    from swarmhooks.project.knowledge.committed import is_mid_operation
+    from swarmhooks.project.knowledge.curation import store
+    from swarmhooks.project.knowledge.index import open_index
+    from swarmhooks.project.knowledge.sources import project_name
+
+    project = scope.project
+    if is_mid_operation(project.root):
+        return False
+    # Once the lock has cost one event its patience, later ones only try it.
+    wait = 0.0 if project.shared.get("curated:busy") else LOCK_WAIT_SECONDS
+    try:
         with _one_at_a_time():
-            _store(project, plan, env, due, report)
-        if retrospectives:
-            project.shared.set("curated:evidence", retrospectives)
-    if (marks := marks | {_EVIDENCE: evidence}) != seen:
-        project.shared.set(key, marks)
+            remarks = store(
+                open_index(project, event.env, wait), written, project_name(project, scope.plan), wait
+            )
+    except SwarmError as error:
+        project.shared.set("curated:busy", True)
+        scope.report(str(error))
+        return False
+    project.shared.delete("curated:busy")
+    _queue(scope, remarks)
+    return True
+
+
+def _note(event: Event, scope: Scope, found: list[Sighting]) -> bool:
+    """Whether the index is complete, so that it is known which bullets the store lacks."""
+    indexed = find_places(scope.project, event.env).indexed
+    if not (found or any(os.path.exists(indexed[name]) for name in (NOTED, NOTED_RETRACTIONS))):
+        return True
+    from swarmhooks.project.knowledge.index import open_index
+    from swarmhooks.project.knowledge.noted import note
+    from swarmhooks.project.knowledge.sources import project_name
+
+    with _one_at_a_time():
+        index = open_index(scope.project, event.env, _INDEXING_SECONDS)
+        remarks = note(index, found, project_name(scope.project, scope.plan), _INDEXING_SECONDS)
+    if index.complete:
+        _queue(scope, remarks)
+    return index.complete
 
 
 @contextmanager
 def _one_at_a_time() -> Iterator[None]:
+    """Agents that notice one change together would each do all the work."""
     is_first = _turn.acquire(timeout=LOCK_WAIT_SECONDS)
     try:
         yield
@@ -97,65 +140,11 @@ def _one_at_a_time() -> Iterator[None]:
             _turn.release()
 
 
-def _mark(path: str | os.PathLike[str]) -> str | None:
-    """None while a further write could go unnoticed."""
-    found = signature(os.fspath(path))
-    return str(found) if found is None or is_settled(found) else None
-
-
-def _retrospectives(project: Project) -> Iterator[tuple[str, str | None]]:
-    top = project.root / _EVIDENCE
-    below_root = len(os.fspath(project.root)) + 1
-    for folder, _, names in () if top.is_symlink() else os.walk(top):
-        for path in (os.path.join(folder, name) for name in names if name.endswith(".json")):
-            yield path[below_root:].replace(os.sep, "/"), _mark(path)
-
-
-def _store(
-    project: Project,
-    plan: Plan | None,
-    env: Mapping[str, str],
-    paths: list[str],
-    report: Callable[[str], None],
-) -> None:
-    from swarmhooks.project.knowledge import sources
-
-    found: list[sources.Sighting] = []
-    for path in sorted(set(paths)):
-        parse = sources.parse_retrospective if path.endswith(".json") else sources.parse_markdown
-        try:
-            written = project.files.load(project.find(path), parse) or ()
-        except SwarmError as error:
-            # Whoever reads the plan or the notes for the brief reports these in their own words.
-            if path.endswith(".json"):
-                report(str(error))
-            continue
-        found += sources.sightings(written, path, sources.current_phase(plan)) if written else ()
-    if not found:
-        return
-    from swarmhooks.project.knowledge.index import open_index
-
-    # Once the lock has cost one event its patience, later ones only try it.
-    wait = 0.0 if project.shared.get("curated:busy") else LOCK_WAIT_SECONDS
-    index = open_index(project, env, wait)
-    bullets = hashlib.sha256("".join(one.mark for one in found).encode()).hexdigest()[:16]
-    if project.shared.get("curated:bullets") == bullets + index.revision:
-        return
-    from swarmhooks.project.knowledge.curation import store
-    from swarmhooks.project.knowledge.lock import StoreBusy
-
-    try:
-        remarks = store(index, found, sources.project_name(project, plan), wait)
-    except StoreBusy:
-        project.shared.set("curated:busy", True)
-        raise
-    project.shared.delete("curated:busy")
-    project.shared.set("curated:bullets", bullets + index.revision)
-    fresh = [
-        _portable(one) for one in remarks if project.shared.claim(f"remarked:{one.rule}:{one.sighting.mark}")
-    ]
+def _queue(scope: Scope, remarks: Sequence[Remark]) -> None:
+    shared = scope.project.shared
+    fresh = [_portable(one) for one in remarks if shared.claim(f"remarked:{one.rule}:{one.sighting.mark}")]
     if fresh:
-        project.shared.update("remarks", lambda waiting: [*waiting, *fresh][-_MAX_WAITING_REMARKS:], [])
+        shared.update("remarks", lambda waiting: [*waiting, *fresh][-_MAX_WAITING_REMARKS:], [])
 
 
 def _portable(remark: Remark) -> dict[str, Any]:

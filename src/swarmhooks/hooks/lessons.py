@@ -12,7 +12,7 @@ from swarmhooks.context import window
 from swarmhooks.context.scope import Scope
 from swarmhooks.context.touches import touches
 from swarmhooks.events import Candidate, Event, Kind, Outcome
-from swarmhooks.project.knowledge.index import PATIENT_SECONDS, Index, open_index
+from swarmhooks.project.knowledge.index import Index, open_index
 from swarmhooks.project.knowledge.records import Lesson
 
 if TYPE_CHECKING:
@@ -38,7 +38,12 @@ _PRIORITY = 55
 def run(event: Event, scope: Scope) -> Outcome | None:
     if event.kind is Kind.SYSTEM_TRANSFORM and not scope.briefing:
         return None
-    index = open_index(scope.project, event.env, PATIENT_SECONDS if scope.preview else INDEXING_SECONDS)
+    if scope.preview:
+        from swarmhooks.project.knowledge.noted import open_with_bullets
+
+        index = open_with_bullets(scope.project, event.env)
+    else:
+        index = open_index(scope.project, event.env, INDEXING_SECONDS)
     if not index.complete and (scope.briefing or event.kind is Kind.PROMPT):
         index.hurry(scope.query, BRIEF_INDEXING_SECONDS if scope.briefing else INDEXING_SECONDS)
     if not index.complete:
@@ -100,12 +105,12 @@ def _wrote_notes(event: Event, scope: Scope, *, same_task: bool) -> bool:
 
 
 def _relevant(scope: Scope, index: Index, texts: list[str], limit: int) -> list[Hit]:
-    from swarmhooks.project.knowledge.search import search
+    from swarmhooks.project.knowledge.search import search, varied_hits
 
     rankings = [search(index, text, limit, scope.session.role) for text in texts if text.strip()]
     # Each text's best comes before any text's second best.
     in_turn = (ranking[place] for place in range(limit) for ranking in rankings if place < len(ranking))
-    return list({hit.lesson.id: hit for hit in in_turn}.values())[:limit]
+    return varied_hits(in_turn, limit)
 
 
 def _touched(event: Event, scope: Scope, index: Index, limit: int) -> list[Lesson]:

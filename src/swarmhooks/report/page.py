@@ -12,7 +12,7 @@ from markupsafe import Markup
 from swarmhooks import __version__
 from swarmhooks.analysis.secrets import redact
 from swarmhooks.evidence.verify import verify_project
-from swarmhooks.project.knowledge.index import open_index
+from swarmhooks.project.knowledge.noted import open_with_bullets
 from swarmhooks.project.knowledge.records import Lesson
 from swarmhooks.report.graph import Pair, draw, mined_pairs, noted_pairs
 from swarmhooks.report.moments import topic, words
@@ -68,7 +68,7 @@ def _environment() -> Environment:
 
 def _lessons(overview: Overview) -> list[Lesson]:
     """Newest first, and without the user's shared ones, which speak of other projects."""
-    index = open_index(overview.project, overview.env)
+    index = open_with_bullets(overview.project, overview.env)
     overview.problems += index.problems
     return [lesson for lesson in reversed(index.lessons()) if not lesson.shared]
 

@@ -51,7 +51,6 @@ def keep_warm(root: str, stopping: threading.Event) -> None:
             with suppress(OSError):  # The user may be out of inotify watches.
                 observer.schedule(changes, os.fspath(folder), event_filter=list(_CHANGES))
                 watched.add(folder)
-        _curate(project)
         _rehearse_brief(project)
         changes.pending.wait()
 
@@ -63,16 +62,6 @@ def _plan_file(project: Project) -> list[Path]:
         plan = load_plan(project, project.config(os.environ).plan.path)
         return [project.root / plan.path] if plan else []
     return []
-
-
-def _curate(project: Project) -> None:
-    with contained("curating", _leave_to_next_event):
-        from swarmhooks.hooks.curator import curate
-
-        config = project.config(os.environ)
-        if "curator" not in config.disable and project.swarm.is_dir():
-            project.database.refresh()
-            curate(project, config)
 
 
 def _rehearse_brief(project: Project) -> None:

@@ -23,7 +23,7 @@ _HIRAGANA = ("\u3041", "\u309f")
 _CHINESE_GLUE = "必须|需要|不要|不能|可以|可能|应该|否则|因为|所以|如果|之前|之后|[的了和与或把被是在请]"
 _PHRASAL = r"(?i)\b(opt|log|sign|roll|shut|back|check|fall|set|time)[ -](in|out|back|down|up)\b"
 _ENDINGS = (
-    ("ies", "ied", "ing", "ed", "es", "s"),
+    ("ied", "ing", "ed"),
     ("isation", "ization", "ation", "acion", "ment", "ion", "ung", "ise", "ize", "ate", "ly", "er", "en"),
     ("is", "iz", "at", "ar", "ir", "or"),
 )
@@ -160,12 +160,22 @@ def _stem(word: str) -> str:
         return (word[:3] + re.sub(_SLAVIC_ENDING, "", word[3:]))[:6]
     if not word.isascii():
         return word.removeprefix("ال")[:5]
+    word = _singular(word)
     for endings, shortest in zip(_ENDINGS, _SHORTEST_STEM, strict=True):
         fitting = (end for end in endings if word.endswith(end) and len(word) - len(end) >= shortest)
-        if not word.endswith(("ss", "us")):
-            word = word.removesuffix(next(fitting, ""))
+        word = word.removesuffix(next(fitting, ""))
     word = word[:3] + word[3:].rstrip("aeiouy" if len(word) > 4 else "eiy")
     return (word[:-1] if len(word) > 3 and word[-1] == word[-2] else word)[:9]
+
+
+def _singular(word: str) -> str:
+    """Comes first, so that a plural goes the same way as its singular from here."""
+    if len(word) < 4 or word.endswith("ss"):
+        return word
+    word = re.sub(
+        r"(?<=..)ies?$", "y", re.sub(r"(?:(?<=.tus)|(?<=[^aeiou][^aeiou]us)|(?<=ias))es$", "", word)
+    )
+    return word.removesuffix("s")
 
 
 @cache

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from swarmhooks.analysis.lessons.sameness import as_written, contradicts, fingerprint, is_same
+from swarmhooks.analysis.lessons.comparison import contradicts
+from swarmhooks.analysis.lessons.sameness import canonical, fingerprint, is_same, without_markup
 from swarmhooks.analysis.lessons.screening import objection, visible
 from swarmhooks.analysis.lessons.topics import category, tags
-from swarmhooks.analysis.lessons.wording import without_markup
 from swarmhooks.analysis.secrets import find_secrets, redact
 from swarmhooks.project.knowledge.index import Index
 from swarmhooks.project.knowledge.indexing import RETRACTED, retractions
@@ -47,12 +47,13 @@ class Captured:
 @dataclass
 class _Batch:
     index: Index
+    stores: bool = True
     changed: dict[str, Lesson] = field(default_factory=dict)
     added: dict[str, list[str]] = field(default_factory=dict)
     """Ids by fingerprint."""
 
     def twins(self, text: str) -> list[Lesson]:
-        stored = [self.changed.get(lesson.id, lesson) for lesson in twins(self.index, text)]
+        stored = [self.changed.get(lesson.id, lesson) for lesson in _stored_twins(self.index, text)]
         fresh = [self.changed[identity] for identity in self.added.get(fingerprint(text), ())]
         return stored + [lesson for lesson in fresh if is_same(lesson.text, text)]
 
@@ -76,7 +77,7 @@ def tidy(text: str) -> str:
 def is_settled(index: Index, sighting: Sighting) -> bool:
     """Whether storing it would change nothing, which can be told without the lock."""
     text = _storable(tidy(sighting.text))
-    found = _standing_twin(twins(index, text), text)
+    found = _standing_twin(_stored_twins(index, text), text)
     if found is None:
         return _is_retracted(index, text)
     return not found.active or sighting.mark in strings(found.record, "sightings")
@@ -91,6 +92,12 @@ def capture(writer: Writer, sightings: Sequence[Sighting], project_name: str) ->
     writer.append(STORE, [lesson.record for lesson in changed if lesson.active and lesson.id in new])
     writer.replace(STORE, {lesson.id: lesson.record for lesson in changed if lesson.id not in new})
     return results
+
+
+def draft(index: Index, sightings: Sequence[Sighting], project_name: str) -> list[Captured]:
+    """What `capture` would make of each, with nothing written."""
+    batch = _Batch(index, stores=False)
+    return [_capture(batch, sighting, project_name) for sighting in sightings]
 
 
 def in_quarantine(record: Record, reason: str, reporter: str) -> Record:
@@ -113,16 +120,21 @@ def _capture(batch: _Batch, sighting: Sighting, project_name: str) -> Captured:
     text = _storable(typed)
     if twin := _standing_twin(batch.twins(text), text):
         return _confirm(batch, twin, sighting, project_name)
-    if _is_retracted(batch.index, text):
+    if batch.stores and _is_retracted(batch.index, text):
         return Captured(sighting, "known", reason=RETRACTED)
     reason = objection(typed) or ""
     record = _sighted(_new_record(batch, text, sighting, project_name), sighting, project_name)
     record = in_quarantine(record, reason, "auto") if reason else record
     lesson = Lesson(record["id"], text, record["status"], reason, False, record)
-    contradicted = None if reason else _contradicted(batch, text)
+    is_old = not batch.stores and batch.index.by_ids([lesson.id])
+    contradicted = None if reason or is_old else _contradicted(batch, text)
     batch.changed[lesson.id] = lesson
     batch.added.setdefault(fingerprint(text), []).append(lesson.id)
     return Captured(sighting, "quarantined" if reason else "added", lesson, reason, contradicted)
+
+
+def _stored_twins(index: Index, text: str) -> list[Lesson]:
+    return [lesson for lesson in twins(index, text) if not lesson.noted]
 
 
 def _storable(text: str) -> str:
@@ -155,8 +167,8 @@ def _confirm(batch: _Batch, twin: Lesson, sighting: Sighting, project_name: str)
 
 
 def _new_record(batch: _Batch, text: str, sighting: Sighting, project_name: str) -> Record:
-    identity = derived_id(text if objection(text) else as_written(text))
-    while identity in batch.changed or batch.index.by_ids([identity]):
+    identity = derived_id(text if objection(text) else canonical(text))
+    while identity in batch.changed or any(not one.noted for one in batch.index.by_ids([identity])):
         identity = derived_id(identity + text)
     now = timestamp()
     return {

@@ -7,7 +7,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Collection, Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -23,8 +23,12 @@ from swarmhooks.project.workspace import Project
 T = TypeVar("T")
 
 PATIENT_SECONDS = 120.0
+NO_FTS5 = (
+    "Lessons are neither stored nor used, as this Python's SQLite lacks FTS5.",
+    "Install swarmhooks with another Python, such as one from `uv python install`.",
+)
 _BUSY_SECONDS = 0.5
-_FORMAT = 3
+_FORMAT = 4
 """Goes up with any change to the tables, or to how text becomes terms, fingerprints and anchors."""
 _SCHEMA = """
 CREATE TABLE origin (stamp TEXT);
@@ -50,6 +54,13 @@ def open_index(project: Project, env: Mapping[str, str], seconds: float = PATIEN
     index = _index_of(project, find_places(project, env))
     index.refresh(seconds)
     return index
+
+
+def has_fts5() -> bool:
+    with closing(sqlite3.connect(":memory:")) as database, suppress(sqlite3.DatabaseError):
+        database.execute("CREATE VIRTUAL TABLE probe USING fts5 (terms)")
+        return True
+    return False
 
 
 @lru_cache(maxsize=16)
@@ -107,7 +118,9 @@ class Index:
         """A damaged index is replaced, and memory stands in for one that cannot be written."""
         with self._lock:
             try:
-                return work(self._database or self._open(self.project.local / "lessons.db"))
+                return work(
+                    self._database or self._open(self.project.local / f"{self.places.prefix}lessons.db")
+                )
             except (sqlite3.DatabaseError, json.JSONDecodeError) as error:
                 code = getattr(error, "sqlite_errorcode", 0) & 0xFF
                 if code == sqlite3.SQLITE_BUSY:
@@ -195,6 +208,8 @@ class Index:
             _prepare(database, self._stamp)
         except sqlite3.DatabaseError:
             database.close()
+            if not has_fts5():
+                raise SwarmError(" ".join(NO_FTS5)) from None
             raise
         self._database = database
         return database

@@ -12,7 +12,7 @@ from swarmhooks.analysis.lessons.screening import objection
 from swarmhooks.analysis.lessons.terms import is_common, terms, words
 from swarmhooks.project.knowledge import lines
 from swarmhooks.project.knowledge.lines import Record
-from swarmhooks.project.knowledge.places import RETRACTIONS, SHARED
+from swarmhooks.project.knowledge.places import NOTED, NOTED_RETRACTIONS, RETRACTIONS, SHARED
 from swarmhooks.project.knowledge.records import QUARANTINED, Lesson, fold, lesson_id, strings
 
 RETRACTED = "it was retracted"
@@ -21,6 +21,7 @@ _BATCH = 100
 _MAX_HURRIED = 200
 _MAX_HURRIED_WORDS = 30
 _BROKEN = ""
+_RETRACTING = (RETRACTIONS, NOTED_RETRACTIONS)
 
 
 def take_lines(database: sqlite3.Connection, source: str, content: bytes) -> str:
@@ -45,7 +46,7 @@ def take_lines(database: sqlite3.Connection, source: str, content: bytes) -> str
                 stored = b"" if key == _BROKEN else line[len(torn) :]
                 database.execute("INSERT INTO lines VALUES (?, ?, ?, ?)", (source, digest, key, stored))
     database.executemany("INSERT OR IGNORE INTO due VALUES (?)", ((key,) for key in keys))
-    if source == RETRACTIONS:
+    if source in _RETRACTING:
         database.execute("INSERT OR IGNORE INTO due SELECT id FROM lessons WHERE fingerprint IN due")
     broken = database.execute("SELECT digest FROM lines WHERE key=? AND source=?", (_BROKEN, source))
     return _describe(source, sorted(found[digest] for (digest,) in broken))
@@ -67,9 +68,10 @@ def index_some(database: sqlite3.Connection) -> None:
     for (key,) in database.execute("SELECT key FROM due ORDER BY rowid LIMIT ?", (_BATCH,)).fetchall():
         database.execute("DELETE FROM due WHERE key=?", (key,))
         number = _forget(database, key, counts)
-        query = "SELECT source, record FROM lines WHERE key=? AND source!=? AND record!=x'' ORDER BY digest"
+        query = """SELECT source, record FROM lines
+        WHERE key=? AND source NOT IN (?, ?) AND record!=x'' ORDER BY digest"""
         if versions := [
-            (source, _load(line)) for source, line in database.execute(query, (key, RETRACTIONS))
+            (source, _load(line)) for source, line in database.execute(query, (key, *_RETRACTING))
         ]:
             _remember(database, number, key, versions, counts)
     database.executemany(
@@ -80,12 +82,12 @@ def index_some(database: sqlite3.Connection) -> None:
 
 def retractions(database: sqlite3.Connection, identity: str, text: str) -> list[Record]:
     """Those in force against the lesson, by its id or its words."""
-    if not database.execute("SELECT 1 FROM lines WHERE source=? LIMIT 1", (RETRACTIONS,)).fetchone():
+    if not database.execute("SELECT 1 FROM lines WHERE source IN (?, ?) LIMIT 1", _RETRACTING).fetchone():
         return []
-    query = "SELECT key, record FROM lines WHERE key IN (?, ?) AND +source=?"
+    query = "SELECT key, record FROM lines WHERE key IN (?, ?) AND +source IN (?, ?)"
     rows = [
         (key, _load(line))
-        for key, line in database.execute(query, (identity, fingerprint(text), RETRACTIONS))
+        for key, line in database.execute(query, (identity, fingerprint(text), *_RETRACTING))
     ]
     undone = {undone for _, record in rows for undone in strings(record, "restores")}
     standing = (
@@ -93,7 +95,8 @@ def retractions(database: sqlite3.Connection, identity: str, text: str) -> list[
         for key, record in rows
         if "restores" not in record
         and str(record.get("id")) not in undone
-        and (key == identity or is_same(_retracted_text(record), text))
+        # opencode-swarm, which writes no sightings, means its retractions in any case of letters.
+        and (key == identity or "sightings" not in record or is_same(_retracted_text(record), text))
     )
     return list({json.dumps(record): record for record in standing}.values())
 
@@ -101,7 +104,7 @@ def retractions(database: sqlite3.Connection, identity: str, text: str) -> list[
 def _keys(source: str, record: Record | None) -> Iterable[str]:
     if record is None:
         return [_BROKEN]
-    if source != RETRACTIONS:
+    if source not in _RETRACTING:
         return filter(None, [lesson_id(record)])
     lists = ("matched_swarm_ids", "matched_hive_ids", "restored_ids", "sightings")
     named = {key for name in lists for key in strings(record, name) if key and key.isprintable()}
@@ -155,7 +158,8 @@ def _remember(
 
 def _judge(database: sqlite3.Connection, identity: str, versions: list[tuple[str, Record]]) -> Lesson:
     """Lines from a clone or another tool are screened here, and their files are left as they are."""
-    record = fold(versions)
+    stored = [version for version in versions if version[0] != NOTED]
+    record = fold(stored or versions)
     text, status = record["lesson"], str(record["status"])
     if len(text) > MAX_INDEXED_CHARACTERS:
         reason = f"it is over {MAX_INDEXED_CHARACTERS:,} characters long"
@@ -164,7 +168,7 @@ def _judge(database: sqlite3.Connection, identity: str, versions: list[tuple[str
     if status.startswith(QUARANTINED):
         reason = reason or str(record.get("quarantine_reason", ""))
     shared = any(source == SHARED for source, _ in versions)
-    return Lesson(identity, text, QUARANTINED if reason else status, reason, shared, record)
+    return Lesson(identity, text, QUARANTINED if reason else status, reason, shared, record, not stored)
 
 
 def _describe(source: str, broken: list[tuple[int, bytes]]) -> str:

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import sys
+import zlib
 from collections.abc import Mapping
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -17,6 +18,8 @@ STORE = "knowledge.jsonl"
 QUARANTINE = "knowledge-quarantined.jsonl"
 RETRACTIONS = "knowledge-retractions.jsonl"
 SHARED = "shared-learnings.jsonl"
+NOTED = "noted.jsonl"
+NOTED_RETRACTIONS = "noted-retractions.jsonl"
 
 
 @light_dataclass
@@ -24,22 +27,32 @@ class Places:
     folder: Path
     """.swarm/, or the folder that its link.json names."""
     shared_folder: Path
+    local: Path
+    prefix: str
+    """Of the files in `local`: each work tree has its own bullets, and so its own index."""
 
     def path(self, name: str) -> Path:
+        if name in (NOTED, NOTED_RETRACTIONS):
+            return self.local / (self.prefix + name)
         return (self.shared_folder if name == SHARED else self.folder) / name
 
     @cached_property
     def indexed(self) -> dict[str, str]:
         """The files that lessons are read from, by name."""
-        return {name: os.fspath(self.path(name)) for name in (RETRACTIONS, STORE, QUARANTINE, SHARED)}
+        names = (RETRACTIONS, NOTED_RETRACTIONS, STORE, QUARANTINE, SHARED, NOTED)
+        return {name: os.fspath(self.path(name)) for name in names}
 
 
 def find_places(project: Project, env: Mapping[str, str]) -> Places:
     link = project.files.load(os.path.join(project.swarm, "link.json"), _link_id)
-    places = _places(project.swarm, env.get("XDG_DATA_HOME", ""), env.get("HOME", ""))
+    places = _places(project, project.local, env.get("XDG_DATA_HOME", ""), env.get("HOME", ""))
     linked = places.shared_folder / "links" / link if link else None
     # A clone can hold a link.json, but only the user can have made the folder.
-    return Places(linked, places.shared_folder) if linked and linked.is_dir() else places
+    return (
+        Places(linked, places.shared_folder, places.local, places.prefix)
+        if linked and linked.is_dir()
+        else places
+    )
 
 
 def safe_path(project: Project, places: Places, name: str) -> Path:
@@ -49,10 +62,11 @@ def safe_path(project: Project, places: Places, name: str) -> Path:
 
 
 @lru_cache(maxsize=64)
-def _places(swarm: Path, data_home: str, home: str) -> Places:
+def _places(project: Project, local: Path, data_home: str, home: str) -> Places:
     default = "Library/Application Support" if sys.platform == "darwin" else ".local/share"
     data = Path(data_home) if os.path.isabs(data_home) else home_dir({"HOME": home}) / default
-    return Places(swarm, data / "opencode-swarm")
+    prefix = "" if project.worktree == project.root else f"{zlib.crc32(os.fsencode(project.worktree)):08x}-"
+    return Places(project.swarm, data / "opencode-swarm", local, prefix)
 
 
 def _link_id(text: str) -> str | None:

@@ -24,6 +24,8 @@ class Lesson(NamedTuple):
     shared: bool
     """It is in the user's own store."""
     record: Record
+    noted: bool = False
+    """It is known only from a bullet, and is in no store."""
 
     @property
     def active(self) -> bool:

@@ -2,9 +2,12 @@
 
 import re
 import uuid
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import filterfalse
 
-from swarmhooks.analysis.lessons.sameness import is_same, is_telling, quotes
+from swarmhooks.analysis.lessons.comparison import is_telling, quotes
+from swarmhooks.analysis.lessons.sameness import is_same
 from swarmhooks.analysis.lessons.screening import objection
 from swarmhooks.analysis.lessons.terms import words
 from swarmhooks.analysis.secrets import redact
@@ -35,13 +38,14 @@ class Meant:
         return [group[0] for group in self.groups]
 
 
-def resolve(index: Index, reference: str) -> Meant:
-    """Inactive lessons count, or quoting one already retracted would strike its nearest neighbour."""
+def resolve(index: Index, reference: str, spared: Callable[[Lesson], bool] = lambda _: False) -> Meant:
+    """Inactive lessons count, or quoting one already retracted would strike its nearest neighbour.
+    A `spared` lesson may be the correction, so only its id or its very words mean it."""
     text = tidy(reference[:MAX_INDEXED_CHARACTERS]).encode(errors="replace").decode()
     quoted = re.match(r"[\"“«「'](.{8,})[\"”»」'](?:\W|$)", text)
     found = _by_id(index, text) or twins(index, text) or (quoted and twins(index, quoted[1]))
     groups: list[list[Lesson]] = []
-    for lesson in found or _by_quotation(index, quoted[1] if quoted else text):
+    for lesson in found or filterfalse(spared, _by_quotation(index, quoted[1] if quoted else text)):
         if not any(is_same(lesson.text, group[0].text) for group in groups):
             groups.append([lesson, *(twin for twin in twins(index, lesson.text) if twin.id != lesson.id)])
     return Meant(groups if found or len(groups) > 1 or is_telling(text) else [])
@@ -52,17 +56,22 @@ def was_applied(index: Index, mark: str) -> bool:
     return bool(index.rows("SELECT 1 FROM lines WHERE key=? AND +source=?", mark, RETRACTIONS))
 
 
-def retract(writer: Writer, lessons: list[Lesson], text: str, reporter: str, mark: str = "") -> None:
-    """With no lessons, the text itself is kept out. The record is written first, as it alone is enough."""
+def retraction_record(lessons: list[Lesson], text: str, reporter: str, mark: str) -> Record:
+    """With no lessons, the text itself is kept out."""
     own = [lesson for lesson in lessons if lesson.record.get("tier") != "hive"]
     text = redact(lessons[0].text if lessons else tidy(text))[:MAX_INDEXED_CHARACTERS]
-    record = _record(text, reporter) | {
+    return _record(text, reporter) | {
         "matched_swarm_ids": [lesson.id for lesson in own],
         "matched_hive_ids": [lesson.id for lesson in lessons if lesson.shared],
         "sightings": [mark] if mark else [],
     }
-    writer.append(RETRACTIONS, [record])
-    moved = [lesson for lesson in own if lesson.active]
+
+
+def retract(writer: Writer, lessons: list[Lesson], text: str, reporter: str, mark: str = "") -> None:
+    """The record is written first, as it alone is enough."""
+    writer.append(RETRACTIONS, [retraction_record(lessons, text, reporter, mark)])
+    own = [lesson for lesson in lessons if lesson.record.get("tier") != "hive"]
+    moved = [lesson for lesson in own if lesson.active or lesson.record.get("status") in STANDINGS]
     writer.replace(
         QUARANTINE, {lesson.id: in_quarantine(lesson.record, RETRACTED, reporter) for lesson in moved}
     )

@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from swarmhooks.analysis.lessons.comparison import is_alike, is_near_repeat
 from swarmhooks.analysis.lessons.mentions import named_paths, named_roles
 from swarmhooks.analysis.lessons.ranking import Query, to_relevance
 from swarmhooks.analysis.lessons.sameness import fingerprint, is_same
@@ -17,7 +18,8 @@ from swarmhooks.project.knowledge.records import Lesson, strings
 
 # What one search may look at, so that its cost does not grow with the store.
 _MAX_POSTINGS = 200
-_MAX_RESCORED = 24
+_MAX_RESCORED = 40
+_MAX_WORDINGS = 2
 _SPARE = 3
 _MISSING_FILES = 0.6
 _FOR_THIS_ROLE = 1.25
@@ -44,6 +46,28 @@ def named_by(index: Index, keys: Collection[str], limit: int) -> list[Lesson]:
     return list(_named_by(index, index.revision, tuple(present[:limit]), limit)) if present else []
 
 
+def varied(lessons: Iterable[Lesson], limit: int) -> list[Lesson]:
+    """One that is like a better one gets only the room that is left, and no point is made over and over."""
+    kept: list[Lesson] = []
+    alike: list[Lesson] = []
+    for lesson in lessons:
+        if len(kept) == limit:
+            break
+        (alike if any(is_alike(lesson.text, one.text) for one in kept) else kept).append(lesson)
+    for lesson in alike:
+        if len(kept) == limit:
+            break
+        near = [one for one in kept if is_near_repeat(lesson.text, one.text)]
+        if len(near) < _MAX_WORDINGS and not any(is_same(lesson.text, one.text) for one in near):
+            kept.append(lesson)
+    return kept
+
+
+def varied_hits(hits: Iterable[Hit], limit: int) -> list[Hit]:
+    by_id = {hit.lesson.id: hit for hit in hits}
+    return [by_id[lesson.id] for lesson in varied((hit.lesson for hit in by_id.values()), limit)]
+
+
 def twins(index: Index, text: str) -> list[Lesson]:
     """Every stored lesson that says the same, active or not."""
     return [
@@ -54,8 +78,9 @@ def twins(index: Index, text: str) -> list[Lesson]:
 @lru_cache(maxsize=64)
 def _named_by(index: Index, revision: str, keys: tuple[str, ...], limit: int) -> tuple[Lesson, ...]:
     best = "SELECT number FROM anchors WHERE key=? ORDER BY standing DESC, number DESC LIMIT ?"
-    numbers = [number for key in keys for (number,) in index.rows(best, key, limit + _SPARE)]
-    return tuple(_distinct(index, numbers[: limit + _SPARE]).values())[:limit]
+    most = max(_MAX_RESCORED, limit)
+    numbers = [number for key in keys for (number,) in index.rows(best, key, most)]
+    return tuple(varied(_in_order(index, numbers[:most]).values(), limit))
 
 
 @lru_cache(maxsize=64)
@@ -70,11 +95,12 @@ def _search(
     rows = _candidates(index, query, max(_MAX_RESCORED, limit))
     scores = to_relevance([query.score(terms.split()) for _, terms in rows])
     relevance = {number: score for (number, _), score in zip(rows, scores, strict=True) if score}
-    best = sorted(relevance, key=lambda number: (-relevance[number], -number))[: limit + _SPARE]
-    hits = [Hit(lesson, relevance[number]) for number, lesson in _distinct(index, best).items()]
+    best = sorted(relevance, key=lambda number: (-relevance[number], -number))
+    hits = [Hit(lesson, relevance[number]) for number, lesson in _in_order(index, best).items()]
+    hits = varied_hits(hits, limit + _SPARE)
     if len(hits) > 1:
         hits.sort(key=lambda hit: -hit.relevance / (1 - hit.relevance) * _weight(index, hit.lesson, role))
-    return tuple(hits[:limit])
+    return tuple(varied_hits(hits, limit))
 
 
 def _frequencies(index: Index, terms: Collection[str]) -> dict[str, int]:
@@ -102,15 +128,9 @@ def _candidates(index: Index, query: Query, limit: int) -> list[tuple[int, str]]
     return index.rows(ranked, " OR ".join(chosen), limit)
 
 
-def _distinct(index: Index, numbers: Iterable[int]) -> dict[int, Lesson]:
-    query = "SELECT number, fingerprint, lesson FROM json_each(?) JOIN lessons ON number=value ORDER BY key"
-    kept: dict[int, Lesson] = {}
-    alike: dict[str, list[str]] = {}
-    for number, mark, lesson in index.rows_with_lesson(query, json.dumps(list(numbers))):
-        if not any(is_same(lesson.text, text) for text in alike.setdefault(mark, [])):
-            alike[mark].append(lesson.text)
-            kept[number] = lesson
-    return kept
+def _in_order(index: Index, numbers: Iterable[int]) -> dict[int, Lesson]:
+    query = "SELECT number, lesson FROM json_each(?) JOIN lessons ON number=value ORDER BY key"
+    return dict(index.rows_with_lesson(query, json.dumps(list(numbers))))
 
 
 def _exactness(key: str) -> tuple[bool, int, str]:

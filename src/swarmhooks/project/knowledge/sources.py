@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from swarmhooks.errors import SwarmError
@@ -14,6 +14,7 @@ from swarmhooks.project.plan import Plan
 from swarmhooks.project.workspace import Project
 
 _HINT = re.compile(r"learn|lesson|aprendid|apprises|gelernte|уроки|教训|教訓|교훈|retract|bad rule")
+_CONFLICT_MARKER = re.compile(r"^(?:[<>|]{7}(?: .*)?|={7})$", re.MULTILINE)
 _PHASE = re.compile(r"(?:\b(?:phase|wave|sprint|fase)|阶段|フェーズ)\s*(\d{1,6})", re.IGNORECASE)
 _PLACEHOLDER = re.compile(
     r"\W*(?:(?:none|nothing|no lessons?)(?: \w+){0,3}|n/a|tbd|todo|to be \w+(?: \w+){0,4})?\W*"
@@ -48,7 +49,7 @@ def parse_markdown(text: str) -> tuple[Written, ...]:
     hinted = (line for line in text.lower().split("\n") if _HINT.search(line))
     if not any(LESSONS.search(plain(line.strip("#* "))) or RETRACTION.search(line) for line in hinted):
         return ()
-    blocks = read_blocks(text, "the file")
+    blocks = read_blocks(_CONFLICT_MARKER.sub("", text) if "<<<<<<<" in text else text, "the file")
     phases = dict(_phases_by_line(blocks))
     inside = [block for block in lesson_blocks(blocks) if block.kind != "row"]
     # An agent that appends a retraction to the file does not mind which section it lands in.
@@ -76,6 +77,10 @@ def parse_retrospective(text: str) -> tuple[Written, ...]:
         for lesson in _list(part, "lessons_learned")
         if isinstance(lesson, str)
     )
+
+
+def parser_for(path: str) -> Callable[[str], tuple[Written, ...]]:
+    return parse_retrospective if path.endswith(".json") else parse_markdown
 
 
 def current_phase(plan: Plan | None) -> int:

@@ -1,0 +1,108 @@
+"""Which lesson bullets an agent wrote. Only those are stored, as storing changes a tracked file.
+
+Each look that finds new bullets has a number. A bullet can be a call's work if it was first seen after the
+call began.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import zlib
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from swarmhooks.context.scope import Scope
+from swarmhooks.events import Event, Kind, ToolCall
+from swarmhooks.project.knowledge import bullets
+
+if TYPE_CHECKING:
+    from swarmhooks.project.knowledge.sources import Sighting
+
+TURN_ENDS = (Kind.SUBAGENT_STOP, Kind.RUN_END)
+_LAST = "bullets:last_look"
+_CALL = "bullets:call:"
+_SPELLED_WORDS = 8
+
+
+def may_write(tool: ToolCall, scope: Scope) -> bool:
+    """A tool that names no file, such as a shell or an MCP tool, may write any."""
+    if tool.command is not None or tool.mentions or not (tool.reads or tool.writes):
+        return True
+    written = [scope.project.relative(write.path) or "" for write in tool.writes]
+    holders = bullets.documents(scope.project, scope.plan) if written else []
+    real = {scope.project.relative(os.path.realpath(scope.project.find(path))) for path in holders}
+    return any(path in holders or path in real or path.startswith(bullets.EVIDENCE) for path in written)
+
+
+def latest_look(scope: Scope) -> int:
+    return int(scope.project.shared.get(f"bullets:look:{scope.project.worktree}", 0))
+
+
+def note_seen(scope: Scope, found: Sequence[Sighting]) -> None:
+    project = scope.project
+    key = f"bullets:seen:{project.worktree}"
+    with project.database.transaction():
+        seen, look = project.shared.get(key, {}), latest_look(scope) + 1
+        now = {one.mark: seen.get(one.mark, look) for one in found}
+        if now != seen:
+            project.shared.set(key, now)
+            project.shared.set(f"bullets:look:{project.worktree}", look)
+
+
+def begun_at(event: Event, scope: Scope, previous_look: int) -> int | None:
+    """The last look before the work that this event ends, if anything has appeared since."""
+    state, look = scope.session.state, latest_look(scope)
+    if event.kind is Kind.BEFORE_TOOL and event.tool:
+        state.set(_call_key(event.tool), look)
+        return None
+    since: int | None = state.get(_LAST)
+    if since != look:
+        state.set(_LAST, look)
+    if event.kind is Kind.PROMPT:
+        state.clear(_CALL)
+    if event.kind is Kind.AFTER_TOOL and event.tool and may_write(event.tool, scope):
+        since = state.get(_call_key(event.tool), since)
+        state.delete(_call_key(event.tool))
+    elif event.kind not in TURN_ENDS:
+        return None
+    since = previous_look if since is None else since
+    return since if since < look else None
+
+
+def written_since(look: int, event: Event, scope: Scope, found: Sequence[Sighting]) -> list[str]:
+    """The marks of the bullets that appeared after `look`, and did not come from git."""
+    from swarmhooks.project.knowledge.committed import committed_marks
+
+    seen = scope.project.shared.get(f"bullets:seen:{scope.project.worktree}", {})
+    new = [one for one in found if seen.get(one.mark, 0) > look]
+    command = (event.tool and event.tool.command) or ""
+    brings, commits = _use_of_git(event) if new else (False, 0)
+    if brings:
+        spelled = " ".join(_words(command))
+        return [one.mark for one in new if " ".join(_words(one.text)[:_SPELLED_WORDS]) in spelled]
+    paths = {re.sub(r":\d+$", "", one.source) for one in new}
+    old = {mark for path in paths for mark in committed_marks(scope.project, path, f"HEAD~{commits}")}
+    return [one.mark for one in new if one.mark not in old]
+
+
+def _use_of_git(event: Event) -> tuple[bool, int]:
+    """Whether the call has git replace files, and how many commits it makes."""
+    if not (event.tool and event.tool.command):
+        return False, 0
+    from swarmhooks.analysis.shell import analyse_call
+    from swarmhooks.analysis.shell.git import read_git
+    from swarmhooks.analysis.shell.git_effects import git_effect
+
+    commands = analyse_call(event.tool, event.env).commands
+    brings = any(effect and effect.changes_files for effect in map(git_effect, commands))
+    return brings, sum(git.subcommand == "commit" for git in map(read_git, commands) if git)
+
+
+def _words(text: str) -> list[str]:
+    """Without the quoting and the escaped line ends that a shell needs."""
+    return re.findall(r"[^\W_]+", re.sub(r"\\[nrt]|['\"`\\]", "", text))
+
+
+def _call_key(tool: ToolCall) -> str:
+    return f"{_CALL}{tool.id or zlib.crc32(ascii((tool.name, tool.arguments)).encode())}"
