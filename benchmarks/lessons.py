@@ -19,6 +19,7 @@ from pathlib import Path
 from scratch import BIN, make_project, workspace
 
 from swarmhooks import Swarm
+from swarmhooks.analysis.lessons.comparison import is_alike
 from swarmhooks.analysis.lessons.sameness import is_same
 
 CASES = Path(__file__).parent.parent / "tests/lessons/cases"
@@ -79,7 +80,11 @@ def by_word_pairs(task, lessons):
 
 
 def repeats(folder):
-    judges = {"swarmhooks": is_same, "word pairs": lambda a, b: pair_similarity(a, b) >= 0.6}
+    judges = {
+        "swarmhooks": is_same,
+        "set back": is_alike,
+        "word pairs": lambda a, b: pair_similarity(a, b) >= 0.6,
+    }
     for name, (label, judge) in itertools.product(
         ("dedupe.jsonl", "dedupe_more.jsonl", "dedupe_firmware.jsonl"), judges.items()
     ):
@@ -87,7 +92,7 @@ def repeats(folder):
         same, distinct = (
             [judge(one["a"], one["b"]) for one in pairs if one["same"] is kind] for kind in (True, False)
         )
-        print(f"{name:22} {label}: repeats merged {share(same)}, distinct merged {share(distinct)}")
+        print(f"{name:22} {label}: repeats {share(same)}, distinct pairs {share(distinct)}")
 
 
 def kills(folder):

@@ -69,7 +69,7 @@ def test_a_retraction_never_takes_the_correction_beside_it(knowledge, project, c
 
 
 def test_near_repeats_leave_room_for_other_lessons(knowledge):
-    other = "Stream the CSV, as big accounts time out."
+    other = "Stream CSV exports, as big accounts time out."
     endings = "names titles cities streets notes labels headers comments".split()
     knowledge.seed(other, *(f"CSV exports need a BOM or Excel garbles accented {word}." for word in endings))
     brief = knowledge.brief("Fix the CSV exports")

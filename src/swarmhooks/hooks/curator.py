@@ -50,10 +50,10 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     if (look := authorship.begun_at(event, scope, previous_look)) is not None:
         written = authorship.written_since(look, event, scope, read())
         shared.update(unstored_key, lambda waiting: sorted({*waiting, *written}), [])
-    if event.kind in _STORING and (unstored := set(shared.get(unstored_key, ()))):
-        if _store(event, scope, [one for one in read() if one.mark in unstored]):
-            shared.update(unstored_key, lambda waiting: sorted(set(waiting) - unstored), [])
-            changed = True
+    unstored = set(shared.get(unstored_key, ()) if event.kind in _STORING else ())
+    if unstored and _store(event, scope, [one for one in read() if one.mark in unstored]):
+        shared.update(unstored_key, lambda waiting: sorted(set(waiting) - unstored), [])
+        changed = True
     if changed and event.kind is not Kind.BEFORE_TOOL and _note(event, scope, read()):
         shared.set(stamps_key, stamps)
     return None if event.kind in _UNHEARD else _pass_on_remarks(scope)
