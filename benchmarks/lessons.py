@@ -82,7 +82,7 @@ def by_word_pairs(task, lessons):
 def repeats(folder):
     judges = {
         "swarmhooks": is_same,
-        "set back": is_alike,
+        "seen as alike": is_alike,
         "word pairs": lambda a, b: pair_similarity(a, b) >= 0.6,
     }
     for name, (label, judge) in itertools.product(

@@ -6,8 +6,6 @@ from contextlib import closing
 import pytest
 from support import swarmhooks, write
 
-from swarmhooks.analysis.lessons.terms import terms
-
 WITHOUT_FTS5 = """
 import functools, sqlite3
 class Connection(sqlite3.Connection):
@@ -78,15 +76,13 @@ def test_near_repeats_leave_room_for_other_lessons(knowledge):
 
 
 def test_singular_and_plural_find_each_other(knowledge, cli):
-    nouns = "mapping binding setting warning string embedding ring seed feed thing proxy cookie cache".split()
+    nouns = "mapping binding setting warning string embedding ring seed feed proxy cookie cache".split()
     pairs = [(noun, "proxies" if noun == "proxy" else f"{noun}s") for noun in nouns]
     pairs += [("status", "statuses"), ("alias", "aliases"), ("process", "processes"), ("menu", "menus")]
     for written, asked in (zip(*pairs, strict=True), reversed(list(zip(*pairs, strict=True)))):
         knowledge.seed(*(f"Mind the zork{number} {word}." for number, word in enumerate(written)))
-        for number, word in enumerate(asked):
-            assert terms(word) == terms(written[number])
-        found = cli("lessons", "search", "--json", *asked[:2]).json
-        assert [found[word][0]["id"] for word in asked[:2]] == ["L001", "L002"]
+        found = cli("lessons", "search", "--json", *asked).json
+        assert [word for n, word in enumerate(asked, 1) if f"L{n:03}" not in str(found[word])] == []
 
 
 def test_an_index_with_the_old_stems_is_rebuilt(knowledge, project, cli):

@@ -50,7 +50,8 @@ def test_lines_we_do_not_understand_keep_their_bytes(knowledge):
     known = json.dumps({"id": "a", "lesson": LESSON, "later": {"n": [1.5]}}).encode() + b"\r\n"
     torn = b'{"id":"b","lesson":"Half a \xe2\x82'
     write(knowledge.path(), strange + known + torn)
-    outcome = knowledge.note(LESSON, OTHER)
+    outcome = knowledge.notice()
+    knowledge.note(LESSON, OTHER)
     content = knowledge.path().read_bytes()
     confirmed, kept, added = content.removeprefix(strange).splitlines()
     assert json.loads(confirmed)["later"] == {"n": [1.5]} and json.loads(confirmed)["confirmed_by"]
@@ -214,7 +215,8 @@ def test_a_link_out_of_the_project_is_neither_read_nor_written(knowledge, tmp_pa
     content = json.dumps({"id": "a", "lesson": LESSON}) + "\n"
     outside = write(tmp_path / "outside.jsonl", content)
     knowledge.path().symlink_to(outside)
-    assert "outside the project" in knowledge.note(OTHER).notices[0]
+    assert "outside the project" in knowledge.notice().notices[0]
+    knowledge.note(OTHER)
     assert LESSON not in knowledge.brief("Speed up the migrations")
     assert outside.read_text() == content
 

@@ -14,6 +14,7 @@ from swarmhooks.analysis.lessons.vocabulary import word_set
 _CLOSE = 0.8
 _SHORTEST_QUOTATION = 12
 _SAME_SUBJECT = 0.6
+_SAME_POINT = 0.7
 _FILLER = word_set("a an the always please do does")
 _NEGATIONS = word_set("""
     not no never nunca niemals avoid nicht nie kein keine keinen ne jamai nao non mai не никогда нельзя لا नहीं
@@ -31,8 +32,8 @@ def is_alike(first: str, second: str) -> bool:
 
 
 def is_near_repeat(first: str, second: str) -> bool:
-    """Alike, and about the same figures and files."""
-    return is_alike(first, second) and _particulars(first) == _particulars(second)
+    """Nearly all the same words, and the same figures and files."""
+    return _overlap(first, second) >= _SAME_POINT and _particulars(first) == _particulars(second)
 
 
 def contradicts(first: str, second: str) -> bool:

@@ -10,6 +10,7 @@ from swarmhooks.analysis.lessons.terms import (
     is_common,
     is_everyday,
     is_fragment,
+    is_lone_keyword,
     subjects_of,
     terms,
 )
@@ -52,7 +53,10 @@ class Query:
             for subject in subjects_of(term):
                 sources[subject] = sources.get(subject, frozenset()) | {term}
         length = sum(_prior(term) for term in wanted if PAIR not in term and SUBJECT not in term)
-        return cls(weights, frequencies, sources, _FLOOR * max(1.0, length / _SHORT_QUERY) ** 0.5)
+        floor = _FLOOR * max(1.0, length / _SHORT_QUERY) ** 0.5
+        if wanted and is_lone_keyword(text):
+            floor = min(floor, weights.get(wanted[0], floor))
+        return cls(weights, frequencies, sources, floor)
 
     def score(self, text_terms: Sequence[str]) -> float:
         """0 below the floor."""

@@ -78,6 +78,12 @@ def is_everyday(term: str) -> bool:
     return bool(_lines_with(term, vocabulary.EVERYDAY_WORDS))
 
 
+def is_lone_keyword(text: str) -> bool:
+    """ "Settings" is worth looking up by itself, although its stem is that of "set"."""
+    word = text.strip().lower()
+    return word.isascii() and word.isalpha() and word not in vocabulary.REPLIES.split()
+
+
 def is_fragment(term: str) -> bool:
     """Characters cut from unspaced text, which may straddle two words."""
     return term >= _FIRST_UNSPACED and not "\u30a1" <= term[0] <= "\u30fc"

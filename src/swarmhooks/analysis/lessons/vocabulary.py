@@ -47,6 +47,12 @@ actualizar agregar anadir corregir crear nuevo usar ajouter corriger utiliser д
 実装 対応 問題 確認 作成 調査 場合 ファイル 機能 時間 추가 수정 사용 파일 문제
 """
 
+# As a whole prompt, these name no subject.
+REPLIES = """
+again continue correct done fine fix go good great hello help next nice ok okay proceed resume retry right
+run start stop sure thanks try wait work yes
+"""
+
 # Telling in a program, but just as often meant in their everyday sense.
 EVERYDAY_WORDS = """
 account action actual age agenda agree amount announce annual approve archive arrange arrive article ask

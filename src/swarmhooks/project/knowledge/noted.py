@@ -79,6 +79,10 @@ def _mirror(index: Index, name: str, records: Sequence[Record], seconds: float) 
     path = index.places.path(name)
     timeless = ({key: value for key, value in record.items() if key not in _TIMES} for record in records)
     content = "".join(f"{json.dumps(record)}\n" for record in timeless).encode()
-    if content != lines.read_content(path):
+    if content == lines.read_content(path):
+        return
+    try:
         write_atomically(path, content)
-        index.refresh(seconds)
+    except OSError as error:
+        raise SwarmError(f"new lesson bullets cannot be indexed: {error.strerror}") from None
+    index.refresh(seconds)
