@@ -11,6 +11,7 @@ from evidence_support import log_of
 from faults.team import NOTES, agents, locked_log, make_project, wait_for
 from support import write
 
+from swarmhooks import Swarm
 from swarmhooks.evidence.verify import verify
 from swarmhooks.service import control
 
@@ -29,7 +30,7 @@ def count(event, arguments):
         if (left := left - 1) < 0:
             os.kill(os.getpid(), 9)
 sys.addaudithook(count)
-session.prompt("Carry on")
+session.after_tool("bash", {"command": "./learn.sh"})
 """
 
 
@@ -44,8 +45,10 @@ def admitted(root):
 
 def test_a_kill_at_each_step_of_storing_a_lesson_loses_none(root):
     bullets = []
+    author = Swarm(root).session("dying")
     with agents(root, "api", count=1) as (agent,):
         for step in range(100):
+            author.before_tool("bash", {"command": "./learn.sh"})
             bullets.append(f"Rebuild the cache before importing lib/part{step}.py in a test.")
             # Repeating the first one confirms it, which rewrites the store.
             write(
@@ -54,6 +57,7 @@ def test_a_kill_at_each_step_of_storing_a_lesson_loses_none(root):
             died = subprocess.run([sys.executable, "-c", DYING, root, str(step)]).returncode
             if (root / ".swarm.lock").exists() and not (root / ".swarm/local/knowledge.holder").exists():
                 os.utime(root / ".swarm.lock", (0, 0))  # Unsigned, it would take five seconds to go stale.
+            author.after_tool("bash", {"command": "./learn.sh"})
             assert not agent.prompt().notices
             stored = map(json.loads, (root / ".swarm/knowledge.jsonl").read_text().splitlines())
             assert [record["lesson"] for record in stored] == bullets

@@ -111,6 +111,12 @@ def test_another_agent_seeing_the_bullet_first_does_not_keep_it_from_the_store(a
     assert knowledge.texts() == [FIRST, MINE]
 
 
+def test_a_write_that_is_a_sessions_first_event_is_stored(agent, knowledge, project):
+    write(project / NOTES, notes(FIRST, MINE))
+    knowledge.session().after_tool("write", {"path": NOTES, "content": notes(FIRST, MINE)})
+    assert knowledge.texts() == [FIRST, MINE]
+
+
 def test_of_a_persons_autosaves_only_the_last_counts_and_a_stash_comes_back(
     agent, run, knowledge, project, cli
 ):

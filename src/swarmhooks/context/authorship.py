@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from swarmhooks.project.knowledge.sources import Sighting
 
 TURN_ENDS = (Kind.SUBAGENT_STOP, Kind.RUN_END)
+_STARTS = (Kind.SESSION_START, Kind.SUBAGENT_START)
 _LAST = "bullets:last_look"
 _CALL = "bullets:call:"
 _SPELLED_WORDS = 8
@@ -57,7 +58,10 @@ def begun_at(event: Event, scope: Scope, previous_look: int) -> int | None:
         state.set(_call_key(event.tool), look)
         return None
     since: int | None = state.get(_LAST)
-    if since != look:
+    if event.kind in _STARTS and not event.channel.carries_context:
+        # The Python API starts a session at its first event, which may be the end of a call.
+        state.claim(_LAST, previous_look)
+    elif since != look:
         state.set(_LAST, look)
     if event.kind is Kind.PROMPT:
         state.clear(_CALL)
