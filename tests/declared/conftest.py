@@ -3,10 +3,9 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from support import write
+from support import main, write
 
 from swarmhooks import Swarm
-from swarmhooks.cli.app import main
 
 
 @pytest.fixture

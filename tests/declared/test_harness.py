@@ -7,9 +7,7 @@ from itertools import count
 import pytest
 import yaml
 from declared.definitions import BLOCK, errors, hook, patch, plugin_file, prints, recorder, seen
-from support import tick, write
-
-from swarmhooks.hosts.dispatch import respond
+from support import respond, tick, write
 
 COMMON = {"workspace_id": "w", "session_id": "s", "run_id": "r1", "effective_agent_name": "builder"}
 REQUEST = {"model_ref": "platform/m", "model_request": {"messages": [{"role": "user", "content": "Go on"}]}}

@@ -4,9 +4,7 @@ import shutil
 
 import pytest
 from declared.definitions import BLOCK, LS, errors, hook, note, patch, plugin_file, prints, seen
-from support import write
-
-from swarmhooks.hosts.dispatch import respond
+from support import respond, write
 
 ARGUMENTS = '#!/bin/sh\nprintf "%s|" "$#" "$1" "$PLUGIN_ROOT" >&2\nexit 2\n'
 

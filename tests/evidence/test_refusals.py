@@ -2,9 +2,7 @@
 
 import pytest
 from evidence_support import allow
-from support import eventually
-
-from swarmhooks.cli.app import main
+from support import eventually, main
 
 service = pytest.importorskip("opentelemetry.proto.collector.logs.v1.logs_service_pb2")
 

@@ -12,9 +12,7 @@ from contextlib import closing
 
 import pytest
 from faults.team import MODES, NOTES, RULE, agents, make_project
-from support import BIN, PLAN, commit, git, swarmhooks, write
-
-from swarmhooks.cli.app import main
+from support import BIN, PLAN, commit, git, main, swarmhooks, write
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses links and shell scripts")
 

@@ -6,10 +6,9 @@ import pytest
 from declared.definitions import BLOCK, hook, patch, prints
 from declared.manual import write_first_hook
 from frameworks.script import call, every_mode, say
-from support import write
+from support import main, write
 
 from swarmhooks import Kind, Outcome
-from swarmhooks.cli.app import main
 
 EVERY_CAPABILITY = """rewrite_context rewrite_model_request rewrite_model_response rewrite_tool_request
 rewrite_tool_response suppress_output""".split()

@@ -8,10 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from evidence_support import log_of
 from frameworks.script import Step, call, every_mode, say
-from support import PLAN, tick
+from support import PLAN, main, tick
 
 from swarmhooks import Candidate, Kind, Outcome
-from swarmhooks.cli.app import main
 
 SLOP = "def rank(results):\n    try:\n        return sorted(results)\n    except Exception:\n        pass\n"
 TICK = call("write_file", path=".swarm/plan.md", content=PLAN.replace("[ ] 2.1", "[x] 2.1"))

@@ -3,11 +3,9 @@
 import os
 
 import pytest
-from support import write
+from support import open_project, write
 
-from swarmhooks import Swarm, pipeline
-from swarmhooks.events import Event, Kind
-from swarmhooks.project.workspace import open_project
+from swarmhooks import Event, Kind, Swarm, pipeline
 
 READ = ("read", {"path": "a.py"})
 

@@ -8,8 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from evidence_support import log_of
-
-from swarmhooks.hosts.dispatch import respond
+from support import respond
 
 HOSTS = ("claude-code", "codex", "copilot", "gemini")
 PLAN = """\

@@ -8,12 +8,10 @@ from hosts.player import FORCE_PUSH, HOSTS, PLAN, Player
 from hosts.test_captured import CAPTURED, PAYLOADS
 from hypothesis import given
 from hypothesis import strategies as st
-from support import git, write
+from support import git, open_project, respond, write
 
 from swarmhooks.hosts.calls import last_called
-from swarmhooks.hosts.dispatch import respond
 from swarmhooks.hosts.payload import MAX_PAYLOAD_BYTES
-from swarmhooks.project.workspace import open_project
 
 UNREADABLE = {
     "empty": b"",

@@ -9,9 +9,9 @@ import pytest
 import support
 from hosts.player import PLAN, records
 from rig import HOSTS, Rig, compact, edit, patch, prompt, read, say, shell, subagent, write
+from support import open_project
 
 from swarmhooks.context.session import all_sessions
-from swarmhooks.project.workspace import open_project
 
 pytestmark = pytest.mark.real_host
 

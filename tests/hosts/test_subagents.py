@@ -2,10 +2,9 @@
 
 import pytest
 from hosts.player import Player, tick
-from support import write
+from support import open_project, write
 
 from swarmhooks.context.session import all_sessions
-from swarmhooks.project.workspace import open_project
 
 
 def delegate(player, agent):

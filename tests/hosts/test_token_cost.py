@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 from hosts.player import Player
+from support import open_project
 
 from swarmhooks.project.plan import load_plan
-from swarmhooks.project.workspace import open_project
 
 PROMPTS, CALLS_EACH, TICKS = 10, 20, 8
 LIMIT = 4000

@@ -6,7 +6,7 @@ import os
 import pytest
 from support import write
 
-from swarmhooks.errors import SwarmError
+from swarmhooks import SwarmError
 from swarmhooks.project.plan import Status, discover_plan, load_plan
 
 SWARM = ".swarm/plan.md"
