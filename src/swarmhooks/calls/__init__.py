@@ -1,0 +1,1 @@
+"""What a tool call does, whichever tool or shell does the work."""
