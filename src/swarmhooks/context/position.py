@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -28,7 +28,9 @@ class Position:
 
     @cached_property
     def finished_phases(self) -> list[str]:
-        return [phase.title for phase in self.plan.phases if are_finished(phase.tasks)]
+        from swarmhooks.project.plan.changes import finished_phases
+
+        return finished_phases(self.plan)
 
     @cached_property
     def recently_done(self) -> list[Task]:
@@ -54,12 +56,6 @@ def position_in(plan: Plan, assignment: Mapping[str, str], lookahead: int) -> Po
 
 def is_unfinished(task: Task) -> bool:
     return task.status not in ("done", "skipped")
-
-
-def are_finished(tasks: Sequence[Task]) -> bool:
-    """An optional task keeps no phase open, but a phase of nothing else has not been worked on."""
-    required = any(task.is_open or task.status == "blocked" for task in tasks)
-    return not required and not all(map(is_unfinished, tasks))
 
 
 def _drop_older_readings(plan: Plan) -> None:

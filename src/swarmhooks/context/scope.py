@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from swarmhooks.config.loader import Settings
     from swarmhooks.context.budget import Delivery
     from swarmhooks.project.plan import Plan, Task
+    from swarmhooks.project.plan.changes import Changes
 
 _QUERY_PROMPT_CHARS = 2000
 
@@ -41,8 +42,10 @@ class Scope:
         """The text is only being shown to a person, so nothing may be consumed or changed."""
         self.briefing = False
         """A whole brief is being put together: offer everything, not only news."""
+        self.plan_changes: Changes | None = None
+        """Since this session's last prompt or tool result, where there are any."""
         self.ticked: tuple[Task, ...] = ()
-        """Tasks finished since this session's last prompt or tool result."""
+        """The tasks finished in that time."""
         self.edits: list[FileEdit] = []
         self.outcome = Outcome()
         """What the hooks so far have come to."""

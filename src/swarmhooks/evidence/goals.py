@@ -12,12 +12,12 @@ from swarmhooks.evidence.redaction import label, sentence
 
 if TYPE_CHECKING:
     from swarmhooks.project.plan import Plan, Task
+    from swarmhooks.project.plan.changes import Reading
 
 MAX_GOAL_RECORDS = 200
 """For one change of the plan."""
 MAX_CONSTRAINTS = 20
 _MAX_CONSTRAINT_CHARS = 300
-_STATUSES = {"done": "completed", "blocked": "blocked", "skipped": "cancelled"}
 _REASONS = {
     "completed": "ticked in the plan",
     "cancelled": "skipped in the plan",
@@ -29,7 +29,7 @@ _ASSIGNED = "evidence.assigned"
 class _Known(NamedTuple):
     """What was last recorded: every task's status, and the description of each active one."""
 
-    statuses: dict[str, str]
+    statuses: Reading
     active: dict[str, Record]
 
 
@@ -48,7 +48,9 @@ def _plan_changes(entry: Entry) -> list[Record]:
     # A plan with no tasks is most often one that an editor is half-way through saving.
     if plan is None or not plan.tasks or project.shared.get(f"goals.digest:{key}") == plan.digest:
         return []
-    statuses = {task.key: _status(task, plan) for task in plan.tasks}
+    from swarmhooks.project.plan.changes import Changes, reading_of
+
+    statuses = reading_of(plan)
     owner = {"owner": label(scope.session.role)}
     active = {task.key: _goal(task, plan) | owner for task in plan.tasks if statuses[task.key] == "active"}
     with project.database.transaction():
@@ -61,13 +63,17 @@ def _plan_changes(entry: Entry) -> list[Record]:
         }
         project.shared.set(f"goals:{key}", (statuses, active))
         project.shared.set(f"goals.digest:{key}", plan.digest)
-    changes = [*_ended(before, statuses, active, plan, owner), *_started(before, active)]
+    changes = list(_superseded(before, statuses, active))
+    for task in Changes(before.statuses, plan).ended:
+        status = statuses[task.key]
+        reason = sentence(task.blocked_reason or "") if status == "blocked" else ""
+        goal = before.active.get(task.key) or _goal(task, plan) | owner
+        changes.append(("GoalStatus", goal | {"goal_status": status, "reason": reason or _REASONS[status]}))
+    changes += _started(before, active)
     return [_record(entry, *change) for change in changes[-MAX_GOAL_RECORDS:]]
 
 
-def _ended(
-    before: _Known, statuses: dict[str, str], active: dict[str, Record], plan: Plan, owner: Record
-) -> Iterator[tuple[str, Record]]:
+def _superseded(before: _Known, statuses: Reading, active: dict[str, Record]) -> Iterator[tuple[str, Record]]:
     for key, goal in before.active.items():
         if key not in statuses:
             yield _cleared(goal, "no longer in the plan")
@@ -75,14 +81,6 @@ def _ended(
             yield _cleared(goal, "another task became current")
         elif key in active and active[key]["goal_text"] != goal["goal_text"]:
             yield _cleared(goal, "the task was rewritten")
-    for task in plan.tasks:
-        status = statuses[task.key]
-        # A task that arrives finished was not finished here; one that arrives blocked is news.
-        was = before.statuses.get(task.key, "waiting" if status == "blocked" else status)
-        if status in _REASONS and status != was:
-            reason = sentence(task.blocked_reason or "") if status == "blocked" else ""
-            goal = before.active.get(task.key) or _goal(task, plan) | owner
-            yield "GoalStatus", goal | {"goal_status": status, "reason": reason or _REASONS[status]}
 
 
 def _started(before: _Known, active: dict[str, Record]) -> Iterator[tuple[str, Record]]:
@@ -119,13 +117,6 @@ def _assigned_goal(entry: Entry, assignment: dict[str, str]) -> Record | None:
         return goal | {"constraints": []} | given
     task = plan and plan.find(assignment["key"])
     return _goal(task, plan) | given if plan and task else None
-
-
-def _status(task: Task, plan: Plan) -> str:
-    is_current = plan.current is not None and plan.current.key == task.key
-    return _STATUSES.get(task.status) or (
-        "active" if is_current or task.status == "in_progress" else "waiting"
-    )
 
 
 def _goal(task: Task, plan: Plan) -> Record:

@@ -40,17 +40,17 @@ def _notice_ticks(event: Event, scope: Scope) -> None:
         return
     if seen and event.kind not in _NOTICING_TICKS:
         return
-    readings = Store(database, "readings")
+    from swarmhooks.project.plan.changes import Changes, reading_of
+
+    readings = Store(database, "plan_readings")
     with database.transaction():
         seen = state.get("plan_digest")
         state.set("plan_digest", plan.digest)
-        if scope.project.shared.get("last_reading") != plan.digest:
-            scope.project.shared.set("last_reading", plan.digest)
-            readings.set(
-                plan.digest, [task.key for task in plan.tasks if task.status != "done"], as_newest=True
-            )
+        if scope.project.shared.get("last_plan_reading") != plan.digest:
+            scope.project.shared.set("last_plan_reading", plan.digest)
+            readings.set(plan.digest, reading_of(plan), as_newest=True)
             for old in readings.newest(1, skip=_KEPT_READINGS):
                 readings.delete(old)
-    if seen:
-        was_open = set(readings.get(seen, ()))
-        scope.ticked = tuple(task for task in plan.tasks if task.key in was_open and task.status == "done")
+    if seen and (before := readings.get(seen)):
+        scope.plan_changes = Changes(before, plan)
+        scope.ticked = scope.plan_changes.ticked
