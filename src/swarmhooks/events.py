@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from swarmhooks.values import light_dataclass
 
@@ -145,6 +145,13 @@ class Event:
     native: Mapping[str, Any] = field(default_factory=dict, repr=False)
 
 
+class Place(NamedTuple):
+    """A project-relative file, and a line of it or 0."""
+
+    path: str
+    line: int = 0
+
+
 @dataclass(frozen=True)
 class Candidate:
     """Text offered to the model. It is sent if it is news and fits the budget."""
@@ -166,12 +173,22 @@ class Candidate:
     """Items with the same heading stand together under it."""
     on_sent: Callable[[], None] | None = field(default=None, compare=False, repr=False)
     """Called once the item is really in a reply."""
+    place: Place | None = None
+    """What a warning is about."""
 
     @classmethod
     def warning(
-        cls, rule: str, text: str, *, key: str | None = None, shorter: tuple[str, ...] = ()
+        cls,
+        rule: str,
+        text: str,
+        *,
+        key: str | None = None,
+        shorter: tuple[str, ...] = (),
+        path: str = "",
+        line: int = 0,
     ) -> Candidate:
-        return cls("warning", text, shorter, priority=80, key=key, rule=rule)
+        place = Place(path, line) if path else None
+        return cls("warning", text, shorter, priority=80, key=key, rule=rule, place=place)
 
     @property
     def identity(self) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import zlib
 from functools import partial
 
@@ -10,7 +9,7 @@ from swarmhooks.context import doings
 from swarmhooks.context.doings import Entry, checks_work
 from swarmhooks.context.roles import role_of
 from swarmhooks.context.scope import Scope
-from swarmhooks.events import Delegation, Event, Kind
+from swarmhooks.events import Delegation, Event, Kind, Place
 
 MAX_FILES = 12
 MAX_WARNINGS = 5
@@ -60,9 +59,8 @@ def _post_edits(scope: Scope, edited: list[str]) -> None:
     entry = doings.entry_of(scope, session)
     warnings = _still_open(entry.get("warnings", []), scope)
     for raised in scope.outcome.candidates:
-        path = max((path for path in edited if path in raised.text), key=len, default=None)
-        if path and raised.rule and not raised.rule.startswith(("lesson-", "retract-")):
-            warnings.append(_locate(scope, raised.rule, path, raised.text))
+        if raised.rule and raised.place and raised.place.path in edited:
+            warnings.append(_tied_to_its_line(scope, raised.rule, raised.place))
     files = [path for path in session.edited_files if not path.startswith(".swarm/")]
     doings.post(
         scope,
@@ -77,11 +75,10 @@ def _post_edits(scope: Scope, edited: list[str]) -> None:
     )
 
 
-def _locate(scope: Scope, rule: str, path: str, text: str) -> Entry:
-    """A warning is tied to the line that it names."""
-    named = re.search(rf"{re.escape(path)}:(\d{{1,8}})", text)
+def _tied_to_its_line(scope: Scope, rule: str, place: Place) -> Entry:
+    path = place.path
     after = next((edit.after or "" for edit in scope.edits if edit.path == path), "").split("\n")
-    line = int(named[1]) if named and int(named[1]) <= len(after) else 0
+    line = place.line if place.line <= len(after) else 0
     return {"rule": rule, "path": path, "line": line, "code": _digest(after[line - 1]) if line else 0}
 
 

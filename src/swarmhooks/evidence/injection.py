@@ -1,8 +1,15 @@
 """What the model was told at an event, and what that cost."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from swarmhooks.evidence.entry import Entry
 from swarmhooks.evidence.envelope import Record, present
-from swarmhooks.evidence.redaction import INJECTED, fingerprint, label, storable
+from swarmhooks.evidence.redaction import INJECTED, fingerprint, label, sentence, storable
+
+if TYPE_CHECKING:
+    from swarmhooks.context.budget import Item
 
 MAX_ITEMS = 200
 _BRIEF_TOKENS = "evidence.brief_tokens"
@@ -22,7 +29,7 @@ def describe_injection(entry: Entry) -> None:
     items: list[Record] = [
         present(
             kind=label(item.candidate.kind),
-            rule=item.candidate.rule and label(item.candidate.rule),
+            **_about_warning(item),
             tokens=delivery.counter.count_cheaply(item.text) if item.included else 0,
             fate=item.fate,
         )
@@ -34,3 +41,11 @@ def describe_injection(entry: Entry) -> None:
         scope.session.window.set(_BRIEF_TOKENS, tokens)
     told = {"authority": "none", "tokens": tokens, "brief": delivery.is_brief}
     entry.followers.append(("ContextInject", told | {"text": storable(text, INJECTED)}))
+
+
+def _about_warning(item: Item) -> Record:
+    rule, place = item.candidate.rule, item.candidate.place
+    if not rule:
+        return {}
+    where = {"path": label(place.path), "line": place.line or None} if place else {}
+    return {"rule": label(rule), "headline": sentence(item.text).partition("\n")[0] or None, **where}

@@ -72,7 +72,9 @@ def _missed_partners(scope: Scope) -> list[Candidate]:
                 text = scope.say(
                     "dark_matter.missed_partner", path=one_line(path), partner=one_line(name), **counts
                 )
-                warnings.append(Candidate.warning(MISSED_PARTNER, text, key=f"{MISSED_PARTNER}:{name}"))
+                warnings.append(
+                    Candidate.warning(MISSED_PARTNER, text, key=f"{MISSED_PARTNER}:{name}", path=path)
+                )
     return warnings
 
 

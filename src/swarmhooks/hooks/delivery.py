@@ -9,7 +9,7 @@ from swarmhooks.context import window
 from swarmhooks.context.assignment import forget_delegation
 from swarmhooks.context.scope import Scope
 from swarmhooks.context.session import Session
-from swarmhooks.events import Candidate, Event, Kind, Outcome
+from swarmhooks.events import Candidate, Event, Kind, Outcome, Place
 
 MAX_WAITING_WARNINGS = 20
 _WAITING = "waiting:"
@@ -112,7 +112,7 @@ def _record(event: Event, scope: Scope, sent: Sequence[Candidate]) -> list[Candi
 def _hold_warnings(session: Session, candidates: Sequence[Candidate]) -> None:
     warnings = [one for one in candidates if one.rule and not session.knows(one)]
     for one in warnings:
-        fields = ("kind", "text", "shorter", "priority", "key", "version", "rule", "heading")
+        fields = ("kind", "text", "shorter", "priority", "key", "version", "rule", "heading", "place")
         session.state.set(_WAITING + one.identity, {name: getattr(one, name) for name in fields})
     if warnings:
         for identity in list(session.state.items(_WAITING))[:-MAX_WAITING_WARNINGS]:
@@ -126,4 +126,6 @@ def _take_waiting(scope: Scope) -> list[Candidate]:
     with scope.project.database.transaction():
         waiting = state.items(_WAITING)
         state.clear(_WAITING)
-    return [Candidate(**{**fields, "shorter": tuple(fields["shorter"])}) for fields in waiting.values()]
+    for fields in waiting.values():
+        fields.update(shorter=tuple(fields["shorter"]), place=(at := fields.get("place")) and Place(*at))
+    return [Candidate(**fields) for fields in waiting.values()]

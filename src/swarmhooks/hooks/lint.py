@@ -88,4 +88,6 @@ def _warning(linter: LintCommand, path: str, finished: Finished, scope: Scope) -
     )
     text, *shorter = texts
     key = f"{RULE}:{path}:{key_of((linter.command, lines))}"
-    return Candidate.warning(RULE, text, key=key, shorter=tuple(shorter))
+    named = re.search(rf"{re.escape(path)}:(\d{{1,8}})", output)
+    line = int(named[1]) if named else 0
+    return Candidate.warning(RULE, text, key=key, shorter=tuple(shorter), path=path, line=line)

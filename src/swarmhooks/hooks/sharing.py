@@ -49,7 +49,7 @@ def _stale_files(event: Event, scope: Scope) -> Iterator[Candidate]:
         other = session.find(change["by"])
         if other and other.live and change["at"] > session.state.get(f"read:{path}", session.started):
             text = scope.say("sharing.stale_file", path=name, role=other.role)
-            yield Candidate.warning(STALE_FILE, text, key=f"{STALE_FILE} {path} {change['at']}")
+            yield Candidate.warning(STALE_FILE, text, key=f"{STALE_FILE} {path} {change['at']}", path=name)
 
 
 def _note_files(event: Event, scope: Scope) -> None:

@@ -134,4 +134,6 @@ def _warnings(findings: list[Finding], scope: Scope) -> Iterable[Candidate]:
             text = scope.say("slop.warning", rule=rule, place=place, message=message, more=more)
             short = scope.say("slop.warning_short", rule=rule, place=place)
             key = f"{rule}:{finding.path}:{finding.evidence or (scope.session.state.get('slop:task'), text)}"
-            yield Candidate.warning(rule, text, key=key, shorter=(short,))
+            yield Candidate.warning(
+                rule, text, key=key, shorter=(short,), path=finding.path, line=finding.line
+            )

@@ -8,9 +8,9 @@ from swarmhooks.evidence.envelope import PUBLISHER, Record
 from swarmhooks.report.moments import (
     Moment,
     count,
+    from_first_format,
     happening,
     label,
-    quoted,
     stopping,
     table,
     telling,
@@ -121,8 +121,8 @@ class Activity:
             return
         moment, agent.awaiting_text = agent.awaiting_text[1], None
         moment.text = words(metadata.get("text"), MAX_TEXT_CHARS)
-        if moment.alerts:
-            moment.alerts = quoted(moment.alerts, moment.text)
+        if moment.alerts and not moment.alerts[0].text:
+            moment.alerts = from_first_format(moment.alerts, moment.text)
         self._with_text.append(moment)
         self._text_chars += len(moment.text)
         while self._text_chars > MAX_ALL_TEXT_CHARS or len(self._with_text) > MAX_MOMENTS:

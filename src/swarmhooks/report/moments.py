@@ -24,6 +24,7 @@ class Alert(NamedTuple):
 
     rule: str
     text: str
+    path: str = ""
 
 
 @dataclass
@@ -138,7 +139,7 @@ def stopping(record: Record) -> Moment | None:
 def telling(record: Record, injected: Record) -> Moment:
     """The text itself is in the record that follows."""
     sent = [item for item in items_of(injected) if item.get("fate") != "dropped"]
-    alerts = [Alert(label(item["rule"]), "") for item in sent if item.get("rule")]
+    alerts = [_alert(item) for item in sent if item.get("rule")]
     moment = Moment("update", "Update", alerts=alerts, tokens=count(injected.get("tokens")))
     if record["event_type"] == "PreCompact":
         moment.kind, moment.title = "compaction", "Summariser briefed"
@@ -152,13 +153,19 @@ def telling(record: Record, injected: Record) -> Moment:
     return moment
 
 
-def quoted(alerts: list[Alert], text: str) -> list[Alert]:
-    """The log lists a warning's rule apart from the text, in which its line starts with that rule."""
-    lines: dict[str, list[str]] = {}
-    for line in text.splitlines():
-        if found := re.match(r"\[?([\w.-]+)\]?:? (.*)", line):
-            lines.setdefault(found[1], []).append(words(found[2]))
-    return [Alert(rule, lines[rule].pop(0) if lines.get(rule) else "") for rule, _ in alerts]
+def _alert(item: Record) -> Alert:
+    rule, headline = label(item["rule"]), words(item.get("headline"))
+    # The rule is shown beside the text, so a text that opens with it need not repeat it.
+    first, _, rest = headline.partition(" ")
+    return Alert(rule, rest if first.strip("[]:") == rule else headline, words(item.get("path")))
+
+
+def from_first_format(alerts: list[Alert], text: str) -> list[Alert]:
+    """Version 0.1.0 logged only a warning's rule. Its line in the text starts with that and any place."""
+    lines: dict[str, list[Alert]] = {}
+    for found in re.finditer(r"(?m)^\[?([\w.-]+)\]?:? ((?:at (.+?):\d+: )?.*)", text):
+        lines.setdefault(found[1], []).append(Alert(found[1], words(found[2]), words(found[3])))
+    return [lines[alert.rule].pop(0) if lines.get(alert.rule) else alert for alert in alerts]
 
 
 def topic(kind: str) -> str:

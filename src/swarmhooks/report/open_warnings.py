@@ -1,6 +1,5 @@
 """Which of the warnings that were sent still stand."""
 
-import re
 import time
 from collections.abc import Collection, Iterable
 from contextlib import suppress
@@ -15,7 +14,6 @@ from swarmhooks.project.workspace import Project
 from swarmhooks.report.moments import Moment
 
 OPEN_SECONDS = 24 * 3600
-_PLACE = re.compile(r"at (.+?):\d+: ")
 
 
 class OpenWarning(NamedTuple):
@@ -32,11 +30,10 @@ def open_warnings(
     """Newest first. One about an edit stands until the edit is put right, any other while its agent lives."""
     latest: dict[tuple[str, str], OpenWarning] = {}
     for moment in (moment for moment in warned if time.time() - moment.at < OPEN_SECONDS):
-        for rule, text in moment.alerts:
-            place = _PLACE.match(text) if rule in RULES else None
+        for rule, text, about in moment.alerts:
+            path = about if about and rule in RULES else None
             # The items of dark-matter.md are listed by themselves.
-            if rule != "dark-matter" and (place or moment.session_id in live):
-                path = place[1] if place else None
+            if rule != "dark-matter" and (path or moment.session_id in live):
                 latest[rule, text] = OpenWarning(rule, path, text, moment.session_id, moment.at)
     edited = {one for one in latest.values() if one.path and _changed(project, one.path, one.at)}
     found = _findings(project, config) if edited else set()
