@@ -1,11 +1,12 @@
 import pytest
 
-from swarmhooks.analysis.shell import analyse
-from swarmhooks.calls.checks import checks_in
+from swarmhooks.calls.effects import Effects
+from swarmhooks.calls.site import Site
+from swarmhooks.events import ToolCall
 
 
 def checks(command):
-    return checks_in(analyse(command, cwd="/p").commands)
+    return Effects(ToolCall("bash", {}, cwd="/p", command=command), Site(("/p",), {}, lambda *_: "")).checks
 
 
 CHECKS = {

@@ -1,12 +1,13 @@
 import pytest
 
 from swarmhooks import Swarm
-from swarmhooks.analysis.actions import classify
 from swarmhooks.analysis.tools import normalise
+from swarmhooks.calls.effects import Effects
+from swarmhooks.calls.site import Site
 
 
 def classified(tool, arguments):
-    return classify(normalise(tool, arguments, "/p"), "/p", {"HOME": "/home/u"})
+    return Effects(normalise(tool, arguments, "/p"), Site(("/p",), {"HOME": "/home/u"}, lambda *_: "")).action
 
 
 @pytest.mark.parametrize(
@@ -56,6 +57,10 @@ def test_a_tool_and_the_shell_are_classified_alike(tool, arguments, command, exp
     ("command", "expected"),
     [
         ("pytest -q", ("execute", "shell", "workspace", None)),
+        ("git pull --rebase", ("read", "repository", "remote", None)),
+        ("git -c a=b merge other", ("write", "repository", "workspace", "write")),
+        ("git stash list", ("read", "repository", "workspace", None)),
+        ("git clean -fd", ("write", "repository", "workspace", "destructive_write")),
         ("git push", ("publish", "repository", "remote", "publication")),
         ("git push -f", ("publish", "repository", "remote", "destructive_write")),
         ("gh auth token", ("read", "secret", "local", "credential_access")),

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from swarmhooks.analysis.actions import classify
-from swarmhooks.analysis.finding import Site
 from swarmhooks.analysis.shell import analyse
 from swarmhooks.analysis.verdict import judge
+from swarmhooks.calls.effects import Effects
+from swarmhooks.calls.site import Site
 from swarmhooks.config.guard import GUARD_RULES, CommandRule, GuardConfig, PathRule
 from swarmhooks.config.schema import Config
 from swarmhooks.events import ToolCall
@@ -51,8 +51,10 @@ WRAPPINGS = [
 
 def rule_for(command, shell="bash"):
     call = ToolCall(shell, {}, cwd="/p", command=command, shell=shell)
-    classify(call, "/p", ENV)
-    finding = judge(call, CONFIG, Site(("/p",), ENV, lambda *_: ""))
+    effects = Effects(call, Site(("/p",), ENV, lambda *_: ""))
+    assert effects.action.activity
+    assert all(check.tool for check in effects.checks)
+    finding = judge(effects, CONFIG)
     return finding and finding.rule
 
 

@@ -5,31 +5,27 @@ from __future__ import annotations
 import re
 
 from swarmhooks.analysis.action import Action, on_file, on_url
-from swarmhooks.analysis.finding import Site
-from swarmhooks.analysis.shell import rules
 from swarmhooks.analysis.shell.credentials import prints_credential
 from swarmhooks.analysis.shell.file_use import only_handles_files
-from swarmhooks.analysis.shell.git import read_git
 from swarmhooks.analysis.shell.options import Options
 from swarmhooks.analysis.shell.script import Command
+from swarmhooks.calls.destructive import destroys
+from swarmhooks.calls.git_effects import GitEffect
+from swarmhooks.calls.site import Site
 
 _PACKAGERS = "npm|pnpm|yarn|bun|pip3?|uv|poetry|cargo|gem|twine|go|apt(-get)?|brew|dotnet"
 _CHANGES = (
     r"create|delete|rm|update|put|set|apply|deploy|destroy|install|uninstall|upgrade|scale|patch|terminate"
 )
 _CLOUDS = "aws|gcloud|az|gsutil|terraform|pulumi"
+# The first of these that git does: action, scope, risk. Otherwise it writes to the work tree.
+_BY_GIT = {
+    GitEffect.PUBLISHES: ("publish", "remote", "publication"),
+    GitEffect.FETCHES: ("read", "remote", None),
+    GitEffect.READS: ("read", "workspace", None),
+}
 # The first row whose pattern starts the program and its operands: action, kind, scope, risk.
 _KNOWN = (
-    ("git push", "publish", "repository", "remote", "publication"),
-    ("git (fetch|pull|clone|ls-remote)", "read", "repository", "remote", None),
-    ("git (status|log|diff|show|blame|grep|rev-parse|ls-files)", "read", "repository", "workspace", None),
-    (
-        "git (add|commit|merge|rebase|reset|clean|checkout|switch|restore|stash|cherry-pick|revert)",
-        "write",
-        "repository",
-        "workspace",
-        "write",
-    ),
     ("gh (pr|issue) (create|comment|edit|close|merge|review)", "publish", "ticket", "remote", "publication"),
     ("gh (release|repo|gist) create", "publish", "repository", "remote", "publication"),
     (f"({_PACKAGERS}) (publish|upload|push)", "publish", "package", "public_web", "publication"),
@@ -52,13 +48,12 @@ _KNOWN = (
 )
 _VALUED = "-n --namespace --context --profile --region --project -R --repo"
 _SENDS = ("-d", "-F", "-T", "--data", "--form", "--json", "--upload-file", "--post-")
-_DESTRUCTIVE = ("force-push", "git-", "rm-")
 _SHELL_ONLY = ("", "cd", "pushd", "popd", ":", "true", "set", "export")
 
 
-def actions_of(command: Command, site: Site) -> list[Action]:
+def actions_of(command: Command, git: GitEffect, site: Site) -> list[Action]:
     files = _on_files(command, site.roots[0])
-    own = None if command.wraps else _own_action(command)
+    own = None if command.wraps else _own_action(command, git)
     if own is None and (
         command.wraps or command.program in _SHELL_ONLY or (files and only_handles_files(command.program))
     ):
@@ -66,7 +61,7 @@ def actions_of(command: Command, site: Site) -> list[Action]:
     own = own or Action(
         "execute", "shell", command.text, "workspace" if site.below_root(command.cwd) is not None else "local"
     )
-    if any(finding.rule.startswith(_DESTRUCTIVE) for finding in rules.check_command(command, site)):
+    if destroys(command, site):
         own = own._replace(operation_risk="destructive_write")
     return [own if own.resource_kind == "url" else own._replace(activity="shell.process_spawn"), *files]
 
@@ -80,7 +75,7 @@ def _on_files(command: Command, root: str) -> list[Action]:
     ]
 
 
-def _own_action(command: Command) -> Action | None:
+def _own_action(command: Command, git: GitEffect) -> Action | None:
     if prints_credential(command):
         return Action("read", "secret", command.text, "local", "credential_access")
     if command.program in ("curl", "wget"):
@@ -88,8 +83,11 @@ def _own_action(command: Command) -> Action | None:
             word.startswith(_SENDS) or word in ("POST", "PUT", "PATCH", "DELETE") for word in command.args
         )
         return next(filter(None, (on_url(word, sends=sends) for word in command.args)), None)
-    git = read_git(command)
-    operands = [git.subcommand] if git else Options(command.args[:12], _VALUED).operands
+    if git and command.program == "git":
+        rows = (row for effect, row in _BY_GIT.items() if effect in git)
+        action, scope, risk = next(rows, ("write", "workspace", "write"))
+        return Action(action, "repository", command.text, scope, risk)
+    operands = Options(command.args[:12], _VALUED).operands
     words = " ".join((command.program, *operands))[:300] + " "
     for pattern, action, kind, scope, risk in _KNOWN:
         if re.match(f"(?:{pattern}) ", words):

@@ -2,14 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-
 from swarmhooks.analysis.action import Action, on_file
-from swarmhooks.analysis.finding import Site
-from swarmhooks.analysis.shell import analyse_call
-from swarmhooks.events import ToolCall
-
-__all__ = ["Action", "classify"]
+from swarmhooks.calls.effects import Effects
+from swarmhooks.calls.site import Site
 
 _RISK_ORDER = (
     None,
@@ -23,9 +18,10 @@ _RISK_ORDER = (
 )
 
 
-def classify(call: ToolCall, root: str, env: Mapping[str, str]) -> Action:
+def classify(effects: Effects) -> Action:
+    call, root = effects.call, effects.site.roots[0]
     if call.command is not None:
-        return _shell(call, Site((root,), env, lambda *_: ""))
+        return _shell(effects)
     if call.delegation:
         return Action("handoff", "agent", call.delegation.agent or None, "local", activity="agent.handoff")
     parts = [on_file("read", path, root) for path in call.reads]
@@ -40,11 +36,14 @@ def classify(call: ToolCall, root: str, env: Mapping[str, str]) -> Action:
     return action_of(call, root)
 
 
-def _shell(call: ToolCall, site: Site) -> Action:
+def _shell(effects: Effects) -> Action:
     from swarmhooks.analysis.action_commands import actions_of
 
-    script = analyse_call(call, site.env)
-    parts = [action for command in script.commands for action in actions_of(command, site)]
+    script = effects.script
+    # A record of a call is not worth asking git.
+    site = Site(effects.site.roots[:1], effects.site.env, lambda *_: "")
+    commands = effects.by_command[: len(script.commands)]
+    parts = [action for command, git in commands for action in actions_of(command, git, site)]
     if script.leak is not None and all(part.operation_risk != "credential_access" for part in parts):
         parts.append(
             Action("read", "secret", script.leak, "local", "credential_access", activity="secret.read")
@@ -56,7 +55,7 @@ def _shell(call: ToolCall, site: Site) -> Action:
     )
     risk = max(parts, key=_risk, default=Action()).operation_risk
     return _whole(
-        parts, Action("execute", "shell", call.command, scope, risk, activity="shell.process_spawn")
+        parts, Action("execute", "shell", effects.call.command, scope, risk, activity="shell.process_spawn")
     )
 
 

@@ -6,9 +6,10 @@ import os
 import re
 from collections.abc import Iterator
 
-from swarmhooks.analysis.finding import Finding, Site
+from swarmhooks.analysis.finding import Finding
 from swarmhooks.analysis.shell.credentials import holds_credentials
 from swarmhooks.analysis.shell.script import Access
+from swarmhooks.calls.site import Site
 from swarmhooks.config.folders import config_dir, home_dir, state_dir
 
 # Our own settings, and those through which each host calls us, in a project or a home folder.

@@ -10,16 +10,17 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from swarmhooks.analysis.finding import Finding, Site
+from swarmhooks.analysis.finding import Finding
 from swarmhooks.analysis.globs import alternatives, matches
 from swarmhooks.analysis.shell.git import read_git
 from swarmhooks.analysis.shell.options import Options
 from swarmhooks.analysis.shell.python_code import is_python
 from swarmhooks.analysis.shell.script import Access, Command, program_name
+from swarmhooks.calls.effects import Effects
+from swarmhooks.calls.site import Site
 from swarmhooks.config.folders import home_dir
 from swarmhooks.config.guard import ActionRule, CommandRule, PathRule
 from swarmhooks.errors import SwarmError
-from swarmhooks.events import ToolCall
 from swarmhooks.switches import is_yes
 
 BROKEN_RULE = "broken-rule"
@@ -63,10 +64,8 @@ def check_command(command: Command, rules: Sequence[CommandRule], site: Site) ->
             yield Finding("protected-command", rule.decision, command.text, rule.reason)
 
 
-def check_actions(call: ToolCall, rules: Sequence[ActionRule], site: Site) -> Iterator[Finding]:
-    from swarmhooks.analysis.actions import classify
-
-    whole = classify(call, site.roots[0], site.env)
+def check_actions(effects: Effects, rules: Sequence[ActionRule]) -> Iterator[Finding]:
+    call, site, whole = effects.call, effects.site, effects.action
     for action in (*whole.parts, whole):
         facts = {name: [value] for name, value in action.fields().items()} | {"tool": [call.name]}
         if action.resource and (relative := site.below_root(action.resource)):

@@ -6,24 +6,25 @@ import re
 from collections.abc import Iterator
 
 from swarmhooks.analysis import guarded_files, policy
-from swarmhooks.analysis.finding import Finding, Site
-from swarmhooks.analysis.shell import Script, analyse_call
+from swarmhooks.analysis.finding import Finding
+from swarmhooks.analysis.shell import Script
 from swarmhooks.analysis.shell.script import program_name
 from swarmhooks.analysis.tool_names import family_of
-from swarmhooks.analysis.touched import spellings, touched
+from swarmhooks.analysis.touched import spellings
+from swarmhooks.calls.effects import Effects
+from swarmhooks.calls.site import Site
 from swarmhooks.config.guard import GuardConfig
 from swarmhooks.config.schema import Config
 from swarmhooks.errors import SwarmError
-from swarmhooks.events import ToolCall
 
 MAX_PATHS = 5000
 _GUARDED_PROGRAMS = ("git", "gh", "az", "gcloud", "aws", "rm", "remove-item", "printenv", "swarmhooks")
 
 
-def judge(call: ToolCall, config: Config, site: Site) -> Finding | None:
+def judge(effects: Effects, config: Config) -> Finding | None:
     """The first deny, else the first ask."""
     first_ask = broken = None
-    for finding in _findings(call, config.guard, site):
+    for finding in _findings(effects, config.guard):
         if finding.rule == policy.BROKEN_RULE:
             broken = finding
         elif finding.rule not in config.disable:
@@ -35,19 +36,17 @@ def judge(call: ToolCall, config: Config, site: Site) -> Finding | None:
     return first_ask
 
 
-def _findings(call: ToolCall, rules: GuardConfig, site: Site) -> Iterator[Finding]:
-    script = analyse_call(call, site.env)
+def _findings(effects: Effects, rules: GuardConfig) -> Iterator[Finding]:
+    call, site, accesses = effects.call, effects.site, effects.accesses
     by_shell = call.command is not None
-    scripts = _with_aliases(script, site) if by_shell else []
-    for part in scripts:
-        yield from _shell_findings(part, rules, site)
-    accesses = list(dict.fromkeys(touched(call, script)))
+    for script in effects.scripts:
+        yield from _shell_findings(script, rules, site)
     guards_reads = any("read" in rule.deny for rule in rules.paths)
     searches = None
     if guards_reads and (by_shell or family_of(call.name) == "search"):
         from swarmhooks.analysis.searches import Searches
 
-        searches = Searches(call, scripts, site)
+        searches = Searches(call, effects.scripts, site)
     for access in accesses[:MAX_PATHS]:
         if by_shell and access.mode in ("read", "mention") and not guards_reads:
             continue
@@ -58,15 +57,9 @@ def _findings(call: ToolCall, rules: GuardConfig, site: Site) -> Iterator[Findin
     if searches and (read_rules := policy.read_rules(rules.paths, site)):
         yield from searches.check(read_rules)
     if rules.actions:
-        yield from policy.check_actions(call, rules.actions, site)
+        yield from policy.check_actions(effects, rules.actions)
     if len(accesses) > MAX_PATHS:
         yield Finding("unanalysable", "ask", call.name, f"more than {MAX_PATHS:,} paths")
-
-
-def _with_aliases(script: Script, site: Site) -> list[Script]:
-    from swarmhooks.analysis.shell.git_aliases import expand_aliases
-
-    return [script, *expand_aliases(script, site)]
 
 
 def _shell_findings(script: Script, rules: GuardConfig, site: Site) -> Iterator[Finding]:

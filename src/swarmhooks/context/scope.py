@@ -11,12 +11,13 @@ from swarmhooks.context import prompts
 from swarmhooks.context.position import NO_PLAN, Position, position_in
 from swarmhooks.context.session import Session
 from swarmhooks.errors import SwarmError
-from swarmhooks.events import Event, Outcome
+from swarmhooks.events import Event, Outcome, ToolCall
 from swarmhooks.project.state import Database
 from swarmhooks.project.workspace import Project
 from swarmhooks.values import light_dataclass
 
 if TYPE_CHECKING:
+    from swarmhooks.calls.effects import Effects
     from swarmhooks.config.loader import Settings
     from swarmhooks.context.budget import Delivery
     from swarmhooks.project.plan import Plan, Task
@@ -57,6 +58,7 @@ class Scope:
         """Deferred work really comes after the reply, as it does in the resident process."""
         self.deferred: list[Callable[[], None]] = []
         self._event = event
+        self._effects: Effects | None = None
         self._session: Session | None = None
         self._plan: Plan | None = None
         self._plan_read = False
@@ -119,6 +121,17 @@ class Scope:
     def notes_path(self) -> str:
         """Where this agent records decisions and lessons."""
         return self.project.shown(NOTES_PATH)
+
+    def effects(self, event: Event) -> Effects:
+        """What the event's call does. A call that a hook has rewritten gets a new account."""
+        if self._effects is None or (event.tool and self._effects.call is not event.tool):
+            from swarmhooks.calls.effects import Effects
+            from swarmhooks.calls.site import Site
+            from swarmhooks.project.git import ask_git
+
+            roots = tuple(dict.fromkeys(map(str, (self.project.worktree, self.project.root))))
+            self._effects = Effects(event.tool or ToolCall("", {}), Site(roots, event.env, ask_git))
+        return self._effects
 
     def assign(self, assignment: dict[str, str]) -> None:
         self.session.state.set("assignment", assignment)

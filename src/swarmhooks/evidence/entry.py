@@ -23,7 +23,7 @@ from swarmhooks.evidence.redaction import (
 )
 
 if TYPE_CHECKING:
-    from swarmhooks.analysis.actions import Action
+    from swarmhooks.analysis.action import Action
 
 MAX_ANCESTORS = 32
 MAX_RESPONSE_CHARS = 4096
@@ -47,13 +47,11 @@ class Entry:
         self.followers: list[tuple[str, Record]] = []
         """The type and metadata of records that come after the event's own."""
         self._lineage: Record | None = None
-        self._action: Action | None = None
 
     @classmethod
     def of(cls, event: Event, scope: Scope) -> Entry:
         entry: Entry = scope.notes.get("evidence") or scope.notes.setdefault("evidence", cls(event, scope))
-        if entry.event is not event:  # A hook rewrote the call.
-            entry.event, entry._action = event, None
+        entry.event = event  # A hook may have rewritten the call.
         return entry
 
     @property
@@ -72,11 +70,7 @@ class Entry:
 
     @property
     def action(self) -> Action | None:
-        if self._action is None and self.event.tool:
-            from swarmhooks.analysis.actions import classify
-
-            self._action = classify(self.event.tool, str(self.scope.project.worktree), self.event.env)
-        return self._action
+        return self.scope.effects(self.event).action if self.event.tool else None
 
     @property
     def lineage(self) -> Record:

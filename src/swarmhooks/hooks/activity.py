@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from swarmhooks.analysis.scrubbing import scrub
-from swarmhooks.analysis.shell import Script, analyse_call
+from swarmhooks.calls.effects import Effects
 from swarmhooks.context.scope import Scope
 from swarmhooks.events import Event, Outcome
 
@@ -28,7 +28,7 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     if not command:
         return None
     if event.failed:
-        if _only_asks(analyse_call(event.tool, event.env)):
+        if _only_asks(scope.effects(event)):
             return None
         state.update("failing", lambda failing: _with_failure(failing, command, event.text), [])
     elif any(entry["command"] == command for entry in state.get("failing", ())):
@@ -38,8 +38,8 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     return None
 
 
-def _only_asks(script: Script) -> bool:
-    programs = {command.program for command in script.commands if not command.wraps} - _AROUND_QUERIES
+def _only_asks(effects: Effects) -> bool:
+    programs = {command.program for command in effects.commands if not command.wraps} - _AROUND_QUERIES
     return bool(programs) and programs <= _QUERIES
 
 

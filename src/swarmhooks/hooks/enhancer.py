@@ -11,7 +11,7 @@ from swarmhooks.context.scope import Scope
 from swarmhooks.events import Candidate, Event, Kind, Outcome
 
 if TYPE_CHECKING:
-    from swarmhooks.events import ToolCall
+    from swarmhooks.calls.effects import Effects
 
 REMINDER_AFTER_CALLS = 25
 
@@ -65,7 +65,7 @@ def _reminder(event: Event, scope: Scope) -> Candidate | None:
     if event.kind is not Kind.AFTER_TOOL or event.tool is None or scope.plan is None or scope.task is None:
         return None
     session = scope.session
-    if _touches(event.tool, scope.plan.path, scope):
+    if _touches(scope.effects(event), scope.plan.path, scope):
         session.state.set("touched_plan", True)
     stated = session.window.get("stated", {"version": scope.position_version, "at_call": 0})
     calls = session.tool_calls
@@ -77,9 +77,8 @@ def _reminder(event: Event, scope: Scope) -> Candidate | None:
     return replace(reminder, version=str(calls), on_sent=lambda: window.note_position_stated(event, scope))
 
 
-def _touches(tool: ToolCall, plan_path: str, scope: Scope) -> bool:
-    name = plan_path.rpartition("/")[2]
-    paths = (*tool.reads, *(write.path for write in tool.writes))
-    return plan_path in (tool.command or "") or any(
+def _touches(effects: Effects, plan_path: str, scope: Scope) -> bool:
+    name, paths = plan_path.rpartition("/")[2], (*effects.reads, *effects.writes)
+    return plan_path in (effects.call.command or "") or any(
         path.endswith(name) and scope.project.relative(path) == plan_path for path in paths
     )

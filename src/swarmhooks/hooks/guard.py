@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-from swarmhooks.analysis.finding import Finding, Site
+from swarmhooks.analysis.finding import Finding
 from swarmhooks.analysis.verdict import judge
 from swarmhooks.context.scope import Scope
 from swarmhooks.events import Event, Outcome
-from swarmhooks.project.git import GitError, git
 from swarmhooks.text import one_line
 
 MAX_PLACE_CHARS = 120
-_GIT_SECONDS = 1.0
 
 
 def run(event: Event, scope: Scope) -> Outcome | None:
     if event.tool is None:
         return None
-    roots = dict.fromkeys(str(folder) for folder in (scope.project.worktree, scope.project.root))
-    finding = judge(event.tool, scope.config, Site(tuple(roots), event.env, _ask_git))
+    finding = judge(scope.effects(event), scope.config)
     return finding and Outcome(finding.decision, _explained(finding, scope), finding.rule)
 
 
@@ -38,10 +35,3 @@ def _explained(finding: Finding, scope: Scope) -> str:
             "guard.protected_search", place=place, reason=reason, form=form, exclusion=one_line(text)
         )
     return scope.say("guard." + finding.rule.replace("-", "_"), place=place, reason=one_line(finding.reason))
-
-
-def _ask_git(cwd: str, *args: str) -> str | None:
-    try:
-        return git(cwd, *args, timeout=_GIT_SECONDS).decode(errors="replace").strip()
-    except (GitError, UnicodeError):
-        return None

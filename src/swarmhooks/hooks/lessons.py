@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
+from swarmhooks.calls.effects import MAX_FOLLOWED
 from swarmhooks.config.schema import NOTES_PATH
 from swarmhooks.context import window
 from swarmhooks.context.scope import Scope
-from swarmhooks.context.touches import touches
 from swarmhooks.events import Candidate, Event, Kind, Outcome
 from swarmhooks.project.knowledge.index import Index, open_index
 from swarmhooks.project.knowledge.records import Lesson
@@ -101,7 +101,8 @@ def _about_work(scope: Scope, *, with_files: bool) -> list[str]:
 def _wrote_notes(event: Event, scope: Scope, *, same_task: bool) -> bool:
     """An agent need not hear back the lesson that it has just written."""
     own = (NOTES_PATH, scope.plan.path if scope.plan else "")
-    return same_task and any(scope.project.relative(path) in own for path in touches(event).writes)
+    writes = scope.effects(event).writes[:MAX_FOLLOWED]
+    return same_task and any(scope.project.relative(path) in own for path in writes)
 
 
 def _relevant(scope: Scope, index: Index, texts: list[str], limit: int) -> list[Hit]:
@@ -117,10 +118,13 @@ def _touched(event: Event, scope: Scope, index: Index, limit: int) -> list[Lesso
     from swarmhooks.analysis.lessons.mentions import command_keys, path_keys
     from swarmhooks.project.knowledge.search import named_by
 
-    touched = touches(event)
-    paths = [scope.project.relative(path) for path in (*touched.reads, *touched.writes)]
+    effects = scope.effects(event)
+    paths = [
+        scope.project.relative(path)
+        for path in (*effects.reads[:MAX_FOLLOWED], *effects.writes[:MAX_FOLLOWED])
+    ]
     keys: set[str] = set()
-    for command in touched.commands:
+    for command in effects.commands[:MAX_FOLLOWED]:
         keys |= command_keys(command.program, command.args)
         paths += (word.removeprefix("./").partition("::")[0] for word in command.argv[:8] if _is_path(word))
     for path in {*paths, *(edit.path for edit in scope.edits[:20])}:
@@ -186,16 +190,10 @@ def _asks(event: Event, scope: Scope) -> Iterator[Candidate]:
 
 def _finished_phase(scope: Scope) -> str | None:
     """Of all the agents that see a phase end, the first is asked."""
-    if not (scope.ticked and scope.plan):
+    if (changes := scope.plan_changes) is None:
         return None
-    titles = {task.phase for task in scope.ticked}
-    phases = [(phase.title, phase.tasks) for phase in scope.plan.phases if phase.title in titles]
-    finished = [
-        title
-        for title, tasks in (phases if scope.plan.phases else [(scope.plan.path, scope.plan.tasks)])
-        if not any(task.is_open or task.status == "blocked" for task in tasks)
-        and scope.project.shared.claim(f"asked:{scope.plan.path}:{title}")
-    ]
+    claim = scope.project.shared.claim
+    finished = [title for title in changes.phases_ended if claim(f"asked:{changes.plan.path}:{title}")]
     return finished[-1] if finished else None
 
 

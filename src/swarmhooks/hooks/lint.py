@@ -44,12 +44,11 @@ def run(event: Event, scope: Scope) -> Outcome | None:
 
 def _due(event: Event, scope: Scope) -> Iterator[tuple[LintCommand, str]]:
     from swarmhooks.analysis.globs import matches
-    from swarmhooks.analysis.shell import analyse_call
 
     assert event.tool is not None
     project = scope.project
     written = [] if event.failed else [write.path for write in event.tool.writes]
-    named = map(project.relative, (*written, *analyse_call(event.tool, event.env).writes))
+    named = map(project.relative, (*written, *scope.effects(event).script.writes))
     paths = dict.fromkeys(path for path in (*named, *(edit.path for edit in scope.edits)) if path)
     files = [path for path in paths if os.path.isfile(project.worktree / path)]
     for linter in scope.config.lint:

@@ -7,12 +7,12 @@ import time
 from collections.abc import Iterator
 from itertools import islice
 
+from swarmhooks.calls.effects import MAX_FOLLOWED
 from swarmhooks.context import doings, window
 from swarmhooks.context.doings import Entry, checks_work
 from swarmhooks.context.posting import post_work
 from swarmhooks.context.roles import LEAD
 from swarmhooks.context.scope import Scope
-from swarmhooks.context.touches import touches
 from swarmhooks.events import Candidate, Event, Kind, Outcome
 
 STALE_FILE = "stale-file"
@@ -38,7 +38,7 @@ def run(event: Event, scope: Scope) -> Outcome | None:
 def _stale_files(event: Event, scope: Scope) -> Iterator[Candidate]:
     session = scope.session
     in_place = {write.path for write in event.tool.writes if write.content is None} if event.tool else ()
-    for path in touches(event).writes:
+    for path in scope.effects(event).writes[:MAX_FOLLOWED]:
         change = scope.project.shared.get(f"changed:{path}")
         if not change or change["by"] == session.id:
             continue
@@ -55,13 +55,14 @@ def _stale_files(event: Event, scope: Scope) -> Iterator[Candidate]:
 def _note_files(event: Event, scope: Scope) -> None:
     if event.failed and not (event.tool and event.tool.command):
         return
-    touched, now = touches(event), time.time()
+    effects, now = scope.effects(event), time.time()
+    writes = effects.writes[:MAX_FOLLOWED]
     changed = {edit.path for edit in scope.edits}
-    for path in {*touched.reads, *touched.writes}:
+    for path in {*effects.reads[:MAX_FOLLOWED], *writes}:
         # A word that only looked like a file's name may be a password.
-        if (name := scope.project.relative(path)) and (path in touched.writes or os.path.exists(path)):
+        if (name := scope.project.relative(path)) and (path in writes or os.path.exists(path)):
             scope.session.state.set(f"read:{path}", now)
-            if path in touched.writes and (name in changed or not event.failed):
+            if path in writes and (name in changed or not event.failed):
                 scope.project.shared.set(f"changed:{path}", {"by": scope.session.id, "at": now})
 
 

@@ -119,3 +119,11 @@ def _without_filters(cwd: str | Path) -> dict[str, str]:
     for number, (key, value) in enumerate(settings):
         env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
     return env
+
+
+def ask_git(cwd: str, *args: str) -> str | None:
+    """A quick question, whose failure is an answer too."""
+    try:
+        return git(cwd, *args, timeout=1.0).decode(errors="replace").strip()
+    except (GitError, UnicodeError):
+        return None

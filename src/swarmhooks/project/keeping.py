@@ -74,9 +74,9 @@ class Keeping:
         return Keep.HASH if is_generated(path) or (self.exempt and self._is_exempt(path)) else Keep.TEXT
 
     def _is_denied(self, full: str) -> bool:
-        from swarmhooks.analysis.finding import Site
         from swarmhooks.analysis.policy import check_path
         from swarmhooks.analysis.shell.script import Access
+        from swarmhooks.calls.site import Site
         from swarmhooks.config.guard import PathRule
 
         rules = [PathRule(glob, ("read",)) for glob in self.denied]

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from swarmhooks.analysis.finding import Finding, Site
+from swarmhooks.analysis.finding import Finding
 from swarmhooks.analysis.searches.folders import Entry, real
 from swarmhooks.analysis.searches.git import SUBCOMMANDS, GitSearch
 from swarmhooks.analysis.searches.listings import ChildItemSearch, FindSearch
@@ -20,6 +20,7 @@ from swarmhooks.analysis.shell.script import UNKNOWN, Access, Command, Script, j
 from swarmhooks.analysis.shell.searchers import SEARCHERS
 from swarmhooks.analysis.shell.syntax import TooComplex
 from swarmhooks.analysis.tool_names import family_of
+from swarmhooks.calls.site import Site
 from swarmhooks.config.guard import PathRule
 from swarmhooks.events import ToolCall
 

@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 from pathspec import GitIgnoreSpec
 
-from swarmhooks.analysis.finding import Site
 from swarmhooks.analysis.searches.model import Enters
 from swarmhooks.analysis.shell.script import UNKNOWN, joined
 from swarmhooks.analysis.shell.syntax import TooComplex
+from swarmhooks.calls.site import Site
 from swarmhooks.config.folders import home_dir
 
 MAX_SECONDS = 5

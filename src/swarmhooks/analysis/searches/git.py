@@ -7,12 +7,12 @@ import re
 import shlex
 from collections.abc import Callable, Iterator, Sequence
 
-from swarmhooks.analysis.finding import Site
 from swarmhooks.analysis.searches.folders import real
 from swarmhooks.analysis.searches.model import Enters, Exclusion, Spot
 from swarmhooks.analysis.shell.git import Git
 from swarmhooks.analysis.shell.options import Options
 from swarmhooks.analysis.shell.script import is_known
+from swarmhooks.calls.site import Site
 
 _PATCH = "-p -u -U -c --cc --patch --unified --patch-with-stat --patch-with-raw --word-diff --color-words"
 _SUMMARY = "--stat --numstat --shortstat --dirstat --summary --compact-summary --raw"

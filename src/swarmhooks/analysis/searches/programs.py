@@ -8,13 +8,13 @@ import shlex
 from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from swarmhooks.analysis.finding import Site
 from swarmhooks.analysis.globs import alternatives, matcher
 from swarmhooks.analysis.searches.folders import Entry, Ignored, real, walk
 from swarmhooks.analysis.searches.model import Enters, Exclusion, Spot
 from swarmhooks.analysis.shell.options import Options
 from swarmhooks.analysis.shell.script import UNKNOWN, Command
 from swarmhooks.analysis.shell.searchers import ACK, AG, RG, SEARCHERS, TYPE_ENDINGS
+from swarmhooks.calls.site import Site
 from swarmhooks.errors import SwarmError
 
 _PLAIN_REGEX = re.compile(r"(?:\\\.|[\w/.|$^-]|\([\w|]+\)){1,100}")

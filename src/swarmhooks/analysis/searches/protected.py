@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from swarmhooks.analysis import policy
-from swarmhooks.analysis.finding import Site
 from swarmhooks.analysis.globs import alternatives
 from swarmhooks.analysis.searches.folders import real
 from swarmhooks.analysis.searches.model import Spot
 from swarmhooks.analysis.shell.script import UNKNOWN
+from swarmhooks.calls.site import Site
 from swarmhooks.config.guard import PathRule
 
 _WILD = re.compile(r"\[[^\]]*\]|[*?/]")

@@ -6,12 +6,12 @@ import re
 from collections.abc import Sequence
 
 from swarmhooks.analysis import tool_names as keys
-from swarmhooks.analysis.finding import Site
 from swarmhooks.analysis.searches.folders import Entry
 from swarmhooks.analysis.searches.model import Exclusion, Spot
 from swarmhooks.analysis.searches.programs import ProgramSearch
 from swarmhooks.analysis.shell.script import Command
 from swarmhooks.analysis.tools import Arguments
+from swarmhooks.calls.site import Site
 from swarmhooks.events import ToolCall
 
 # An argument and its value, as an option of rg. Tools of one name differ in what they show by default.

@@ -8,13 +8,11 @@ from types import MappingProxyType
 
 from swarmhooks.analysis.shell.script import UNKNOWN, Command, Script
 from swarmhooks.analysis.shell.syntax import Dialect
-from swarmhooks.events import ToolCall
 
-__all__ = ["Command", "Script", "analyse", "analyse_call"]
+__all__ = ["Command", "Script", "analyse"]
 
 # The analysis uses these control codes as marks of its own, and no file name holds a lone surrogate.
 _RESERVED = re.compile("[\x00-\x06\ud800-\udfff]")
-_latest: tuple[ToolCall, Mapping[str, str], Script] | None = None
 
 
 def analyse(
@@ -37,14 +35,3 @@ def analyse(
         commands=other.commands + tuple(own for own in script.commands if own not in other.commands[:100]),
         leak=other.leak or script.leak,
     )
-
-
-def analyse_call(call: ToolCall, env: Mapping[str, str]) -> Script:
-    """The hooks of one event share one result. A later event needs its own, as files come and go."""
-    global _latest
-    if call.command is None:
-        return Script()
-    latest = _latest
-    if latest is None or latest[0] is not call or latest[1] is not env:
-        latest = _latest = call, env, analyse(call.command, shell=call.shell, cwd=call.cwd, env=env)
-    return latest[2]

@@ -6,10 +6,10 @@ import shlex
 from collections.abc import Iterator
 from itertools import islice
 
-from swarmhooks.analysis.finding import Site
 from swarmhooks.analysis.shell import Script, analyse
 from swarmhooks.analysis.shell.git import read_git
 from swarmhooks.analysis.shell.script import is_known
+from swarmhooks.calls.site import Site
 
 MAX_LOOKUPS = 3
 # No alias can hide these, which spares nearly every command a look at the config.

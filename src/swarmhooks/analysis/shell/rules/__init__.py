@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Literal
 
-from swarmhooks.analysis.finding import Finding, Site
+from swarmhooks.analysis.finding import Finding
 from swarmhooks.analysis.shell.git import Git, read_git
-from swarmhooks.analysis.shell.rules import force_push, git_cleanup, global_config, own_commands, removal
+from swarmhooks.analysis.shell.rules import global_config, own_commands
 from swarmhooks.analysis.shell.script import Command, Script
+from swarmhooks.calls.destructive import force_push, git_cleanup, removal
+from swarmhooks.calls.site import Site
 
 _Verdict = Literal["ask", "deny"]
 

@@ -1,9 +1,9 @@
 """A change to the git settings that every repository on the machine shares."""
 
-from swarmhooks.analysis.finding import Site
 from swarmhooks.analysis.shell.git import read_git
-from swarmhooks.analysis.shell.rules.removal import is_disposable
 from swarmhooks.analysis.shell.script import Command, joined
+from swarmhooks.calls.destructive.removal import is_disposable
+from swarmhooks.calls.site import Site
 
 
 def writes_global_config(command: Command, site: Site) -> bool:

@@ -2,9 +2,9 @@
 
 import re
 
-from swarmhooks.analysis.finding import Site
 from swarmhooks.analysis.shell.options import Options
 from swarmhooks.analysis.shell.script import Command
+from swarmhooks.calls.site import Site
 
 _PROGRAM = re.compile(r"swarmhooks(?:[@=.\[].*)?")
 

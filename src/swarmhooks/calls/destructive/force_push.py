@@ -1,7 +1,7 @@
 """A push that may overwrite the remote's history."""
 
-from swarmhooks.analysis.finding import Site
 from swarmhooks.analysis.shell.git import Git
+from swarmhooks.calls.site import Site
 
 
 def forces(git: Git, site: Site) -> bool:

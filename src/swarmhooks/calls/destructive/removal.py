@@ -3,10 +3,10 @@
 import os
 import re
 
-from swarmhooks.analysis.finding import Site
 from swarmhooks.analysis.paths import absolute
 from swarmhooks.analysis.shell.expansion import TEMP_VARIABLES
 from swarmhooks.analysis.shell.script import UNKNOWN, Command, is_known
+from swarmhooks.calls.site import Site
 
 # Only a tool makes these, so they may go wherever they are.
 _GENERATED = re.compile(

@@ -2,9 +2,9 @@
 
 import os
 
-from swarmhooks.analysis.finding import Site
 from swarmhooks.analysis.shell.git import Git
-from swarmhooks.analysis.shell.rules.removal import is_disposable
+from swarmhooks.calls.destructive.removal import is_disposable
+from swarmhooks.calls.site import Site
 
 
 def resets_hard(git: Git, site: Site) -> bool:

@@ -2,29 +2,33 @@
 
 from __future__ import annotations
 
-from enum import Enum, auto
+import re
+from enum import Flag, auto
+from typing import TYPE_CHECKING
 
-from swarmhooks.analysis.shell.git import Git, read_git
-from swarmhooks.analysis.shell.options import Options
 from swarmhooks.analysis.shell.script import Command
 
+if TYPE_CHECKING:
+    from swarmhooks.analysis.shell.git import Git
 
-class GitEffect(Enum):
+
+class GitEffect(Flag):
+    NONE = 0
     READS = auto()
     FETCHES = auto()
     PUBLISHES = auto()
     RECORDS = auto()
     """Changes the index or the refs, and no file."""
+    EDITS = auto()
+    """Changes files as the agent itself says."""
     CHECKS_OUT = auto()
     """Makes the files those of another commit, which becomes HEAD unless there is a conflict."""
     REPLACES = auto()
     """Leaves uncommitted text that the command line does not hold."""
-    PATCHES = auto()
 
-    @property
-    def changes_files(self) -> bool:
-        return self in (GitEffect.CHECKS_OUT, GitEffect.REPLACES, GitEffect.PATCHES)
 
+BRINGS_WORK = GitEffect.CHECKS_OUT | GitEffect.REPLACES
+"""Files get versions that the agent did not write."""
 
 # A program with up to two operands. The longest that fits decides.
 _COMMANDS = {
@@ -33,23 +37,26 @@ _COMMANDS = {
         "bisect log, bisect view, bisect visualize, bisect terms",
     },
     GitEffect.FETCHES: {"git": "fetch, ls-remote"},
+    GitEffect.FETCHES | GitEffect.CHECKS_OUT: {"git": "pull"},
+    GitEffect.FETCHES | GitEffect.REPLACES: {"git": "clone"},
+    GitEffect.EDITS: {"git": "clean"},
     GitEffect.PUBLISHES: {"git": "push"},
     GitEffect.RECORDS: {"git": "add, commit, branch, stash drop, stash clear, stash create, stash store"},
     GitEffect.CHECKS_OUT: {
-        "git": "checkout, switch, pull, merge, rebase, revert, cherry-pick, am, bisect, pr checkout, "
+        "git": "checkout, switch, merge, rebase, revert, cherry-pick, am, bisect, pr checkout, "
         "subtree add, subtree pull, subtree merge, svn rebase",
         "gh": "co, pr checkout, pr co, repo sync",
         "glab": "mr checkout",
         "gt": "checkout, co, get, sync, restack, up, down",
     },
     GitEffect.REPLACES: {
-        "git": "restore, reset, stash, clone, read-tree, checkout-index, merge-file, mergetool, rerere, "
+        "git": "restore, reset, stash, apply, read-tree, checkout-index, merge-file, mergetool, rerere, "
         "sparse-checkout, submodule update, submodule add, lfs pull, lfs checkout",
         "jj": "new, edit, next, prev, rebase, restore, abandon, undo",
         "quilt": "push, pop",
         "stg": "push, pop, goto, pull, rebase, import",
+        "patch": "",
     },
-    GitEffect.PATCHES: {"git": "apply", "patch": ""},
 }
 _EFFECTS = {
     (program, *words.split()): effect
@@ -61,26 +68,37 @@ _PROGRAMS = frozenset(words[0] for words in _EFFECTS)
 _NEW_BRANCH = ("-b", "-B", "-c", "-C", "--create", "--force-create")
 
 
-def git_effect(command: Command) -> GitEffect | None:
-    """None for any other command."""
+def git_effect(command: Command, line: str) -> GitEffect:
+    """`line` is the whole command line, which may spell out a patch."""
+    from swarmhooks.analysis.shell.git import read_git
+    from swarmhooks.analysis.shell.options import Options
+
     if git := read_git(command):
-        return _by_options(git, _look_up("git", git.subcommand, *git.options.operands[:1]))
-    if command.program not in _PROGRAMS:
-        return None
-    options = Options(command.args, "-R --repo")
-    effect = _look_up(command.program, *options.operands[:2])
-    return GitEffect.READS if effect and options.has("--dry-run") else effect
+        effect = _by_options(git, _look_up("git", git.subcommand, *git.options.operands[:1]))
+        if git.subcommand in ("show", "cat-file") and any(one.mode == "write" for one in command.files):
+            return effect | GitEffect.REPLACES
+    elif command.program in _PROGRAMS:
+        options = Options(command.args, "-R --repo")
+        effect = (
+            GitEffect.READS if options.has("--dry-run") else _look_up(command.program, *options.operands[:2])
+        )
+    else:
+        return GitEffect.NONE
+    patches = git.subcommand == "apply" if git else command.program == "patch"
+    return GitEffect.EDITS if patches and effect & BRINGS_WORK and re.search(r"@@ -\d", line) else effect
 
 
-def _look_up(*words: str) -> GitEffect | None:
-    return _EFFECTS.get(words) or _EFFECTS.get(words[:2]) or _EFFECTS.get(words[:1])
+def _look_up(*words: str) -> GitEffect:
+    return _EFFECTS.get(words) or _EFFECTS.get(words[:2]) or _EFFECTS.get(words[:1], GitEffect.NONE)
 
 
-def _by_options(git: Git, effect: GitEffect | None) -> GitEffect | None:
+def _by_options(git: Git, effect: GitEffect) -> GitEffect:
     options = git.options
     match git.subcommand:
         case "apply" if options.has("--check", "--stat", "--numstat", "--summary", "--cached"):
             return effect if options.has("--apply") else GitEffect.READS
+        case "branch" if not options.operands or options.has("-l", "--list", "--contains", "--merged"):
+            return GitEffect.READS
         case "checkout" | "switch" if options.values(*_NEW_BRANCH) and not options.operands:
             return GitEffect.RECORDS
         case "checkout" if not options.values(*_NEW_BRANCH) and (git.overwritten or options.has("-p", "-m")):
@@ -90,5 +108,5 @@ def _by_options(git: Git, effect: GitEffect | None) -> GitEffect | None:
         case "reset" if not options.has("--hard", "--merge", "--keep"):
             return GitEffect.RECORDS
         case "merge" | "pull" | "cherry-pick" | "revert" if options.has("--squash", "--no-commit", "-n"):
-            return GitEffect.REPLACES
+            return effect | GitEffect.REPLACES
     return effect
