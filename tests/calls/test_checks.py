@@ -31,6 +31,7 @@ CHECKS = {
     "cargo clippy --all-targets -- -D warnings": ("lint", "cargo clippy"),
     "npx vitest@2 run src/a.test.ts": ("test", "vitest", "src/a.test.ts"),
     "pnpm --filter web vitest run": ("test", "vitest", "--filter web"),
+    "pnpm --filter api exec jest": ("test", "jest", "--filter api"),
     "yarn workspace web test": ("test", "yarn test", "web"),
     "npm run test:unit -- a.test.js": ("test", "npm test:unit", "a.test.js"),
     "bun test": ("test", "bun test"),

@@ -122,7 +122,7 @@ TOOLS = (
 
 _PACKAGES = "-w --workspace -F --filter -C --dir --cwd --prefix"
 RUNNERS = (
-    Runner("npm pnpm yarn bun", "run run-script", f"{_PACKAGES} {_JS_TESTS}", _JS_VALUED, own="ci"),
+    Runner("npm pnpm yarn bun", "run run-script exec", f"{_PACKAGES} {_JS_TESTS}", _JS_VALUED, own="ci"),
     Runner(
         "deno composer mise pdm hatch pipenv pixi rye poe", "run run-script task r", "-e -C", own="validate"
     ),
