@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 import shlex
 from collections.abc import Iterator, Sequence
@@ -16,9 +15,9 @@ from swarmhooks.analysis.shell.git import read_git
 from swarmhooks.analysis.shell.options import Options
 from swarmhooks.analysis.shell.python_code import is_python
 from swarmhooks.analysis.shell.script import Access, Command, program_name
+from swarmhooks.calls.covering import covers
 from swarmhooks.calls.effects import Effects
 from swarmhooks.calls.site import Site
-from swarmhooks.config.folders import home_dir
 from swarmhooks.config.guard import ActionRule, CommandRule, PathRule
 from swarmhooks.errors import SwarmError
 from swarmhooks.switches import is_yes
@@ -26,7 +25,6 @@ from swarmhooks.switches import is_yes
 BROKEN_RULE = "broken-rule"
 """Stands for a rule that could not be applied, so that the others still are."""
 
-_FIXED_PART = re.compile(r"(?:[^*?\[/]*(?:/|$))*")
 _INTERPRETERS = ("bash", "sh", "zsh", "source", ".", "python", "node", "ruby", "perl")
 _TARGET_RUNNERS = ("make", "gmake", "gradle", "gradlew", "mvn", "rake")
 _VALUED = re.compile(
@@ -90,42 +88,6 @@ def _in_force(rule: PathRule | CommandRule | ActionRule, site: Site) -> bool:
 
 def _fits(values: list[str], pattern: str) -> bool:
     return any(fnmatchcase(value, option.strip()) for value in values for option in pattern.split("|"))
-
-
-def plain_glob(glob: str, site: Site) -> str:
-    glob = glob.replace("\\", "/").removeprefix("./")
-    return home_dir(site.env).as_posix() + glob[1:] if glob.startswith("~/") else glob
-
-
-def fixed_part(glob: str) -> str:
-    return "".join(_FIXED_PART.findall(glob)[:1]).strip("/")
-
-
-def covers(glob: str, path: str, tree: bool, site: Site) -> bool:
-    glob = plain_glob(glob, site)
-    fixed = fixed_part(glob)
-    relative = site.below_root(path)
-    # A leading slash anchors a glob at the project's root, or at the file system's.
-    names = [relative] if relative else []
-    names += [path.lstrip("/")] if glob.startswith("/") or glob[1:3] == ":/" else []
-    names += _through_link(fixed, path, site)
-    if any(matches(glob, name) for name in names):
-        return True
-    fixed = fixed.casefold()
-    if not (tree and fixed):
-        return False
-    # A whole folder is touched: it may be the protected one, or hold it.
-    folders = [name.casefold() for name in names if f"{fixed}/".startswith(f"{name.casefold()}/")]
-    return any(folder == fixed or os.path.isdir(path) for folder in folders)
-
-
-def _through_link(protected: str, path: str, site: Site) -> list[str]:
-    """Where what a rule protects is itself a link, the path's name by way of that link."""
-    link = f"{site.roots[0]}/{protected}"
-    if not os.path.islink(link):
-        return []
-    target = os.path.realpath(link).replace("\\", "/")
-    return [protected + path[len(target) :]] if f"{path}/".startswith(f"{target}/") else []
 
 
 def _runs(command: Command, prefix: tuple[str, ...]) -> bool:

@@ -10,6 +10,7 @@ from swarmhooks.analysis.slop.judge import Verdict, judge, judged, measure
 from swarmhooks.analysis.slop.size import Tally
 from swarmhooks.config.schema import Config
 from swarmhooks.project.diffs import Diff
+from swarmhooks.project.function_index import Unindexed
 
 _TICKED_BOX = re.compile(r"^[ \t]*(?:[-*+]|\d+[.)]) ?\[[xX]\]", re.MULTILINE)
 
@@ -17,7 +18,7 @@ _TICKED_BOX = re.compile(r"^[ \t]*(?:[-*+]|\d+[.)]) ?\[[xX]\]", re.MULTILINE)
 def review_diff(diff: Diff, config: Config, *, finished: bool = False) -> Verdict:
     """`finished` says that the work is done, as does a task ticked in the diff itself."""
     edits = judged(diff.edits, config.slop)
-    verdict = judge(edits, None if "duplicate-function" in config.disable else diff.after)
+    verdict = judge(edits, None if "duplicate-function" in config.disable else Unindexed(diff.after))
     findings = verdict.findings + measure(edits, Tally(), config.slop)
     if finished or any(map(_ticks_a_task, diff.edits)):
         findings += dead_exports(verdict.new_exports, diff.after)

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from swarmhooks.analysis.slop.paths import is_generated
+from swarmhooks.analysis.file_kinds import is_generated
 from swarmhooks.context.scope import FileEdit
 from swarmhooks.context.session import Session
 from swarmhooks.events import Write

@@ -120,11 +120,10 @@ class Entry:
         """The log keeps no more of a written file than state.db may."""
         if allowance is not STORED or not (tool.writes or "<<" in (tool.command or "")):
             return tool.arguments
-        from swarmhooks.analysis.shell import analyse_call
         from swarmhooks.project.keeping import Keeping
 
         project = self.scope.project
-        written = [*(write.path for write in tool.writes), *analyse_call(tool, self.event.env).writes]
+        written = [*(write.path for write in tool.writes), *self.scope.effects(self.event).script.writes]
         paths = [project.relative(path) or path for path in written]
         if Keeping.configured(project.worktree, self.scope.config).keeps_text_of(paths):
             return tool.arguments

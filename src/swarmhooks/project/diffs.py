@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from swarmhooks.analysis.file_kinds import MAX_FILE_BYTES, is_generated
+from swarmhooks.analysis.languages import language_of
 from swarmhooks.analysis.slop.findings import Edit
-from swarmhooks.analysis.slop.languages import language_of
-from swarmhooks.analysis.slop.paths import MAX_FILE_BYTES, is_generated
 from swarmhooks.errors import SwarmError
 from swarmhooks.project.checkout import Checkout, differing, empty_tree, require_checkout, uncommitted
 from swarmhooks.project.git import GitError, NoRepository, ObjectsMissing, git

@@ -7,10 +7,10 @@ import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from swarmhooks.analysis.file_kinds import is_generated, is_test
+from swarmhooks.analysis.languages import has_grammar
 from swarmhooks.analysis.slop.findings import Function
 from swarmhooks.analysis.slop.judge import functions_of
-from swarmhooks.analysis.slop.languages import has_grammar
-from swarmhooks.analysis.slop.paths import is_generated, is_test
 from swarmhooks.analysis.worker import keep_isolated
 from swarmhooks.files import signature
 from swarmhooks.project.background import lower_priority, start_detached
@@ -25,6 +25,16 @@ REFRESH_SECONDS = 120
 SEARCH_EVERY_SECONDS = 10
 
 
+class Unindexed:
+    """Searches the files themselves each time."""
+
+    def __init__(self, tree: WorkTree) -> None:
+        self._tree, self.read = tree, tree.read
+
+    def may_hold(self, functions: Sequence[Function]) -> Iterable[str]:
+        return self._tree.holding_all({function.anchors for function in functions})
+
+
 class FunctionIndex(WorkTree):
     """It only nominates files. They are read again before anything is said, so a stale entry is harmless."""
 
@@ -35,13 +45,13 @@ class FunctionIndex(WorkTree):
 
     def may_hold(self, functions: Sequence[Function]) -> Iterable[str]:
         if not self._store.get("large"):
-            return super().may_hold(functions)
+            return Unindexed(self).may_hold(functions)
         found = [path for function in functions for path in self._store.items(f"shape:{function.shape}:")]
         for function in functions:
             self._store.set(f"shape:{function.shape}:{function.path}", True)
         # Until the first build ends, a search stands in, as often as its cost allows.
         if not self._store.get("built") and self._take_turn("search", SEARCH_EVERY_SECONDS):
-            found += super().may_hold(functions)
+            found += Unindexed(self).may_hold(functions)
         return found
 
     def keep_fresh(self) -> None:

@@ -9,8 +9,9 @@ from enum import IntEnum
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from swarmhooks.analysis.slop.languages import language_of
-from swarmhooks.analysis.slop.paths import is_generated
+from swarmhooks.analysis.file_kinds import is_generated
+from swarmhooks.analysis.languages import language_of
+from swarmhooks.errors import SwarmError
 from swarmhooks.files import signature
 from swarmhooks.project.git import GitError, git
 from swarmhooks.project.revisions import paths_in
@@ -74,19 +75,20 @@ class Keeping:
         return Keep.HASH if is_generated(path) or (self.exempt and self._is_exempt(path)) else Keep.TEXT
 
     def _is_denied(self, full: str) -> bool:
-        from swarmhooks.analysis.policy import check_path
-        from swarmhooks.analysis.shell.script import Access
+        from swarmhooks.analysis.globs import alternatives
+        from swarmhooks.calls.covering import covers
         from swarmhooks.calls.site import Site
-        from swarmhooks.config.guard import PathRule
 
-        rules = [PathRule(glob, ("read",)) for glob in self.denied]
         site = Site((str(self.root),), os.environ, lambda *_: "")
-        return any(check_path(Access(full, "read"), full, rules, site))
+        try:
+            return any(covers(one, full, False, site) for glob in self.denied for one in alternatives(glob))
+        except SwarmError:  # A glob that cannot be read may have meant this file.
+            return True
 
     def _is_exempt(self, path: str) -> bool:
-        from swarmhooks.analysis.slop.exemptions import is_exempt
+        from swarmhooks.analysis.globs import matcher
 
-        return is_exempt(path, tuple(self.exempt))
+        return matcher(tuple(self.exempt), "of slop.exempt")(path)
 
 
 def _ask_git(files: Iterable[str]) -> dict[str, Keep]:

@@ -8,13 +8,9 @@ import stat
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from swarmhooks.analysis.slop.paths import MAX_FILE_BYTES, as_text, is_generated
+from swarmhooks.analysis.file_kinds import MAX_FILE_BYTES, as_text, is_generated
 from swarmhooks.project.git import TIMEOUT_SECONDS, GitError, git
-
-if TYPE_CHECKING:
-    from swarmhooks.analysis.slop.findings import Function
 
 MAX_WALKED_FILES = 5000
 MAX_SEARCHES = 8
@@ -61,8 +57,8 @@ class WorkTree:
         except GitError:
             return self._walk()
 
-    def may_hold(self, functions: Sequence[Function]) -> Iterable[str]:
-        searches = {function.anchors for function in functions}
+    def holding_all(self, searches: set[tuple[str, ...]]) -> Iterable[str]:
+        """Every file that holds all the words of one search, and perhaps others."""
         if len(searches) > MAX_SEARCHES:
             return self.mentioning([anchors[0] for anchors in searches if anchors])
         return [

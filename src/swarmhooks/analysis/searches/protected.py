@@ -7,11 +7,11 @@ import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
-from swarmhooks.analysis import policy
 from swarmhooks.analysis.globs import alternatives
 from swarmhooks.analysis.searches.folders import real
 from swarmhooks.analysis.searches.model import Spot
 from swarmhooks.analysis.shell.script import UNKNOWN
+from swarmhooks.calls import covering
 from swarmhooks.calls.site import Site
 from swarmhooks.config.guard import PathRule
 
@@ -27,12 +27,12 @@ class Protected:
         """Every protected path holds one of these."""
         for rule in rules:
             for glob in alternatives(rule.glob):
-                self._add(policy.plain_glob(glob, site), rule)
+                self._add(covering.plain_glob(glob, site), rule)
 
     def _add(self, glob: str, rule: PathRule) -> None:
         self._globs.append((glob, rule))
         self._clues.append(max(_WILD.split(glob.casefold()), key=len))
-        fixed = policy.fixed_part(glob)
+        fixed = covering.fixed_part(glob)
         for root in self._site.roots:
             self._bases.append(real(f"{root}/{fixed}" if "/" in glob.rstrip("/") else root).casefold())
             if os.path.islink(f"{root}/{fixed}"):
@@ -49,7 +49,7 @@ class Protected:
         if not any(clue in folded for clue in self._clues):
             return None
         return next(
-            (rule for glob, rule in self._globs if policy.covers(glob, path, False, self._site)), None
+            (rule for glob, rule in self._globs if covering.covers(glob, path, False, self._site)), None
         )
 
     def spot(self, place: str, path: str, *, folders: bool) -> Spot:

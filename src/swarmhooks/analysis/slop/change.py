@@ -11,10 +11,10 @@ from typing import TypeVar
 
 from tree_sitter import Node
 
+from swarmhooks.analysis.file_kinds import is_test
 from swarmhooks.analysis.slop.comments import Comment, comments_above, comments_of, lexed_comments
 from swarmhooks.analysis.slop.findings import Finding
 from swarmhooks.analysis.slop.hunks import Hunk
-from swarmhooks.analysis.slop.paths import is_test
 from swarmhooks.analysis.slop.source import Item, Items, Source
 from swarmhooks.text import shortened
 

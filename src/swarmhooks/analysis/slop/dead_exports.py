@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Protocol
 
+from swarmhooks.analysis.languages import family_of, language_of
 from swarmhooks.analysis.slop import parsing
 from swarmhooks.analysis.slop.exemptions import is_waived
 from swarmhooks.analysis.slop.findings import Finding
-from swarmhooks.analysis.slop.languages import family_of, language_of
 from swarmhooks.analysis.slop.lexer import split
 from swarmhooks.analysis.worker import ParseFailed, isolated
 

@@ -11,11 +11,11 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Protocol
 
+from swarmhooks.analysis.file_kinds import is_generated, is_test
+from swarmhooks.analysis.languages import family_of, language_of
 from swarmhooks.analysis.slop import parsing
 from swarmhooks.analysis.slop.exemptions import is_exempt, is_waived
 from swarmhooks.analysis.slop.findings import Edit, Finding, Function, Review
-from swarmhooks.analysis.slop.languages import family_of, language_of
-from swarmhooks.analysis.slop.paths import is_generated, is_test
 from swarmhooks.analysis.slop.size import Tally
 from swarmhooks.analysis.worker import ParseFailed, isolated
 from swarmhooks.config.slop import SlopConfig

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from swarmhooks.analysis.slop.languages import Language
+from swarmhooks.analysis.languages import Language
 
 _COMMENTS = {
     "#": r"#(?<![^\s;]#)(?!\[)[^\n]*",

@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import lru_cache
 
+from swarmhooks.analysis.languages import language_of
 from swarmhooks.analysis.slop.change import Change, Side, annotations_of, in_test_code, name_of, surplus
 from swarmhooks.analysis.slop.exemptions import is_waived
 from swarmhooks.analysis.slop.findings import Finding, Function, Review
 from swarmhooks.analysis.slop.hunks import hunks_between
-from swarmhooks.analysis.slop.languages import language_of
 from swarmhooks.analysis.slop.rules import (
     elided_code,
     narrating_comment,

@@ -6,9 +6,9 @@ import hashlib
 import re
 from collections.abc import Iterable, Iterator
 
+from swarmhooks.analysis.languages import family_of
 from swarmhooks.analysis.slop.change import in_test_code, name_of
 from swarmhooks.analysis.slop.findings import Function
-from swarmhooks.analysis.slop.languages import family_of
 from swarmhooks.analysis.slop.lexer import STRING, split
 from swarmhooks.analysis.slop.source import Item, Source
 

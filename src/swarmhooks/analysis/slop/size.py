@@ -8,9 +8,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from swarmhooks.analysis.languages import Language, language_of
 from swarmhooks.analysis.slop.findings import Edit, Finding
 from swarmhooks.analysis.slop.hunks import common_ends
-from swarmhooks.analysis.slop.languages import Language, language_of
 from swarmhooks.analysis.slop.lexer import split
 from swarmhooks.config.slop import SlopConfig
 

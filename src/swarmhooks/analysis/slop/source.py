@@ -15,8 +15,8 @@ from typing import NamedTuple
 import tree_sitter
 from tree_sitter import Node, QueryCursor, Tree
 
+from swarmhooks.analysis.languages import Language
 from swarmhooks.analysis.slop.hunks import Hunk
-from swarmhooks.analysis.slop.languages import Language
 
 
 class Item(NamedTuple):

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from swarmhooks.analysis.file_kinds import is_test
 from swarmhooks.analysis.slop.change import Side, quote
 from swarmhooks.analysis.slop.comments import DOC_MARKERS, comments_on, gives_reason, prose
 from swarmhooks.analysis.slop.findings import Finding
-from swarmhooks.analysis.slop.paths import is_test
 
 MIN_WORDS_OF_A_REASON_ABOVE = 4
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from swarmhooks.analysis.file_kinds import is_test
 from swarmhooks.analysis.slop.change import Change, Side, ancestors, in_test_code, statements
 from swarmhooks.analysis.slop.comments import comments_above, comments_on, gives_reason, prose
 from swarmhooks.analysis.slop.findings import Finding
-from swarmhooks.analysis.slop.paths import is_test
 from swarmhooks.analysis.slop.source import Item, Source
 
 _IDLE = re.compile(r"pass|\.\.\.|\(\)|;|undefined|void \w+;?|(?:let )?_ = \w+;?")

@@ -8,9 +8,9 @@ import tomllib
 import warnings
 from collections.abc import Iterator
 
+from swarmhooks.analysis.languages import family_of
 from swarmhooks.analysis.slop.change import Change, Side, quote
 from swarmhooks.analysis.slop.findings import Finding
-from swarmhooks.analysis.slop.languages import family_of
 from swarmhooks.analysis.slop.lexer import split
 from swarmhooks.analysis.slop.source import Source
 

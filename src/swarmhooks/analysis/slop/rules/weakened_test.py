@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
+from swarmhooks.analysis.file_kinds import is_test
 from swarmhooks.analysis.slop.change import (
     Change,
     Side,
@@ -21,7 +22,6 @@ from swarmhooks.analysis.slop.change import (
 from swarmhooks.analysis.slop.comments import comments_on, gives_reason, prose
 from swarmhooks.analysis.slop.findings import Finding
 from swarmhooks.analysis.slop.lexer import STRING, split
-from swarmhooks.analysis.slop.paths import is_test
 from swarmhooks.analysis.slop.rules.assertions import Assertion, Worth, assertions_in
 from swarmhooks.analysis.slop.source import Item, Source
 
