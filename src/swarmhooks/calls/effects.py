@@ -58,13 +58,13 @@ class Effects:
 
     @cached_property
     def reads(self) -> tuple[str, ...]:
-        return *self.call.reads, *self.call.mentions, *self.script.reads
+        return *self.call.reads, *self.call.mentions, *(self.script.reads if self.call.command else ())
 
     @cached_property
     def writes(self) -> tuple[str, ...]:
         """Deletions and both ends of a move among them."""
         by_tool = (path for write in self.call.writes for path in (write.path, write.moved_from) if path)
-        return *by_tool, *self.script.writes
+        return *by_tool, *(self.script.writes if self.call.command else ())
 
     @cached_property
     def accesses(self) -> tuple[Access, ...]:
@@ -88,16 +88,22 @@ class Effects:
             found |= effect
         return found
 
-    @cached_property
+    @property
+    def brings_work(self) -> bool:
+        """Whether files get versions that the agent did not write."""
+        return self.call.command is not None and bool(self.git & BRINGS_WORK)
+
+    @property
     def own_writes(self) -> dict[str, Write | None]:
         """The named files that get the agent's text and not git's, each with what a file tool says of it."""
         moved = (write.moved_from for write in self.call.writes if write.moved_from)
-        return dict.fromkeys((*self._own.writes, *moved)) | {write.path: write for write in self.call.writes}
+        by_shell = () if self.call.command is None else self._own.writes
+        return dict.fromkeys((*by_shell, *moved)) | {write.path: write for write in self.call.writes}
 
-    @cached_property
+    @property
     def mixed_writes(self) -> tuple[str, ...]:
         """Those of them that keep earlier text, which git may have brought in the same call."""
-        if not self.git & BRINGS_WORK:
+        if not self.brings_work:
             return ()
         appends = re.search(r"(?i)>>|\s-a\b|--append|add-content", self.call.command or "")
         return self._own.writes if appends else tuple({*self._own.writes} & {*self._own.reads})

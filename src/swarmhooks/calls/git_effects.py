@@ -28,7 +28,6 @@ class GitEffect(Flag):
 
 
 BRINGS_WORK = GitEffect.CHECKS_OUT | GitEffect.REPLACES
-"""Files get versions that the agent did not write."""
 
 # A program with up to two operands. The longest that fits decides.
 _COMMANDS = {

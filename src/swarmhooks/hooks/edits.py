@@ -8,7 +8,7 @@ import time
 from functools import partial
 
 from swarmhooks.calls.effects import Effects
-from swarmhooks.calls.git_effects import BRINGS_WORK, GitEffect
+from swarmhooks.calls.git_effects import GitEffect
 from swarmhooks.context.ledger import Ledger
 from swarmhooks.context.scope import FileEdit, Scope
 from swarmhooks.events import Event, Kind, Outcome, ToolCall, Write
@@ -41,7 +41,7 @@ def run(event: Event, scope: Scope) -> Outcome | None:
 
 
 def _before_tool(effects: Effects, scope: Scope, ledger: Ledger) -> None:
-    if effects.git & BRINGS_WORK and ledger.windows:
+    if effects.brings_work and ledger.windows:
         _sweep_now(scope, ledger, ledger.now())
     named = _named(effects, scope)
     for path in named:
@@ -66,7 +66,7 @@ def _after_tool(effects: Effects, scope: Scope, ledger: Ledger) -> list[FileEdit
     waiting = 0
     if _needs_window(effects):
         # A conflict leaves the other side's work uncommitted, where it would pass for the agent's.
-        if not (effects.git & BRINGS_WORK and is_mid_merge(scope.project.worktree)):
+        if not (effects.brings_work and is_mid_merge(scope.project.worktree)):
             waiting = ledger.add_window(state.get(_started(tool)) or state.get("edits:last_event", now), now)
         state.delete(_started(tool))
     state.set("edits:last_event", now)
@@ -74,7 +74,7 @@ def _after_tool(effects: Effects, scope: Scope, ledger: Ledger) -> list[FileEdit
     settled = min([now, *(started - 1 for started in state.items("edits:started:").values())])
     if (scope.ticked or mixed) and ledger.windows:
         _sweep_now(scope, ledger, settled)
-    elif effects.git & BRINGS_WORK or waiting >= SWEEP_EVERY_COMMANDS:
+    elif effects.brings_work or waiting >= SWEEP_EVERY_COMMANDS:
         _sweep_soon(scope, ledger, settled)
     return edits
 
