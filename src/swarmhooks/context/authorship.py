@@ -76,31 +76,21 @@ def begun_at(event: Event, scope: Scope, previous_look: int) -> int | None:
 
 def written_since(look: int, event: Event, scope: Scope, found: Sequence[Sighting]) -> list[str]:
     """The marks of the bullets that appeared after `look`, and did not come from git."""
+    from swarmhooks.analysis.shell.git import read_git
     from swarmhooks.project.knowledge.committed import committed_marks
 
     seen = scope.project.shared.get(f"bullets:seen:{scope.project.worktree}", {})
     new = [one for one in found if seen.get(one.mark, 0) > look]
-    command = (event.tool and event.tool.command) or ""
-    brings, commits = _use_of_git(event) if new else (False, 0)
-    if brings:
-        spelled = " ".join(_words(command))
+    if not new:
+        return []
+    effects = scope.effects(event)
+    if effects.brings_work:
+        spelled = " ".join(_words(effects.call.command or ""))
         return [one.mark for one in new if " ".join(_words(one.text)[:_SPELLED_WORDS]) in spelled]
+    commits = sum(git.subcommand == "commit" for git in map(read_git, effects.commands) if git)
     paths = {re.sub(r":\d+$", "", one.source) for one in new}
     old = {mark for path in paths for mark in committed_marks(scope.project, path, f"HEAD~{commits}")}
     return [one.mark for one in new if one.mark not in old]
-
-
-def _use_of_git(event: Event) -> tuple[bool, int]:
-    """Whether the call has git replace files, and how many commits it makes."""
-    if not (event.tool and event.tool.command):
-        return False, 0
-    from swarmhooks.analysis.shell import analyse_call
-    from swarmhooks.analysis.shell.git import read_git
-    from swarmhooks.analysis.shell.git_effects import git_effect
-
-    commands = analyse_call(event.tool, event.env).commands
-    brings = any(effect and effect.changes_files for effect in map(git_effect, commands))
-    return brings, sum(git.subcommand == "commit" for git in map(read_git, commands) if git)
 
 
 def _words(text: str) -> list[str]:
