@@ -12,9 +12,9 @@ from pathlib import Path
 
 from borrowed import borrowed
 
-from swarmhooks.analysis.slop.findings import EDIT_RULES
 from swarmhooks.config.schema import Config
 from swarmhooks.context.diff_review import review_diff
+from swarmhooks.features.slop import SIZE_RULES
 from swarmhooks.project.diffs import read_diff
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests" / "slop"))
@@ -51,7 +51,7 @@ def replay(repository: Path, count: int, show: bool) -> None:
     for commit in commits:
         findings = review_diff(read_diff(repository, commit), Config(), finished=True).findings
         by_rule.update({finding.rule for finding in findings})
-        findings = [finding for finding in findings if finding.rule in EDIT_RULES]
+        findings = [finding for finding in findings if finding.rule not in SIZE_RULES]
         noisy += bool(findings)
         for finding in findings[:3] if show else ():
             print(f"  {commit[:10]} {finding.path}:{finding.line} {finding.rule} {dict(finding.values)}")

@@ -13,9 +13,9 @@ from swarmhooks import forks, pipeline
 from swarmhooks.analysis.tool_uses import describe
 from swarmhooks.analysis.worker import keep_isolated
 from swarmhooks.context.fence import without_brief
+from swarmhooks.core.feature import Hook, Step
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import Channel, Event, Kind, Outcome, Responders, ToolCall, ToolUse
-from swarmhooks.hooks import Hook, Step
 from swarmhooks.hooks.custom import step_for
 from swarmhooks.project.state import Database
 from swarmhooks.project.workspace import open_project

@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from importlib import import_module
-from typing import cast
 
 from swarmhooks.config.schema import Config
 from swarmhooks.context.scope import Scope
+from swarmhooks.core.feature import Hook, Phase, Step, resolve, steps
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import STRICTNESS, Candidate, Event, Kind, Outcome
-from swarmhooks.hooks import CLOSING, OPENING, Hook, Step, notices
+from swarmhooks.hooks import notices
 from swarmhooks.hooks.custom import installed_steps
 from swarmhooks.project.workspace import Project
 from swarmhooks.switches import is_yes
@@ -34,7 +33,7 @@ def run(event: Event, project: Project, *, extra: Sequence[Step] = (), defer: De
     scope.settings = settings
     scope.replies_first = defer is not None
     scope.problems += (*settings.problems, *settings.notices)
-    _run_steps(event, scope, (*OPENING, *_installed(scope), *extra, *CLOSING))
+    _run_steps(event, scope, _steps_for(event.kind, *_installed(scope), *extra))
     if scope.deferred:
         finish = partial(_finish, event, scope)
         defer(finish) if defer else finish()
@@ -44,7 +43,7 @@ def run(event: Event, project: Project, *, extra: Sequence[Step] = (), defer: De
 def preview(event: Event, project: Project, config: Config) -> Scope:
     """What the event would tell a model, with nothing consumed or recorded."""
     scope = Scope(event, project, config, preview=True)
-    _run_steps(event, scope, [step for step in (*OPENING, *_installed(scope), *CLOSING) if step.previewed])
+    _run_steps(event, scope, [step for step in _steps_for(event.kind, *_installed(scope)) if step.previewed])
     return scope
 
 
@@ -79,14 +78,39 @@ def _installed(scope: Scope) -> Sequence[Step]:
     return ()
 
 
-def _run_steps(event: Event, scope: Scope, steps: Sequence[Step]) -> None:
-    for step in steps:
-        if event.kind not in step.kinds or not (step.required or scope.enabled(step.name)):
+def _steps_for(kind: Kind, *users: Step) -> tuple[Step, ...]:
+    opening, closing = _built_in(kind)
+    return (*opening, *users, *closing)
+
+
+@cache
+def _built_in(kind: Kind) -> tuple[list[Step], list[Step]]:
+    """Those before users' hooks, and those after."""
+    wanted = [step for step in steps() if kind in step.kinds]
+    return [one for one in wanted if one.phase < Phase.EXTEND], [
+        one for one in wanted if one.phase >= Phase.EXTEND
+    ]
+
+
+def _run_steps(event: Event, scope: Scope, chosen: Sequence[Step]) -> None:
+    for step in chosen:
+        if not (step.required or scope.enabled(step.name)):
             continue
         with contained(f"hook {step.name}", partial(_failed, step, event, scope)):
-            if (outcome := _hook_of(step)(event, scope)) is not None:
+            if (outcome := _ask(step, event, scope)) is not None:
                 scope.outcome = _merge(scope.outcome, outcome, step.name)
                 event = _rewritten(event, outcome)
+
+
+def _ask(step: Step, event: Event, scope: Scope) -> Outcome | None:
+    hook: Hook = step.hook if callable(step.hook) else resolve(step.hook)
+    so_far = scope.outcome
+    try:
+        return hook(event, scope)
+    finally:
+        # A hook speaks through what it returns, so that it cannot undo another's deny.
+        if not step.required:
+            scope.outcome = so_far
 
 
 def _failed(step: Step, event: Event, scope: Scope, problem: str) -> None:
@@ -95,7 +119,7 @@ def _failed(step: Step, event: Event, scope: Scope, problem: str) -> None:
         return
     # Where the host cannot ask, an ask that consent failed to convert would let the call run.
     unasked = step.required and scope.outcome.decision == "ask" and not event.channel.can_ask
-    if unasked or scope.config.guard.on_error == "deny":
+    if unasked or scope.config.fails_closed:
         reason = "guard-error"
         with contained("the reason for a deny", scope.report):
             reason = scope.say("delivery.guard_error")
@@ -133,20 +157,11 @@ def _rewritten(event: Event, outcome: Outcome) -> Event:
 
 
 def _finish(event: Event, scope: Scope) -> None:
-    known = len(scope.problems)
+    known, decided = len(scope.problems), scope.outcome
     for work in scope.deferred:
         with contained("deferred work", scope.report):
             work()
+    scope.outcome = decided
     if len(scope.problems) > known:
         with contained("reporting deferred work", scope.project.log_error):
             notices.report_late(event, scope)
-
-
-def _hook_of(step: Step) -> Hook:
-    return step.hook if callable(step.hook) else _import_hook(step.hook or f"{step.name}:run")
-
-
-@cache
-def _import_hook(reference: str) -> Hook:
-    module, function = reference.split(":")
-    return cast(Hook, getattr(import_module(f"swarmhooks.hooks.{module}"), function))

@@ -117,3 +117,26 @@ def test_an_entry_point_reaches_a_host_and_a_broken_one_costs_only_itself(planne
     reply = cli("hook", "claude-code", stdin=start, env={"PYTHONPATH": str(site)}).json
     assert "Use en-GB." in reply["hookSpecificOutput"]["additionalContext"]
     assert "hook bad failed" in reply["systemMessage"]
+
+
+def erases(event, scope):
+    scope.outcome = Outcome()
+
+
+def erases_and_fails(event, scope):
+    erases(event, scope)
+    raise ValueError
+
+
+def erases_later(event, scope):
+    scope.defer(lambda: erases(event, scope))
+
+
+def makes_it_harmless(event, scope):
+    return Outcome("none", rewrite={"tool_input": {"command": "ls"}})
+
+
+@pytest.mark.parametrize("hook", [erases, erases_and_fails, erases_later, makes_it_harmless])
+def test_it_cannot_undo_another_hooks_deny(project, hook):
+    outcome = Swarm(project, hooks=[hook]).session("one").before_tool("bash", {"command": "git push -f"})
+    assert (outcome.decision, outcome.rule) == ("deny", "force-push")

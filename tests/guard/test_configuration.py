@@ -11,9 +11,8 @@ from declared.manual import write_first_hook
 
 import swarmhooks
 from swarmhooks.config.opencode_swarm import KEYS
-from swarmhooks.config.schema import Config
-from swarmhooks.config.validation import find_problems
-from swarmhooks.hooks.names import SWITCHES
+from swarmhooks.config.validation import file_schema, find_problems
+from swarmhooks.core.feature import switches
 
 PAGE = (Path(__file__).parents[2] / "docs/configuration.md").read_text(encoding="utf-8")
 ROWS = {row[0]: row[1].strip() for row in re.findall(r"^\| `([\w.]+)` \|([^|]*)\|", PAGE, re.M)}
@@ -24,7 +23,7 @@ SOURCE = "\n".join(
 )
 
 
-def settings(section=Config, prefix=""):
+def settings(section, prefix=""):
     hints = typing.get_type_hints(section)
     for field in dataclasses.fields(section):
         hint, key = hints[field.name], prefix + field.name
@@ -34,11 +33,11 @@ def settings(section=Config, prefix=""):
 
 
 def test_every_setting_has_a_row_with_its_default():
-    for key, default in settings():
+    for key, default in settings(file_schema()):
         assert key in ROWS
         if default not in (None, "", (), dataclasses.MISSING):
             assert json.loads(ROWS[key].strip("`")) == json.loads(json.dumps(default)), key
-    assert {key for key in ROWS if "." in key} - set(KEYS) <= dict(settings()).keys()
+    assert {key for key in ROWS if "." in key} - set(KEYS) <= dict(settings(file_schema())).keys()
 
 
 def test_the_example_is_valid():
@@ -47,7 +46,7 @@ def test_the_example_is_valid():
 
 def test_every_switch_variable_and_borrowed_key_is_named():
     variables = set(re.findall(r"SWARMHOOKS_[A-Z_]+", SOURCE))
-    assert [name for name in (*SWITCHES, *variables, *KEYS) if f"`{name}`" not in PAGE] == []
+    assert [name for name in (*switches(), *variables, *KEYS) if f"`{name}`" not in PAGE] == []
 
 
 def test_the_switches_hold_every_name_that_the_hooks_ask_about():
@@ -55,7 +54,7 @@ def test_the_switches_hold_every_name_that_the_hooks_ask_about():
     constants = set(re.findall(r"\.enabled\(([A-Z_]+)\)", SOURCE))
     asked |= set(re.findall(rf'^(?:{"|".join(constants)}) = "([\w-]+)"', SOURCE, re.M))
     assert "stale-file" in asked
-    assert asked <= SWITCHES
+    assert asked <= switches()
 
 
 def test_doctor_reports_a_name_that_switches_nothing_off(project, configure_user, cli):

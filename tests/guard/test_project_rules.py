@@ -4,11 +4,8 @@ import sqlite3
 import pytest
 from support import swarmhooks, write
 
-from swarmhooks import Swarm, pipeline
-from swarmhooks.analysis.tools import normalise
-from swarmhooks.events import Event, Kind, Outcome
-from swarmhooks.hooks import Step
-from swarmhooks.project.workspace import open_project
+from swarmhooks import Swarm
+from swarmhooks.events import Outcome
 
 RULES = """
 [[guard.paths]]
@@ -231,10 +228,8 @@ def test_on_error_decides_when_a_rule_cannot_be_applied(agent, configure, on_err
 
 def test_a_rewritten_call_is_checked_again(project):
     rewrite = Outcome(rewrite={"tool_input": {"command": "git push -f"}})
-    step = Step("rewriter", frozenset({Kind.BEFORE_TOOL}), lambda event, scope: rewrite)
-    call = normalise("bash", {"command": "git push"}, str(project))
-    event = Event(Kind.BEFORE_TOOL, "s", cwd=str(project), env=os.environ, tool=call)
-    assert pipeline.run(event, open_project(project), extra=[step]).rule == "force-push"
+    session = Swarm(project, hooks=[lambda event, scope: rewrite]).session("s")
+    assert session.before_tool("bash", {"command": "git push"}).rule == "force-push"
 
 
 def test_guard_works_without_a_swarm_folder_and_writes_nothing(project):

@@ -10,13 +10,18 @@ from swarmhooks.analysis.shell import analyse
 from swarmhooks.analysis.verdict import judge
 from swarmhooks.calls.effects import Effects
 from swarmhooks.calls.site import Site
-from swarmhooks.config.guard import GUARD_RULES, CommandRule, GuardConfig, PathRule
 from swarmhooks.config.schema import Config
 from swarmhooks.events import ToolCall
+from swarmhooks.features.guard import RULES
+from swarmhooks.features.guard.settings import CommandRule, GuardConfig, PathRule
 
 ENV = {"HOME": "/home/u"}
 CONFIG = Config(
-    guard=GuardConfig(paths=(PathRule("gen/**", ("read", "write")),), commands=(CommandRule("make x"),))
+    sections={
+        "guard": GuardConfig(
+            paths=(PathRule("gen/**", ("read", "write")),), commands=(CommandRule("make x"),)
+        )
+    }
 )
 GUARDED = {"git push -f": "force-push", "gh auth token >&2": "print-token", "rm -rf /p/src": "rm-recursive"}
 WORDS = r"""git push -f rm -rf find -exec {} xargs -I bash -c pwsh eval env sudo cd echo printf cat tee cp tar
@@ -104,7 +109,7 @@ def test_nothing_that_follows_makes_a_force_push_pass(shell, soup):
 @pytest.mark.parametrize("shell", ["bash", "powershell"])
 @given(soup=soups)
 def test_any_text_gets_a_verdict(shell, soup):
-    assert rule_for(soup, shell) in (None, *GUARD_RULES)
+    assert rule_for(soup, shell) in (None, *RULES)
 
 
 def test_a_path_that_no_file_can_have():

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from swarmhooks.analysis.slop.findings import Edit
 from swarmhooks.analysis.slop.judge import judge, judged
-from swarmhooks.config.slop import SlopConfig
+from swarmhooks.features.slop.settings import SlopConfig
 
 CASE_FILES = sorted(Path(__file__).with_name("cases").iterdir())
 

@@ -18,8 +18,8 @@ from swarmhooks.analysis.shell.script import Access, Command, program_name
 from swarmhooks.calls.covering import covers
 from swarmhooks.calls.effects import Effects
 from swarmhooks.calls.site import Site
-from swarmhooks.config.guard import ActionRule, CommandRule, PathRule
 from swarmhooks.errors import SwarmError
+from swarmhooks.features.guard.settings import ActionRule, CommandRule, PathRule
 from swarmhooks.switches import is_yes
 
 BROKEN_RULE = "broken-rule"

@@ -13,9 +13,9 @@ from swarmhooks.analysis.tool_names import family_of
 from swarmhooks.analysis.touched import spellings
 from swarmhooks.calls.effects import Effects
 from swarmhooks.calls.site import Site
-from swarmhooks.config.guard import GuardConfig
 from swarmhooks.config.schema import Config
 from swarmhooks.errors import SwarmError
+from swarmhooks.features.guard.settings import GUARD, GuardConfig
 
 MAX_PATHS = 5000
 _GUARDED_PROGRAMS = ("git", "gh", "az", "gcloud", "aws", "rm", "remove-item", "printenv", "swarmhooks")
@@ -24,7 +24,7 @@ _GUARDED_PROGRAMS = ("git", "gh", "az", "gcloud", "aws", "rm", "remove-item", "p
 def judge(effects: Effects, config: Config) -> Finding | None:
     """The first deny, else the first ask."""
     first_ask = broken = None
-    for finding in _findings(effects, config.guard):
+    for finding in _findings(effects, config[GUARD]):
         if finding.rule == policy.BROKEN_RULE:
             broken = finding
         elif finding.rule not in config.disable:

@@ -8,33 +8,16 @@ import typer
 
 from swarmhooks import __version__
 from swarmhooks.cli.common import show
+from swarmhooks.core.feature import features
 from swarmhooks.errors import SwarmError
 from swarmhooks.text import one_line
 
-COMMANDS = (
-    "demo",
-    "init",
-    "doctor",
-    "uninstall",
-    "status",
-    "plan",
-    "context",
-    "lessons",
-    "handoff",
-    "check",
-    "coupling",
-    "guard",
-    "approve",
-    "trust",
-    "log",
-    "report",
-    "contract",
-    "run",
-    "bundle",
-    "serve",
-    "service",
-    "hook",
-)
+# These belong to no feature, or join several.
+_OWN = """demo init doctor uninstall status plan context report approve trust run bundle serve service
+    hook""".split()
+COMMANDS = {name: f"swarmhooks.cli.{name}" for name in _OWN} | {
+    name: module for feature in features() for name, module in feature.commands.items()
+}
 
 
 def main(arguments: list[str]) -> int:
@@ -67,7 +50,7 @@ def build(names: list[str]) -> typer.Typer:
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback()(_options)
     for name in names:
-        module = import_module(f"swarmhooks.cli.{name}")
+        module = import_module(COMMANDS[name])
         if hasattr(module, "app"):
             app.add_typer(module.app, name=name)
         else:

@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
-from swarmhooks.analysis.slop.findings import SIZE_RULES
 from swarmhooks.cli.common import JsonOption, RootOption, any_project, print_json, require_config, show
 from swarmhooks.errors import SwarmError
+from swarmhooks.features.slop import SIZE_RULES
 from swarmhooks.text import one_line
 
 

@@ -15,6 +15,7 @@ from swarmhooks.evidence.contract import check_contract, document_in, file_hash,
 from swarmhooks.evidence.contract_lock import FailMode, Lock, new_lock, read_lock
 from swarmhooks.evidence.contract_search import DOCUMENTS, LOCK_FILE, SIGNATURE_FILE, find_contract
 from swarmhooks.evidence.envelope import published_types
+from swarmhooks.features.evidence.settings import EVIDENCE
 from swarmhooks.files import write_atomically
 from swarmhooks.hosts.adapter import load_adapter
 from swarmhooks.hosts.manifest import manifest_of
@@ -79,7 +80,7 @@ def verify(
     """Check the contract as a session start would; exit 1 if it does not hold."""
     project = any_project(root)
     published = published_types(load_adapter(host).CAPABILITIES.kinds) if host else None
-    contract = check_contract(_folder(project, root), require_config(project).evidence.contract, published)
+    contract = check_contract(_folder(project, root), require_config(project)[EVIDENCE].contract, published)
     if as_json:
         print_json(contract.describe(project.worktree))
     elif contract.problems:

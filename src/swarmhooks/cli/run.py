@@ -17,6 +17,7 @@ from swarmhooks.declared.raising import aliases_of
 from swarmhooks.declared.setting import Setting
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import STRICTNESS, Event, Kind, Outcome, Responders
+from swarmhooks.features.declared.settings import DECLARED
 from swarmhooks.files import FileCache
 from swarmhooks.hooks import guard
 from swarmhooks.hosts import payload as reading
@@ -37,7 +38,7 @@ def command(
     if (name := event_named(event)) is None:
         raise SwarmError(f"unknown event {event!r}; use {', '.join(HARNESS_EVENTS)} or a hooks.json event")
     project = any_project(root)
-    setting = Setting(project, require_config(project).declared, os.environ, Responders())
+    setting = Setting(project, require_config(project)[DECLARED], os.environ, Responders())
     declared = Declared(Path(os.path.abspath(hooks)), FileCache(), os.environ)
     if not declared.hooks:
         raise SwarmError("; ".join(declared.problems) or f"{hooks} declares no hooks")

@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from swarmhooks import __version__
-from swarmhooks.analysis.slop.findings import RULES, SIZE_RULES
+from swarmhooks.features.slop import RULES, SIZE_RULES
 from swarmhooks.project.diffs import Diff
 
 

@@ -1,25 +1,19 @@
-"""Every setting, by section. A field's `metadata` holds its pydantic constraints."""
+"""The settings that the core reads. A field's `metadata` holds its pydantic constraints."""
 
 from dataclasses import field
+from typing import Any, TypeVar, cast
 
-from swarmhooks.config.dark_matter import DarkMatterConfig
-from swarmhooks.config.declared import DeclaredConfig
-from swarmhooks.config.evidence import EvidenceConfig
-from swarmhooks.config.guard import (
-    AdversarialConfig,
-    DelegationConfig,
-    GuardConfig,
-    LintCommand,
-    PressureConfig,
-)
-from swarmhooks.config.lessons import LessonsConfig
-from swarmhooks.config.slop import SlopConfig
+from swarmhooks.core.feature import Section
 from swarmhooks.values import light_dataclass
+
+T = TypeVar("T")
 
 DEFAULT_PLAN = ".swarm/plan.md"
 NOTES_PATH = ".swarm/context.md"
 MIN_BUDGET = 100
 MAX_BUDGET = 50_000
+# To .gitignore, whose syntax this is, a leading ! or # and a final backslash would match nothing.
+GLOB = {"pattern": r"^[^!#\s](.*[^\\])?$"}
 
 
 @light_dataclass
@@ -43,13 +37,18 @@ class Config:
     """Role to model."""
     plan: PlanConfig = PlanConfig()
     context: ContextConfig = ContextConfig()
-    slop: SlopConfig = field(default_factory=SlopConfig)
-    dark_matter: DarkMatterConfig = field(default_factory=DarkMatterConfig)
-    lessons: LessonsConfig = field(default_factory=LessonsConfig)
-    guard: GuardConfig = field(default_factory=GuardConfig)
-    adversarial: AdversarialConfig = field(default_factory=AdversarialConfig)
-    delegation: DelegationConfig = field(default_factory=DelegationConfig)
-    pressure: PressureConfig = field(default_factory=PressureConfig)
-    lint: tuple[LintCommand, ...] = ()
-    declared: DeclaredConfig = field(default_factory=DeclaredConfig)
-    evidence: EvidenceConfig = field(default_factory=EvidenceConfig)
+    sections: dict[str, Any] = field(default_factory=dict)
+    """The features' settings, by name."""
+
+    def __getitem__(self, section: Section[T]) -> T:
+        return cast(T, self.sections.get(section.name) or section.kind())
+
+    @property
+    def fails_closed(self) -> bool:
+        """Whether a call that could not be judged is denied. Hosts must know, as the guard may not run."""
+        return getattr(self.sections.get("guard"), "on_error", None) == "deny"
+
+    @property
+    def lifting_variables(self) -> list[str]:
+        """The environment variables that a decision may depend on."""
+        return getattr(self.sections.get("guard"), "variables", [])

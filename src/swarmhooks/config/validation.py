@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 from swarmhooks.config.schema import Config
+from swarmhooks.core.feature import sections
 
 Layer = dict[str, Any]
 Location = tuple[str | int, ...]
@@ -31,20 +32,33 @@ def key_name(location: Location) -> str:
 
 
 def build(layer: Layer) -> Config:
-    return typing.cast(Config, _build(Config, layer))
+    own = {
+        key: _build(_field_type(Config, key), value) for key, value in layer.items() if key not in sections()
+    }
+    theirs = {name: _build(one.kind, layer.get(name, one.kind())) for name, one in sections().items()}
+    return Config(**own, sections=theirs)
+
+
+@cache
+def file_schema() -> type:
+    """A whole config file as one dataclass: the core's keys, then each feature's."""
+    kinds = {**typing.get_type_hints(Config), **{name: one.kind for name, one in sections().items()}}
+    del kinds["sections"]
+    fields = [(name, kind, dataclasses.field(default_factory=kind)) for name, kind in kinds.items()]
+    return dataclasses.make_dataclass("Config", fields)
 
 
 @cache
 def _adapter() -> Any:
     from pydantic import TypeAdapter
 
-    return TypeAdapter(Config)
+    return TypeAdapter(file_schema())
 
 
 def _explain(error_type: str, location: Location, message: str) -> str:
     if error_type != "unexpected_keyword_argument":
         return message[0].lower() + message[1:]
-    section: Any = Config
+    section: Any = file_schema()
     for part in location[:-1]:
         section = _item_type(section) if isinstance(part, int) else _field_type(section, part)
     return "unknown key; allowed here: " + ", ".join(field.name for field in dataclasses.fields(section))

@@ -9,6 +9,7 @@ from swarmhooks.analysis.slop.findings import Edit
 from swarmhooks.analysis.slop.judge import Verdict, judge, judged, measure
 from swarmhooks.analysis.slop.size import Tally
 from swarmhooks.config.schema import Config
+from swarmhooks.features.slop.settings import SLOP
 from swarmhooks.project.diffs import Diff
 from swarmhooks.project.function_index import Unindexed
 
@@ -17,9 +18,9 @@ _TICKED_BOX = re.compile(r"^[ \t]*(?:[-*+]|\d+[.)]) ?\[[xX]\]", re.MULTILINE)
 
 def review_diff(diff: Diff, config: Config, *, finished: bool = False) -> Verdict:
     """`finished` says that the work is done, as does a task ticked in the diff itself."""
-    edits = judged(diff.edits, config.slop)
+    edits = judged(diff.edits, config[SLOP])
     verdict = judge(edits, None if "duplicate-function" in config.disable else Unindexed(diff.after))
-    findings = verdict.findings + measure(edits, Tally(), config.slop)
+    findings = verdict.findings + measure(edits, Tally(), config[SLOP])
     if finished or any(map(_ticks_a_task, diff.edits)):
         findings += dead_exports(verdict.new_exports, diff.after)
     enabled = (finding for finding in findings if finding.rule not in config.disable)

@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable, Coroutine, Mapping
 from functools import partial
 
-from swarmhooks.config.declared import AgentConfig
 from swarmhooks.context import prompts
 from swarmhooks.declared.answers import Answer, read_answer
 from swarmhooks.declared.dialects import as_json
@@ -12,6 +11,7 @@ from swarmhooks.declared.model import HandlerFailed, Hook, Http, Payload, Questi
 from swarmhooks.declared.setting import MAX_OUTPUT_BYTES, Setting
 from swarmhooks.declared.waiting import within
 from swarmhooks.errors import SwarmError
+from swarmhooks.features.declared.settings import AgentConfig
 
 _COMPLETIONS = "/chat/completions"
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass
 
-from swarmhooks.config.declared import DeclaredConfig
 from swarmhooks.events import Responders
+from swarmhooks.features.declared.settings import DeclaredConfig
 from swarmhooks.project.workspace import Project
 
 MAX_OUTPUT_BYTES = 4 * 1024 * 1024

@@ -6,6 +6,7 @@ from swarmhooks.evidence.entry import Entry
 from swarmhooks.evidence.envelope import EVENT_TYPES, PUBLISHER, Record, new_id, timestamp
 from swarmhooks.evidence.redaction import label
 from swarmhooks.evidence.spool import destinations
+from swarmhooks.features.evidence.settings import EVIDENCE
 
 
 def is_due(entry: Entry) -> bool:
@@ -60,7 +61,7 @@ def _subscribers(entry: Entry) -> list[Record]:
 
 def _fail_mode(entry: Entry) -> str:
     config = entry.scope.config
-    modes = {"fail_closed" if config.guard.on_error == "deny" else "fail_open"}
+    modes = {"fail_closed" if config.fails_closed else "fail_open"}
     if "bus" in destinations(config):
-        modes.add(config.evidence.bus.fail_mode)
+        modes.add(config[EVIDENCE].bus.fail_mode)
     return modes.pop() if len(modes) == 1 else "publisher_defined"

@@ -9,9 +9,9 @@ from queue import Empty, SimpleQueue
 from typing import Literal
 from urllib.parse import urlsplit
 
-from swarmhooks.config.evidence import BusConfig
 from swarmhooks.evidence.delivery import ABOUT_THE_CONTENT, PASSING, Faulted, Refused, Undelivered
 from swarmhooks.evidence.envelope import NORMALISED_FIELDS, Record, present
+from swarmhooks.features.evidence.settings import BusConfig
 
 MAX_REPLY_BYTES = 256 * 1024
 _DROPPED_BY_HOOKBUS = ("evidence_phase", "agent_id", *NORMALISED_FIELDS)

@@ -9,12 +9,12 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Literal
 
-from swarmhooks.config.evidence import ContractConfig
 from swarmhooks.errors import SwarmError
 from swarmhooks.evidence.contract_lock import FailMode, Lock, hash_text, parse_lock
 from swarmhooks.evidence.contract_search import DOCUMENTS, LOCK_FILE, SIGNATURE_FILE, repository_top
 from swarmhooks.evidence.envelope import Record, present
 from swarmhooks.evidence.redaction import label, sentence
+from swarmhooks.features.evidence.settings import ContractConfig
 from swarmhooks.files import FileCache
 
 MAX_CONTRACT_BYTES = 1024 * 1024

@@ -12,13 +12,13 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from swarmhooks.config.evidence import BusConfig
 from swarmhooks.errors import SwarmError
 from swarmhooks.evidence.bus import post
 from swarmhooks.evidence.delivery import Faulted, Refused, Undelivered
 from swarmhooks.evidence.envelope import Record, envelope
 from swarmhooks.evidence.reader import Follower, listed, seq_of
 from swarmhooks.evidence.spool import Cursor, Spool, destinations
+from swarmhooks.features.evidence.settings import EVIDENCE, BusConfig
 from swarmhooks.project.lock import locked
 from swarmhooks.project.workspace import Project
 
@@ -84,7 +84,7 @@ class Forwarder:
                 yield record
 
     def _send(self) -> None:
-        config = self._project.config(self._env).evidence
+        config = self._project.config(self._env)[EVIDENCE]
         if self._spool.name == "otlp":
             self._export(str(config.otlp.url))
         while self._batch:

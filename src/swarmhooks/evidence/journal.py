@@ -13,6 +13,7 @@ from swarmhooks.evidence.chain import Chain, gap
 from swarmhooks.evidence.debt import Debt
 from swarmhooks.evidence.envelope import Record, envelope
 from swarmhooks.evidence.spool import Spool, destinations
+from swarmhooks.features.evidence.settings import EVIDENCE
 from swarmhooks.project.lock import WAIT_SECONDS
 from swarmhooks.project.workspace import Project
 
@@ -68,7 +69,7 @@ class Journal:
     def _append(self, records: list[Record], pending: _Pending) -> None:
         try:
             folder = self._project.local
-            self._append_to(_chain(folder), records, pending.config.evidence.max_megabytes * _MEGABYTE)
+            self._append_to(_chain(folder), records, pending.config[EVIDENCE].max_megabytes * _MEGABYTE)
         except OSError as error:
             self.is_failing = True
             raise SwarmError(

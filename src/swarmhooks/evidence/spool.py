@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from swarmhooks.config.schema import Config
+from swarmhooks.features.evidence.settings import EVIDENCE
 from swarmhooks.files import write_atomically
 from swarmhooks.project.background import start_detached
 from swarmhooks.project.lock import locked
@@ -23,7 +24,10 @@ class Cursor(NamedTuple):
 
 
 def destinations(config: Config) -> list[str]:
-    urls = {"bus": "bus" not in config.disable and config.evidence.bus.url, "otlp": config.evidence.otlp.url}
+    urls = {
+        "bus": "bus" not in config.disable and config[EVIDENCE].bus.url,
+        "otlp": config[EVIDENCE].otlp.url,
+    }
     return [name for name, url in urls.items() if url]
 
 

@@ -10,6 +10,7 @@ from swarmhooks.context.roles import role_of
 from swarmhooks.context.scope import Scope
 from swarmhooks.context.session import LIVE_SECONDS, Session
 from swarmhooks.events import Candidate, Event, Kind, Outcome
+from swarmhooks.features.team.settings import ADVERSARIAL
 
 RULE = "same-model"
 _MAX_ANCESTORS = 20
@@ -22,7 +23,7 @@ class _Clash(NamedTuple):
 
 
 def run(event: Event, scope: Scope) -> Outcome | None:
-    policy = scope.config.adversarial.policy
+    policy = scope.config[ADVERSARIAL].policy
     if policy == "ignore" or not scope.enabled(RULE):
         return None
     session = scope.session
@@ -49,7 +50,7 @@ def _pairs(scope: Scope) -> list[tuple[str, str]]:
     roles = scope.config.roles
     return [
         (role_of(author, roles), role_of(checker, roles))
-        for author, checker in scope.config.adversarial.pairs
+        for author, checker in scope.config[ADVERSARIAL].pairs
     ]
 
 

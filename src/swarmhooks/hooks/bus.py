@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from swarmhooks.context.scope import Scope
 from swarmhooks.events import Candidate, Decision, Event, Kind, Outcome
+from swarmhooks.features.evidence.settings import EVIDENCE
 
 if TYPE_CHECKING:
     from swarmhooks.evidence.entry import Entry
@@ -15,7 +16,7 @@ _UNREACHABLE = "bus-unreachable"
 
 
 def run(event: Event, scope: Scope) -> Outcome | None:
-    if not scope.config.evidence.bus.url:
+    if not scope.config[EVIDENCE].bus.url:
         return None
     from swarmhooks.evidence.entry import Entry
 
@@ -34,7 +35,7 @@ def _consult(entry: Entry) -> Outcome | None:
         entry.metadata["runtime_attestation"] = attestation.attestation(entry)
     origin = chain_id(scope.project.local)
     try:
-        answer = bus.ask(entry.main(JUDGED), scope.config.evidence.bus, event.env, origin)
+        answer = bus.ask(entry.main(JUDGED), scope.config[EVIDENCE].bus, event.env, origin)
     except Undelivered as error:
         return _apply_fail_mode(entry, str(error))
     # HookBus puts each subscriber's name in brackets, and ours would read as a forged delimiter.
@@ -51,7 +52,7 @@ def _consult(entry: Entry) -> Outcome | None:
 
 def _apply_fail_mode(entry: Entry, cause: str) -> Outcome | None:
     scope = entry.scope
-    closed = scope.config.evidence.bus.fail_mode == "fail_closed" and scope.enabled(_UNREACHABLE)
+    closed = scope.config[EVIDENCE].bus.fail_mode == "fail_closed" and scope.enabled(_UNREACHABLE)
     entry.fail_mode_fired("bus", cause, closed=closed)
     effect = "prompts and tool calls are denied" if closed else "only local rules apply"
     scope.report(f"evidence.bus gave no verdict ({cause}); {effect} until it does")

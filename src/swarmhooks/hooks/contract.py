@@ -10,6 +10,7 @@ from swarmhooks.events import Event, Kind, Outcome
 from swarmhooks.evidence.contract_search import find_contract
 from swarmhooks.evidence.entry import Entry
 from swarmhooks.evidence.envelope import published_types
+from swarmhooks.features.evidence.settings import EVIDENCE
 
 if TYPE_CHECKING:
     from swarmhooks.evidence.contract import Contract
@@ -22,7 +23,7 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     # A session stays under the contract it began with, wherever it goes and whatever it does to the files.
     loaded = {} if event.kind is Kind.SESSION_START else scope.session.state.get(_LOADED, {})
     folder = Path(loaded["folder"]) if loaded else find_contract(scope.project.worktree, event.cwd)
-    if folder is None and not scope.config.evidence.contract.required:
+    if folder is None and not scope.config[EVIDENCE].contract.required:
         if event.kind is Kind.SESSION_START:
             scope.session.state.delete(_LOADED)
         return None
@@ -51,5 +52,5 @@ def _check(event: Event, scope: Scope, folder: Path | None, was_locked: bool) ->
     from swarmhooks.evidence.contract import check_contract
 
     published = published_types(event.channel.exposes) if scope.enabled("evidence") else set()
-    config = scope.config.evidence.contract
+    config = scope.config[EVIDENCE].contract
     return check_contract(folder or scope.project.worktree, config, published, needs_lock=was_locked)

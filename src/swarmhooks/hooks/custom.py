@@ -9,10 +9,10 @@ from contextlib import suppress
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
+from swarmhooks.core.feature import EVERY, Hook, Phase, Step
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import Event, Outcome
 from swarmhooks.files import Signature, signature
-from swarmhooks.hooks import EVERY, Hook, Step
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
@@ -25,7 +25,7 @@ GROUP = "swarmhooks.hooks"
 def step_for(hook: Hook | type) -> Step:
     """`disable` knows it by its `name` attribute, else by its own name."""
     name = getattr(hook, "name", None) or getattr(hook, "__name__", type(hook).__name__)
-    return Step(str(name), EVERY, _callable(hook), previewed=True)
+    return Step(str(name), Phase.EXTEND, EVERY, _callable(hook), previewed=True)
 
 
 def installed_steps() -> tuple[Step, ...]:
@@ -62,7 +62,9 @@ def _steps_in(folders: tuple[tuple[str, Signature | None], ...]) -> tuple[Step, 
         for path in offering[::-1]
         for one in Distribution.at(path).entry_points.select(group=GROUP)
     }
-    return tuple(Step(name, EVERY, _lazy(points[name]), previewed=True) for name in sorted(points))
+    return tuple(
+        Step(name, Phase.EXTEND, EVERY, _lazy(points[name]), previewed=True) for name in sorted(points)
+    )
 
 
 def _distributions_with_hooks(folder: str) -> list[str]:
@@ -72,7 +74,8 @@ def _distributions_with_hooks(folder: str) -> list[str]:
         for name in os.listdir(folder):
             if name.endswith((".dist-info", ".egg-info")):
                 with suppress(OSError), open(os.path.join(folder, name, "entry_points.txt"), "rb") as file:
-                    found += [os.path.join(folder, name)] * (GROUP.encode() in file.read())
+                    if GROUP.encode() in file.read():
+                        found.append(os.path.join(folder, name))
     return found
 
 

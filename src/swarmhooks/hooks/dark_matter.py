@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from swarmhooks.context.scope import Scope
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import Candidate, Event, Kind, Outcome
+from swarmhooks.features.coupling.settings import DARK_MATTER
 from swarmhooks.project.mining import refresh_in_background
 from swarmhooks.project.strong_partners import rank_ahead, strong_partners
 from swarmhooks.text import one_line
@@ -46,7 +47,7 @@ def run(event: Event, scope: Scope) -> Outcome | None:
 
 def _count_call(scope: Scope) -> bool:
     calls: int = scope.session.state.update("dark_matter:calls", lambda count: count + 1, 0)
-    return calls % scope.config.dark_matter.every_tool_calls == 0
+    return calls % scope.config[DARK_MATTER].every_tool_calls == 0
 
 
 def _opens_session(event: Event, scope: Scope) -> bool:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from swarmhooks.context.scope import Scope
 from swarmhooks.events import Candidate, Event, Kind, Outcome
+from swarmhooks.features.declared.settings import DECLARED
 
 if TYPE_CHECKING:
     from swarmhooks.declared.chain import Chain
@@ -36,7 +37,7 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     hooks = [hook for hook in declared.hooks if hook.events.keys() & events and scope.enabled(hook.name)]
     if not hooks:
         return None
-    chain = Chain(hooks, events, Setting(scope.project, scope.config.declared, event.env, event.responders))
+    chain = Chain(hooks, events, Setting(scope.project, scope.config[DECLARED], event.env, event.responders))
     rewrite = raising.raise_events(event, scope, chain)
     for problem in chain.problems:
         scope.report(problem)

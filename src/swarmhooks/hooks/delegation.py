@@ -8,6 +8,7 @@ from swarmhooks.analysis.messages import text_of
 from swarmhooks.context.keys import key_of
 from swarmhooks.context.scope import Scope
 from swarmhooks.events import Candidate, Event, Outcome
+from swarmhooks.features.team.settings import DELEGATION
 
 MAX_SCANNED_CHARS = 50_000
 _FIELD = r"^[ \t>*#-]{0,8}%s(?: ?#?\d{1,3})?\**:"
@@ -33,7 +34,7 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     if not prompt:
         return None
     agent = delegation.agent[:80] if delegation else ""
-    limit = scope.config.delegation.max_chars
+    limit = scope.config[DELEGATION].max_chars
     texts = {}
     if len(prompt) > limit and scope.enabled("delegation-size"):
         texts["delegation-size"] = scope.say(

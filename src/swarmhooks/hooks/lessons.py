@@ -12,6 +12,7 @@ from swarmhooks.config.schema import NOTES_PATH
 from swarmhooks.context import window
 from swarmhooks.context.scope import Scope
 from swarmhooks.events import Candidate, Event, Kind, Outcome
+from swarmhooks.features.lessons.settings import LESSONS
 from swarmhooks.project.knowledge.index import Index, open_index
 from swarmhooks.project.knowledge.records import Lesson
 
@@ -64,7 +65,7 @@ def _index_further(index: Index) -> None:
 
 def _news(event: Event, scope: Scope, index: Index) -> list[Candidate]:
     session, task = scope.session, scope.task
-    limit = scope.config.lessons.max_inject_count
+    limit = scope.config[LESSONS].max_inject_count
     now = [index.revision, task.key if task else "", zlib.crc32(ascii(session.assignment).encode())]
     before = session.window.get("lessons_for")
     if before != now:

@@ -8,10 +8,10 @@ import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from swarmhooks.config.guard import MAX_LINT_SECONDS, LintCommand
 from swarmhooks.context.keys import key_of
 from swarmhooks.context.scope import Scope
 from swarmhooks.events import Candidate, Event, Outcome
+from swarmhooks.features.lint.settings import LINT, MAX_LINT_SECONDS, LintCommand
 
 if TYPE_CHECKING:
     from swarmhooks.project.commands import Finished
@@ -24,7 +24,7 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 def run(event: Event, scope: Scope) -> Outcome | None:
     """An untrusted project's commands never get here: the config is loaded without them."""
-    if not scope.config.lint or event.tool is None:
+    if not scope.config[LINT] or event.tool is None:
         return None
     deadline = time.monotonic() + MAX_LINT_SECONDS
     warnings: list[Candidate] = []
@@ -51,7 +51,7 @@ def _due(event: Event, scope: Scope) -> Iterator[tuple[LintCommand, str]]:
     named = map(project.relative, (*written, *scope.effects(event).script.writes))
     paths = dict.fromkeys(path for path in (*named, *(edit.path for edit in scope.edits)) if path)
     files = [path for path in paths if os.path.isfile(project.worktree / path)]
-    for linter in scope.config.lint:
+    for linter in scope.config[LINT]:
         matching = [path for path in files if matches(linter.glob, path)]
         takes_file = any("{file}" in word for word in linter.command)
         yield from ((linter, path) for path in (matching if takes_file else matching[:1]))

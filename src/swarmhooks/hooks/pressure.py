@@ -5,6 +5,7 @@ from __future__ import annotations
 from swarmhooks.analysis.messages import text_of
 from swarmhooks.context.scope import Scope
 from swarmhooks.events import Candidate, Event, Outcome
+from swarmhooks.features.brief.settings import PRESSURE
 
 RULE = "context-pressure"
 # Counting a whole conversation exactly on every request would cost more than every other hook together.
@@ -15,7 +16,7 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     used = event.context_used or sum(len(text_of(message)) for message in event.messages) // _CHARS_PER_TOKEN
     if not used or not scope.enabled(RULE):
         return None
-    settings = scope.config.pressure
+    settings = scope.config[PRESSURE]
     known_limit = _limit_given(event, scope)
     share = used / (known_limit or settings.context_limit)
     # A window that holds more than the assumed size is a larger one, of a size we do not know.

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from swarmhooks.context.scope import Scope
 from swarmhooks.events import Candidate, Event, Kind, Outcome
+from swarmhooks.features.slop.settings import SLOP
 
 if TYPE_CHECKING:
     from swarmhooks.analysis.slop.findings import Edit, Finding
@@ -47,7 +48,7 @@ def _edits(scope: Scope) -> list[Edit]:
     edits = (
         Edit(edit.path, edit.before or "", edit.after or "") for edit in scope.edits if edit.path != plan
     )
-    return judged(edits, scope.config.slop)
+    return judged(edits, scope.config[SLOP])
 
 
 def _review(edits: list[Edit], scope: Scope) -> list[Finding]:
@@ -87,7 +88,7 @@ def _measure(edits: list[Edit], scope: Scope) -> list[Finding]:
     state = scope.session.state
     with scope.project.database.transaction():
         tally = Tally(**state.get("slop:period:tally", {}))
-        findings = measure(edits, tally, scope.config.slop)
+        findings = measure(edits, tally, scope.config[SLOP])
         if state.get("slop:period:told:oversized-diff"):
             tally.lines.clear()  # It is said once, so the lines are of no more use.
         state.set("slop:period:tally", vars(tally))

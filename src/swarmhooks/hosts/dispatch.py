@@ -100,7 +100,7 @@ class _Exchange:
         if self.decided.decision != "none":
             return self.adapter.deny(self.decided.reason)
         too_large = route is not None and self.too_large
-        if not (too_large or self.project.config(self.env).guard.on_error == "deny"):
+        if not (too_large or self.project.config(self.env).fails_closed):
             return Reply()
         reason = "guard-error"
         with pipeline.contained("the reason for a deny", self.problems.append):

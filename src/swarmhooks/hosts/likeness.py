@@ -30,10 +30,8 @@ def content_of(event: Event, call: int | None, *, stamped: bool) -> int:
 def circumstances(event: Event, project: Project, *, stopped: bool) -> int:
     """What the answer rests on, besides the payload. `stopped`: it was an ask or a deny."""
     settings, env = project.settings(event.env), event.env
-    guard = settings.config.guard
     parts: list[object] = [settings.trusted, settings.fingerprint, env.get("SWARMHOOKS_ROLE")]
-    for rules in (guard.paths, guard.commands, guard.actions):
-        parts += (env.get(rule.unless_env) for rule in rules if rule.unless_env)
+    parts += map(env.get, settings.config.lifting_variables)
     files = [os.path.join(project.swarm, "config.toml")]
     if stopped:
         files.append(os.path.join(project_state_dir(env, project.root), "approvals"))

@@ -151,7 +151,7 @@ def _compacted(event: Event, call: Call, run: Runner) -> Body:
 def _prompt(event: Event, call: Call, run: Runner) -> Body:
     parts = objects(section(call.payload, "output"), "parts")
     body = _context(run(replace(event, text="\n".join(text(part, "text") for part in parts))))
-    if call.project.config(call.env).guard.on_error == "deny":
+    if call.project.config(call.env).fails_closed:
         body["ifLost"] = {"deny": prompts.render("hosts.no_answer", {}, call.project, call.project.log_error)}
     return body
 

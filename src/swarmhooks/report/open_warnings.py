@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from swarmhooks.analysis.slop.findings import RULES
 from swarmhooks.config.schema import Config
 from swarmhooks.context.diff_review import review_diff
 from swarmhooks.errors import SwarmError
+from swarmhooks.features.slop import RULES
 from swarmhooks.project.diffs import read_diff
 from swarmhooks.project.workspace import Project
 from swarmhooks.report.moments import Moment

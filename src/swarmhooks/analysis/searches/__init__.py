@@ -21,8 +21,8 @@ from swarmhooks.analysis.shell.searchers import SEARCHERS
 from swarmhooks.analysis.shell.syntax import TooComplex
 from swarmhooks.analysis.tool_names import family_of
 from swarmhooks.calls.site import Site
-from swarmhooks.config.guard import PathRule
 from swarmhooks.events import ToolCall
+from swarmhooks.features.guard.settings import PathRule
 
 MAX_SEARCHES = 50
 MAX_EXCLUSIONS = 20

@@ -13,7 +13,7 @@ from swarmhooks.analysis.searches.model import Spot
 from swarmhooks.analysis.shell.script import UNKNOWN
 from swarmhooks.calls import covering
 from swarmhooks.calls.site import Site
-from swarmhooks.config.guard import PathRule
+from swarmhooks.features.guard.settings import PathRule
 
 _WILD = re.compile(r"\[[^\]]*\]|[*?/]")
 

@@ -6,25 +6,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-SIZE_RULES = {
-    "too-many-classes": "The change adds many classes.",
-    "comments-stripped": "The change removes comments and leaves the logic as it was.",
-    "oversized-diff": "The change is too large to review easily.",
-}
-EDIT_RULES = {
-    "elided-code": "Real code was replaced by a comment that stands for it.",
-    "placeholder": "A concrete function is only a to-do, a not-implemented error or an admitted dummy.",
-    "swallowed-error": "A broad catch does nothing and gives no reason.",
-    "weakened-test": "A test is skipped without a reason, lost its assertions or asserts nothing.",
-    "silenced-check": "A blanket lint or type suppression has neither code nor reason.",
-    "narrating-comment": "Several new comments restate the code or narrate the change.",
-    "duplicate-function": "A new function already exists under other names.",
-    "unused-import": "An import lost its last use.",
-    "syntax-error": "A file that parsed before no longer does.",
-    "dead-export": "A new export is still unused when its task is ticked.",
-}
-RULES = SIZE_RULES | EDIT_RULES
-
 
 class Edit(NamedTuple):
     """The text is empty on the side where the file does not exist."""

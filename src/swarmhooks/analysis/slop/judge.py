@@ -18,7 +18,7 @@ from swarmhooks.analysis.slop.exemptions import is_exempt, is_waived
 from swarmhooks.analysis.slop.findings import Edit, Finding, Function, Review
 from swarmhooks.analysis.slop.size import Tally
 from swarmhooks.analysis.worker import ParseFailed, isolated
-from swarmhooks.config.slop import SlopConfig
+from swarmhooks.features.slop.settings import SlopConfig
 
 _MAX_FUNCTIONS_COUNTED = 20
 MAX_FILES_COMPARED = 40

@@ -7,41 +7,29 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import lru_cache
+from importlib import import_module
 
 from swarmhooks.analysis.languages import language_of
 from swarmhooks.analysis.slop.change import Change, Side, annotations_of, in_test_code, name_of, surplus
 from swarmhooks.analysis.slop.exemptions import is_waived
 from swarmhooks.analysis.slop.findings import Finding, Function, Review
 from swarmhooks.analysis.slop.hunks import hunks_between
-from swarmhooks.analysis.slop.rules import (
-    elided_code,
-    narrating_comment,
-    placeholder,
-    silenced_check,
-    swallowed_error,
-    syntax_error,
-    unused_import,
-    weakened_test,
-)
+from swarmhooks.analysis.slop.rules import elided_code, syntax_error
 from swarmhooks.analysis.slop.shapes import functions_in
 from swarmhooks.analysis.slop.source import Item, Source
+from swarmhooks.features.slop import FILE_RULES
 
 MAX_PLACES_LOOKED_UP = 100
 
 _REGISTERED = re.compile(r"@|no_mangle|bindgen|pyfunction|proc_macro|command")
-# Faults that one version shows. They are the edit's only if the version before had fewer.
-_FAULTS: tuple[Callable[[Side], Iterable[Finding]], ...] = (
-    placeholder.find,
-    swallowed_error.find_in,
-    silenced_check.find,
-    weakened_test.find_in,
-)
-_COMPARISONS: tuple[Callable[[Change], Iterable[Finding]], ...] = (
-    narrating_comment.find,
-    swallowed_error.find,
-    unused_import.find,
-    weakened_test.find,
-)
+_RULES = [import_module(f"swarmhooks.analysis.slop.rules.{rule.replace('-', '_')}") for rule in FILE_RULES]
+# `find_in` gives faults that one version shows. They are the edit's only if the version before had fewer.
+_FAULTS: list[Callable[[Side], Iterable[Finding]]] = [
+    one.find_in for one in _RULES if hasattr(one, "find_in")
+]
+_COMPARISONS: list[Callable[[Change], Iterable[Finding]]] = [
+    one.find for one in _RULES if hasattr(one, "find") and one not in (elided_code, syntax_error)
+]
 
 
 def review_edit(path: str, before: str, after: str) -> Review:

@@ -12,7 +12,7 @@ from swarmhooks.analysis.languages import Language, language_of
 from swarmhooks.analysis.slop.findings import Edit, Finding
 from swarmhooks.analysis.slop.hunks import common_ends
 from swarmhooks.analysis.slop.lexer import split
-from swarmhooks.config.slop import SlopConfig
+from swarmhooks.features.slop.settings import SlopConfig
 
 MAX_CLASSES_NAMED = 6
 

@@ -1,4 +1,4 @@
-"""What `doctor` checks. A check is a function in `CHECKS` that yields findings."""
+"""What `doctor` checks. A check is a function, in `CHECKS` or a manifest, that yields findings."""
 
 import glob
 import os
@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from swarmhooks.config.loader import FORGET_RULES, RULES_KEPT
 from swarmhooks.config.schema import DEFAULT_PLAN
 from swarmhooks.context.tokens import Counter
+from swarmhooks.core.feature import features, resolve
 from swarmhooks.errors import SwarmError
-from swarmhooks.hosts.setup import declared_checks, host_checks, switch_checks
+from swarmhooks.hosts.setup import host_checks, switch_checks
 from swarmhooks.hosts.setup.finding import Finding, Status
 from swarmhooks.locate import is_project
 from swarmhooks.pipeline import contained, is_off
@@ -29,7 +30,7 @@ _SHOWN_CHARS = 160
 
 def examine(project: Project, env: Env) -> list[Finding]:
     findings: list[Finding] = []
-    checks = CHECKS
+    checks = (*CHECKS, *(resolve(check) for feature in features() for check in feature.checks))
     if not is_project(project.root):
         message = f"There is no .swarm/ in {project.root} that is ours, so the hooks do nothing."
         findings.append(Finding("project", "broken", message, "Run `swarmhooks init`."))
@@ -156,7 +157,6 @@ CHECKS: tuple[Check, ...] = (
     tokenizer,
     config,
     trust,
-    declared_checks.declared,
     git,
     errors,
 )

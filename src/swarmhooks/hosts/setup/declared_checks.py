@@ -15,6 +15,7 @@ from swarmhooks.declared.model_handler import problem_with
 from swarmhooks.declared.raising import EVENTS_OF_KIND
 from swarmhooks.declared.setting import Setting
 from swarmhooks.events import Responders
+from swarmhooks.features.declared.settings import DECLARED
 from swarmhooks.hosts.adapter import Capabilities, load_adapter
 from swarmhooks.hosts.setup.finding import Finding
 from swarmhooks.hosts.setup.host_checks import wired_hosts
@@ -37,7 +38,7 @@ def declared(project: Project, env: Mapping[str, str]) -> Iterator[Finding]:
     names = ", ".join(dict.fromkeys(hook.name for hook in found.hooks))
     if settings.trusted:
         yield Finding(_CHECK, "ok", f"Declared hooks: {names}.")
-        yield from _unanswered(found.hooks, Setting(project, settings.config.declared, env, Responders()))
+        yield from _unanswered(found.hooks, Setting(project, settings.config[DECLARED], env, Responders()))
     else:
         message = f"Declared hooks that are not trusted, and so do not run: {names}."
         yield Finding(_CHECK, "warning", message, "Review them with `swarmhooks trust`.")
@@ -48,6 +49,11 @@ def declared(project: Project, env: Mapping[str, str]) -> Iterator[Finding]:
                 yield Finding(
                     _CHECK, "warning", f"Hook {hook.name} ({hook.source}): {host} {'; '.join(gaps)}."
                 )
+
+
+def names(project: Project, env: Mapping[str, str]) -> list[str]:
+    folder = project.swarm / "hooks"
+    return [hook.name for hook in Declared(folder, project.files, env).hooks] if folder.is_dir() else []
 
 
 def _unanswered(hooks: list[Hook], setting: Setting) -> Iterator[Finding]:

@@ -2,32 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from typing import Literal
+from collections.abc import Iterator
 
 from swarmhooks.analysis.finding import Finding
 from swarmhooks.analysis.shell.git import Git, read_git
-from swarmhooks.analysis.shell.rules import global_config, own_commands
 from swarmhooks.analysis.shell.script import Command, Script
-from swarmhooks.calls.destructive import force_push, git_cleanup, removal
 from swarmhooks.calls.site import Site
-
-_Verdict = Literal["ask", "deny"]
-
-_GIT_RULES: dict[str, tuple[_Verdict, Callable[[Git, Site], bool]]] = {
-    "force-push": ("deny", force_push.forces),
-    "git-reset-hard": ("ask", git_cleanup.resets_hard),
-    "git-clean": ("ask", git_cleanup.cleans),
-    "git-discard": ("ask", git_cleanup.discards),
-    "git-branch-delete": ("ask", git_cleanup.deletes_unmerged_branch),
-    "git-stash-drop": ("ask", git_cleanup.drops_stash),
-}
-_RULES: dict[str, tuple[_Verdict, Callable[[Command, Site], bool]]] = {
-    "global-git-config": ("deny", global_config.writes_global_config),
-    "self-approval": ("deny", own_commands.approves),
-    "config-edit": ("ask", own_commands.uninstalls),
-    "rm-recursive": ("ask", removal.removes_work),
-}
+from swarmhooks.core.feature import resolve
+from swarmhooks.features.guard import COMMAND_RULES, GIT_RULES, Rules
 
 
 def check(script: Script, site: Site) -> Iterator[Finding]:
@@ -39,13 +21,11 @@ def check(script: Script, site: Site) -> Iterator[Finding]:
 
 def check_command(command: Command, site: Site) -> Iterator[Finding]:
     if (git := read_git(command)) and not git.changes_nothing:
-        yield from (
-            Finding(rule, verdict, command.text)
-            for rule, (verdict, test) in _GIT_RULES.items()
-            if test(git, site)
-        )
-    yield from (
-        Finding(rule, verdict, command.text)
-        for rule, (verdict, test) in _RULES.items()
-        if test(command, site)
-    )
+        yield from _broken(GIT_RULES, git, command.text, site)
+    yield from _broken(COMMAND_RULES, command, command.text, site)
+
+
+def _broken(rules: Rules, subject: Git | Command, text: str, site: Site) -> Iterator[Finding]:
+    for rule, (decision, test) in rules.items():
+        if resolve(test)(subject, site):
+            yield Finding(rule, decision, text)

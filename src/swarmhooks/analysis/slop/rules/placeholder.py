@@ -77,7 +77,7 @@ _CONSTANT_WORDS = re.compile(
 _NOT_A_VALUE = re.compile(rf"{STRING}|\b\w++\s*(?::(?!:)|=(?![=>]))|</?\w[^<>{{}}]*>[^<>{{}}]*", re.DOTALL)
 
 
-def find(side: Side) -> Iterator[Finding]:
+def find_in(side: Side) -> Iterator[Finding]:
     source = side.source
     for function in side.items["function"] if not source.path.endswith((".pyi", ".d.ts")) else ():
         if _is_placeholder(source, function) and not in_test_code(source, function.node):

@@ -32,7 +32,7 @@ _ANNOTATION = re.compile(
 )
 
 
-def find(side: Side) -> Iterator[Finding]:
+def find_in(side: Side) -> Iterator[Finding]:
     source = side.source
     for comment in side.comments:
         directive = _blanket(comment.text)

@@ -3,6 +3,7 @@
 from dataclasses import field
 from typing import Literal
 
+from swarmhooks.core.feature import Section
 from swarmhooks.values import light_dataclass
 
 _URL = {"pattern": r"^https?://[^\s/]+\S*$"}
@@ -33,3 +34,6 @@ class EvidenceConfig:
     bus: BusConfig = BusConfig()
     otlp: OtlpConfig = OtlpConfig()
     contract: ContractConfig = ContractConfig()
+
+
+EVIDENCE = Section("evidence", EvidenceConfig, needs_trust=True)

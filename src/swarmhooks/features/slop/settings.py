@@ -2,6 +2,7 @@
 
 from dataclasses import field
 
+from swarmhooks.core.feature import Section
 from swarmhooks.values import light_dataclass
 
 
@@ -12,3 +13,6 @@ class SlopConfig:
     diff_line_threshold: int = field(default=200, metadata={"ge": 1})
     exempt: tuple[str, ...] = ()
     """Paths that no rule looks at, written as in .gitignore."""
+
+
+SLOP = Section("slop", SlopConfig)

@@ -2,6 +2,7 @@
 
 from dataclasses import field
 
+from swarmhooks.core.feature import Section
 from swarmhooks.values import light_dataclass
 
 MAX_CHAIN_SECONDS = 25
@@ -31,3 +32,6 @@ class DeclaredConfig:
     chain_timeout: float = field(default=20, metadata={"gt": 0, "le": MAX_CHAIN_SECONDS})
     model: ModelConfig = ModelConfig()
     agents: dict[str, AgentConfig] = field(default_factory=dict)
+
+
+DECLARED = Section("declared", DeclaredConfig, needs_trust=True)

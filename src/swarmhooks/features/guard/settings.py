@@ -1,24 +1,18 @@
-"""Settings of the guard and the hooks that stand beside it."""
+"""Settings of the guard."""
 
 from dataclasses import field
 from typing import Literal
 
+from swarmhooks.config.schema import GLOB
+from swarmhooks.core.feature import Section
 from swarmhooks.values import light_dataclass
 
-GUARD_RULES = tuple(
-    """force-push print-token global-git-config self-approval git-reset-hard git-clean git-discard
-    git-branch-delete git-stash-drop rm-recursive config-edit unanalysable protected-path
-    protected-command protected-action""".split()
-)
-MAX_LINT_SECONDS = 8
-# To .gitignore, whose syntax this is, a leading ! or # and a final backslash would match nothing.
-_GLOB = {"pattern": r"^[^!#\s](.*[^\\])?$"}
 _ACTION_FIELDS = ("tool", "action", "resource_kind", "resource", "resource_scope", "operation_risk")
 
 
 @light_dataclass
 class PathRule:
-    glob: str = field(metadata=_GLOB)
+    glob: str = field(metadata=GLOB)
     deny: tuple[Literal["read", "write"], ...] = ("write",)
     reason: str = ""
     unless_env: str | None = None
@@ -62,28 +56,10 @@ class GuardConfig:
     commands: tuple[CommandRule, ...] = ()
     actions: tuple[ActionRule, ...] = ()
 
-
-@light_dataclass
-class LintCommand:
-    glob: str = field(metadata=_GLOB)
-    command: tuple[str, ...] = field(metadata={"min_length": 1})
-    timeout: float = field(default=5, metadata={"gt": 0, "le": MAX_LINT_SECONDS})
+    @property
+    def variables(self) -> list[str]:
+        lists = (self.paths, self.commands, self.actions)
+        return [rule.unless_env for rules in lists for rule in rules if rule.unless_env]
 
 
-@light_dataclass
-class AdversarialConfig:
-    policy: Literal["warn", "gate", "ignore"] = "warn"
-    pairs: tuple[tuple[str, str], ...] = (("coder", "reviewer"),)
-
-
-@light_dataclass
-class DelegationConfig:
-    max_chars: int = field(default=4000, metadata={"ge": 1})
-
-
-@light_dataclass
-class PressureConfig:
-    warn_threshold: float = field(default=0.7, metadata={"gt": 0, "le": 1})
-    critical_threshold: float = field(default=0.9, metadata={"gt": 0, "le": 1})
-    context_limit: int = field(default=128_000, metadata={"ge": 1000})
-    """The window's size in tokens, where the host does not give it."""
+GUARD = Section("guard", GuardConfig, kept_at={"on_error": "deny"})

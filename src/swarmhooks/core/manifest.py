@@ -1,0 +1,17 @@
+"""The core's own hooks, which open and close every event."""
+
+from swarmhooks.core.feature import AFTER, BEFORE, ENDS, EVERY, PROMPT, STARTS, Feature, Phase, Step
+
+FEATURE = Feature(
+    steps=(
+        Step(
+            "progress", Phase.OBSERVE, EVERY, "swarmhooks.hooks.progress:run", previewed=True, required=True
+        ),
+        Step("edits", Phase.OBSERVE, STARTS | BEFORE | AFTER | ENDS | PROMPT, "swarmhooks.hooks.edits:run"),
+        Step("activity", Phase.OBSERVE, AFTER, "swarmhooks.hooks.activity:run"),
+        Step(
+            "delivery", Phase.DELIVER, EVERY, "swarmhooks.hooks.delivery:run", previewed=True, required=True
+        ),
+        Step("notices", Phase.DELIVER, EVERY, "swarmhooks.hooks.notices:run", required=True),
+    )
+)

@@ -1,0 +1,14 @@
+"""Files that change together, as git's history and dark-matter.md show them."""
+
+from swarmhooks.core.feature import AFTER, PROMPT, Feature, Phase, Step
+from swarmhooks.events import Kind
+from swarmhooks.features.coupling.settings import DARK_MATTER
+
+_KINDS = AFTER | PROMPT | {Kind.SESSION_START, Kind.SYSTEM_TRANSFORM}
+_RULES = ("missed-partner", "dark-matter")
+
+FEATURE = Feature(
+    steps=(Step("dark_matter", Phase.ADVISE, _KINDS, "swarmhooks.hooks.dark_matter:run", _RULES),),
+    settings=(DARK_MATTER,),
+    commands={"coupling": "swarmhooks.cli.coupling"},
+)

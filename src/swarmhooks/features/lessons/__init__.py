@@ -1,0 +1,24 @@
+"""Collects what the project has learned, and tells it to the agents that it concerns."""
+
+from swarmhooks.core.feature import BEFORE, ENDS, TELLING, Feature, Phase, Step
+from swarmhooks.events import Kind
+from swarmhooks.features.lessons.settings import LESSONS
+
+_CURATING = TELLING | BEFORE | ENDS | {Kind.COMPACTING}
+_CURATOR_RULES = (
+    "lesson-length",
+    "lesson-quarantined",
+    "lesson-contradiction",
+    "retract-ambiguous",
+    "retract-unmatched",
+)
+_RULES = ("lesson-wanted", "lesson-withdrawn")
+
+FEATURE = Feature(
+    steps=(
+        Step("curator", Phase.ADVISE, _CURATING, "swarmhooks.hooks.curator:run", _CURATOR_RULES),
+        Step("lessons", Phase.ADVISE, TELLING, "swarmhooks.hooks.lessons:run", _RULES, previewed=True),
+    ),
+    settings=(LESSONS,),
+    commands={"lessons": "swarmhooks.cli.lessons"},
+)

@@ -1,0 +1,6 @@
+"""Runs the user's linters after an edit."""
+
+from swarmhooks.core.feature import AFTER, Feature, Phase, Step
+from swarmhooks.features.lint.settings import LINT
+
+FEATURE = Feature(steps=(Step("lint", Phase.ADVISE, AFTER, "swarmhooks.hooks.lint:run"),), settings=(LINT,))

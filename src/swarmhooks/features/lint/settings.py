@@ -1,0 +1,19 @@
+"""The linters."""
+
+from dataclasses import field
+
+from swarmhooks.config.schema import GLOB
+from swarmhooks.core.feature import Section
+from swarmhooks.values import light_dataclass
+
+MAX_LINT_SECONDS = 8
+
+
+@light_dataclass
+class LintCommand:
+    glob: str = field(metadata=GLOB)
+    command: tuple[str, ...] = field(metadata={"min_length": 1})
+    timeout: float = field(default=5, metadata={"gt": 0, "le": MAX_LINT_SECONDS})
+
+
+LINT = Section("lint", tuple[LintCommand, ...], needs_trust=True)

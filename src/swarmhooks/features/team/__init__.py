@@ -1,0 +1,30 @@
+"""What agents hand to each other, and hear of each other."""
+
+from swarmhooks.core.feature import BEFORE, ENDS, PROMPT, STARTS, TELLING, Feature, Phase, Step
+from swarmhooks.events import Kind
+from swarmhooks.features.team.settings import ADVERSARIAL, DELEGATION
+
+_DELEGATING = BEFORE | {Kind.MESSAGES_TRANSFORM}
+_DELEGATION_RULES = ("delegation-size", "delegation-batch")
+
+FEATURE = Feature(
+    steps=(
+        Step(
+            "adversarial",
+            Phase.DECIDE,
+            STARTS | BEFORE | PROMPT,
+            "swarmhooks.hooks.adversarial:run",
+            ("same-model",),
+        ),
+        Step("delegation", Phase.DECIDE, _DELEGATING, "swarmhooks.hooks.delegation:run", _DELEGATION_RULES),
+        Step(
+            "sharing",
+            Phase.ADVISE,
+            TELLING | BEFORE | ENDS,
+            "swarmhooks.hooks.sharing:run",
+            ("stale-file",),
+            previewed=True,
+        ),
+    ),
+    settings=(ADVERSARIAL, DELEGATION),
+)
