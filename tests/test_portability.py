@@ -51,4 +51,4 @@ print(*sys.modules)
 def test_every_module_imports_without_what_windows_lacks():
     done = subprocess.run([sys.executable, "-c", IMPORT_EVERYTHING], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert {"swarmhooks.project.lock", "swarmhooks.service.launcher"} <= set(done.stdout.split())
+    assert {"swarmhooks.system.locks", "swarmhooks.service.launcher"} <= set(done.stdout.split())

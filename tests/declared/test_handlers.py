@@ -30,6 +30,16 @@ def completion(answer):
     return {"choices": [{"message": {"content": f"```json\n{json.dumps(answer)}\n```"}}]}
 
 
+def test_a_url_may_hold_a_login_and_any_letters(server, declare):
+    url = server.url.replace("//", "//me:p%40ss@") + "/prüfen?a=b c"
+    handler = {"type": "http", "url": url, "headers": {"content-type": "text/plain"}}
+    declare(hook("a", "before_tool_dispatch", handler)).before_tool(*LS)
+    (request,) = server.requests
+    assert request["path"] == "/pr%C3%BCfen?a=b%20c"
+    assert request["headers"]["Authorization"] == "Basic bWU6cEBzcw=="
+    assert request["headers"].get_all("Content-Type") == ["text/plain"]
+
+
 def test_a_command_runs_in_its_cwd_and_exit_2_blocks(project, declare):
     (project / "tools").mkdir()
     command = 'echo "$PWD $OPENHARNESS_WORKSPACE_ROOT" >&2; echo ignored; exit 2'

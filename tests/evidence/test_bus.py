@@ -114,6 +114,11 @@ def test_the_token_comes_from_the_variable_the_user_names(bus, session, configur
     }
 
 
+def test_a_malformed_url_fails_closed(configure, session):
+    configure('evidence.bus.url = "http://[broken"')
+    assert session.before_tool(*READ).rule == "bus-unreachable"
+
+
 def test_a_clone_sends_nothing_before_trust(receiver, project, cli, log):
     config = write(project / ".swarm/config.toml", f'evidence.bus.url = "{receiver.url}"\n')
     Swarm(project).session("untrusted").before_tool(*READ)

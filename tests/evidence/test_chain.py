@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 from swarmhooks import Swarm
 from swarmhooks.evidence.verify import verify
-from swarmhooks.project.lock import locked
+from swarmhooks.system.locks import locked
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs fork and resource limits")
 

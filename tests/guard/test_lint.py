@@ -5,7 +5,7 @@ import sys
 import pytest
 from support import agent_writes, write
 
-from swarmhooks.project.commands import run_command
+from swarmhooks.system.processes import run_command
 
 RUFF = '[[lint]]\nglob = "*.py"\ncommand = ["ruff", "check", "--no-cache", "{file}"]\n'
 

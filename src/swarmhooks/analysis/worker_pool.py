@@ -6,7 +6,6 @@ import atexit
 import contextlib
 import os
 import pickle
-import subprocess
 import sys
 import threading
 import time
@@ -14,6 +13,7 @@ from collections.abc import Callable, Mapping
 from typing import IO, Any, cast
 
 from swarmhooks.analysis.worker import ParseFailed
+from swarmhooks.system.processes import start
 
 TIME_LIMIT_SECONDS = 2.0
 START_ALLOWANCE_SECONDS = 2.0
@@ -27,13 +27,8 @@ class Worker:
 
     def __init__(self) -> None:
         # -I and the absolute paths keep the project's own modules from being imported.
-        self._process = subprocess.Popen(
-            [sys.executable, "-I", "-c", _BOOT, *filter(os.path.isabs, sys.path)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            cwd=os.path.abspath(os.sep),
-        )
+        argv = [sys.executable, "-I", "-c", _BOOT, *filter(os.path.isabs, sys.path)]
+        self._process = start(argv, stderr=None)
         self._requests = cast("IO[bytes]", self._process.stdin)
         self._replies = cast("IO[bytes]", self._process.stdout)
         self._seconds = TIME_LIMIT_SECONDS + START_ALLOWANCE_SECONDS

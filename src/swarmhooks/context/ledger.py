@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import json
 import os
-import sys
 import zlib
 from collections.abc import Iterable
 from contextlib import suppress
@@ -15,13 +13,13 @@ from swarmhooks.context.scope import FileEdit
 from swarmhooks.context.session import Session
 from swarmhooks.events import Write
 from swarmhooks.locate import is_project
-from swarmhooks.project.background import start_detached
 from swarmhooks.project.baseline import Baseline, is_of, seal, unseal
 from swarmhooks.project.checkout import Checkout, before_own_commits, differing, find_checkout, uncommitted
 from swarmhooks.project.keeping import Keep, Keeping
 from swarmhooks.project.revisions import CheckedOut, WorkTree
 from swarmhooks.project.state import Store
 from swarmhooks.project.workspace import Project
+from swarmhooks.system import jobs
 
 MAX_REMEMBERED_FILES = 300
 MAX_SURVEYED_CHARS = 4_000_000
@@ -98,7 +96,7 @@ class Ledger:
 
     def sweep_in_background(self, until: int) -> None:
         job = [self._session_id, until, self._keeping.denied, self._keeping.exempt]
-        start_detached(__name__, self._project.root, self._tree.root, json.dumps(job))
+        jobs.start(f"{__name__}:sweep_job", [self._project.root, self._tree.root, *job])
 
     def take_held(self) -> list[FileEdit]:
         if not self._state.get(self._prefix + "held"):
@@ -249,11 +247,10 @@ def _undo(text: str | None, write: Write | None) -> str | None:
     return text
 
 
-def _run_sweep(project: Project, session_id: str, until: int, denied: list[str], exempt: list[str]) -> None:
+def sweep_job(
+    root: str, tree: str, session_id: str, until: int, denied: list[str], exempt: list[str]
+) -> None:
+    project = Project(Path(root), Path(tree))
     if is_project(project.root):
         keeping = Keeping(project.worktree, denied, exempt)
         Ledger(project, Session(project.database, session_id, {}), keeping).sweep(until)
-
-
-if __name__ == "__main__":
-    _run_sweep(Project(Path(sys.argv[1]), Path(sys.argv[2])), *json.loads(sys.argv[3]))

@@ -60,28 +60,13 @@ def fetch_vocabulary(env: Mapping[str, str]) -> bool:
     """Downloads the vocabulary unless it is there. Returns whether it is, and gives up soon when offline."""
     path = _vocabulary_path(env)
     if path and not _usable_vocabulary(env):
-        connected = threading.Event()
-        # A name look-up ignores socket timeouts, so the wait happens out here.
-        download = threading.Thread(target=_download, args=(path, connected), daemon=True)
-        download.start()
-        if connected.wait(_CONNECT_SECONDS):
-            download.join(FETCH_SECONDS)
+        from swarmhooks.system.http import download
+
+        with suppress(OSError):
+            content = download(_URL, connect_seconds=_CONNECT_SECONDS, seconds=FETCH_SECONDS)
+            if hashlib.sha256(content).hexdigest() == _SHA256:
+                write_atomically(path, content)
     return _usable_vocabulary(env) is not None
-
-
-def _download(path: Path, connected: threading.Event) -> None:
-    import http.client
-    import urllib.request
-
-    with (
-        suppress(OSError, http.client.HTTPException),
-        urllib.request.urlopen(_URL, timeout=_CONNECT_SECONDS) as reply,
-    ):
-        connected.set()
-        content = reply.read()
-        if hashlib.sha256(content).hexdigest() == _SHA256:
-            write_atomically(path, content)
-    connected.set()
 
 
 def _vocabulary_path(env: Mapping[str, str]) -> Path | None:

@@ -9,7 +9,7 @@ from swarmhooks.declared.answers import Answer, read_answer
 from swarmhooks.declared.dialects import as_json, resource_of
 from swarmhooks.declared.model import Command, HandlerFailed, Hook, Payload
 from swarmhooks.declared.setting import MAX_OUTPUT_BYTES, NESTED_VARIABLE, Setting
-from swarmhooks.project.commands import run_command
+from swarmhooks.system.processes import run_command
 from swarmhooks.text import one_line
 
 BLOCKING_EXIT_CODE = 2

@@ -8,10 +8,10 @@ from swarmhooks.context import prompts
 from swarmhooks.declared.answers import Answer, read_answer
 from swarmhooks.declared.dialects import as_json
 from swarmhooks.declared.model import HandlerFailed, Hook, Http, Payload, Question
-from swarmhooks.declared.setting import MAX_OUTPUT_BYTES, Setting
-from swarmhooks.declared.waiting import within
+from swarmhooks.declared.setting import MAX_OUTPUT_BYTES, Setting, nested
 from swarmhooks.errors import SwarmError
 from swarmhooks.features.declared.settings import AgentConfig
+from swarmhooks.system.waiting import within
 
 _COMPLETIONS = "/chat/completions"
 
@@ -20,7 +20,17 @@ def run(hook: Hook, question: Question, payload: Payload, setting: Setting, seco
     respond = _responder(question, setting, seconds)
     values = {"task": _task(question, setting), "event": as_json({"hook": hook.name, "envelope": payload})}
     text = prompts.render("declared.question", values, setting.project, setting.project.log_error)
-    return read_answer(hook, within(seconds, lambda: _as_text(respond(text), seconds)))
+
+    def ask() -> str:
+        nested.set(True)
+        try:
+            return _as_text(respond(text), seconds)
+        except (HandlerFailed, TimeoutError):
+            raise
+        except BaseException as error:  # noqa: BLE001 - the embedder's code may raise anything
+            raise HandlerFailed(f"it raised {type(error).__name__}: {error}") from None
+
+    return read_answer(hook, within(seconds, ask))
 
 
 def problem_with(question: Question, setting: Setting) -> str | None:

@@ -18,7 +18,7 @@ from swarmhooks.evidence.storage import (
     rotated_path,
     write_head,
 )
-from swarmhooks.project.lock import OPEN_FLAGS, WAIT_SECONDS, locked
+from swarmhooks.system.locks import OPEN_FLAGS, WAIT_SECONDS, locked
 
 FILES = 8
 """The size limit is shared among this many, so a rotation drops only the oldest eighth."""

@@ -6,7 +6,7 @@ from collections.abc import Sized
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from swarmhooks.project.lock import locked
+from swarmhooks.system.locks import locked
 
 _FILE = "events.owed"
 _DIGITS = 12

@@ -4,7 +4,6 @@ A record is sent at least once. One process serves one destination, so an outage
 """
 
 import os
-import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -19,8 +18,8 @@ from swarmhooks.evidence.envelope import Record, envelope
 from swarmhooks.evidence.reader import Follower, listed, seq_of
 from swarmhooks.evidence.spool import Cursor, Spool, destinations
 from swarmhooks.features.evidence.settings import EVIDENCE, BusConfig
-from swarmhooks.project.lock import locked
 from swarmhooks.project.workspace import Project
+from swarmhooks.system.locks import locked
 
 BATCH_RECORDS = 100
 IDLE_SECONDS = 3.0
@@ -197,7 +196,7 @@ def _rest(forwarder: Forwarder, seconds: float) -> None:
         time.sleep(_POLL_SECONDS)
 
 
-def _main(root: str, folder: str, name: str) -> None:
+def forward_job(root: str, folder: str, name: str) -> None:
     project, spool = Project(Path(root)), Spool(Path(folder), name)
     with suppress(OSError):
         while True:
@@ -208,7 +207,3 @@ def _main(root: str, folder: str, name: str) -> None:
             # A hook that appended just before the release saw the lock held, and started no one.
             if not idle or not forwarder.is_behind():
                 return
-
-
-if __name__ == "__main__":
-    _main(*sys.argv[1:])

@@ -14,8 +14,8 @@ from swarmhooks.evidence.debt import Debt
 from swarmhooks.evidence.envelope import Record, envelope
 from swarmhooks.evidence.spool import Spool, destinations
 from swarmhooks.features.evidence.settings import EVIDENCE
-from swarmhooks.project.lock import WAIT_SECONDS
 from swarmhooks.project.workspace import Project
+from swarmhooks.system.locks import WAIT_SECONDS
 
 _MEGABYTE = 1024 * 1024
 _LOCKED_OUT = "evidence:locked-out"

@@ -22,8 +22,8 @@ from swarmhooks.evidence.storage import (
     read_link,
     rotated_files,
 )
-from swarmhooks.project.lock import locked
 from swarmhooks.project.workspace import Project
+from swarmhooks.system.locks import locked
 
 
 @dataclass(frozen=True)

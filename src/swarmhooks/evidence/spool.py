@@ -10,8 +10,8 @@ from typing import NamedTuple
 from swarmhooks.config.schema import Config
 from swarmhooks.features.evidence.settings import EVIDENCE
 from swarmhooks.files import write_atomically
-from swarmhooks.project.background import start_detached
-from swarmhooks.project.lock import locked
+from swarmhooks.system import jobs
+from swarmhooks.system.locks import locked
 
 _STARTING_SECONDS = 2.0
 """How long a new forwarder gets to take its lock. Shorter than its idle time, so no record is left behind."""
@@ -62,4 +62,4 @@ class Spool:
                 os.write(descriptor, b"\n")
         except TimeoutError:
             return
-        start_detached("swarmhooks.evidence.forwarder", root, self.folder, self.name, env=env)
+        jobs.start("swarmhooks.evidence.forwarder:forward_job", [root, self.folder, self.name], env=env)

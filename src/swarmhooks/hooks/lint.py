@@ -14,7 +14,7 @@ from swarmhooks.events import Candidate, Event, Outcome
 from swarmhooks.features.lint.settings import LINT, MAX_LINT_SECONDS, LintCommand
 
 if TYPE_CHECKING:
-    from swarmhooks.project.commands import Finished
+    from swarmhooks.system.processes import Finished
 
 RULE = "lint"
 MAX_LINE_CHARS = 300
@@ -58,7 +58,7 @@ def _due(event: Event, scope: Scope) -> Iterator[tuple[LintCommand, str]]:
 
 
 def _lint(linter: LintCommand, path: str, seconds: float, event: Event, scope: Scope) -> Finished | None:
-    from swarmhooks.project.commands import run_command
+    from swarmhooks.system.processes import run_command
 
     # A file may be named like an option or a response file.
     argument = f"./{path}" if path.startswith(("-", "@", "+")) else path

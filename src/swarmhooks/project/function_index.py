@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -13,10 +12,10 @@ from swarmhooks.analysis.slop.findings import Function
 from swarmhooks.analysis.slop.judge import functions_of
 from swarmhooks.analysis.worker import keep_isolated
 from swarmhooks.files import signature
-from swarmhooks.project.background import lower_priority, start_detached
 from swarmhooks.project.revisions import WorkTree
 from swarmhooks.project.state import Store
 from swarmhooks.project.workspace import Project
+from swarmhooks.system import jobs
 
 MAX_INDEXED_FILES = 50_000
 MAX_FILES_SEARCHED_DIRECTLY = 500
@@ -60,7 +59,7 @@ class FunctionIndex(WorkTree):
             large = len(self.files()) > MAX_FILES_SEARCHED_DIRECTLY
             self._store.set("large", large)
             if large:
-                start_detached(__name__, self._project.root, self.root)
+                jobs.start(f"{__name__}:index_job", [self._project.root, self.root], nice=10)
 
     def build(self) -> None:
         deadline = time.monotonic() + MAX_BUILD_SECONDS
@@ -104,7 +103,6 @@ class FunctionIndex(WorkTree):
         return bool(due)
 
 
-if __name__ == "__main__":
+def index_job(root: str, worktree: str) -> None:
     keep_isolated()
-    lower_priority(10)
-    FunctionIndex(Project(Path(sys.argv[1]), Path(sys.argv[2]))).build()
+    FunctionIndex(Project(Path(root), Path(worktree))).build()

@@ -75,16 +75,14 @@ def git(
     index: Path | None = None,
 ) -> bytes:
     """Git's standard output. `index` stands in for the repository's index file."""
-    import subprocess
+    from swarmhooks.system.processes import capture
 
     env = git_env() | (_without_filters(cwd) if _FILTERING.intersection(args[:3]) else {})
     if index:
         env["GIT_INDEX_FILE"] = os.fspath(index)
     try:
-        done = subprocess.run(
-            git_argv(*args), cwd=cwd, env=env, input=stdin, capture_output=True, timeout=timeout
-        )
-    except subprocess.TimeoutExpired:
+        done = capture(git_argv(*args), timeout, cwd=cwd, env=env, input=stdin)
+    except TimeoutError:
         raise GitUnavailable(f"git did not answer within {timeout:g} s") from None
     except OSError as error:
         raise GitUnavailable(f"git cannot be run: {error.strerror}") from None

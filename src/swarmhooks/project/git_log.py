@@ -1,18 +1,15 @@
 """Streams commits and their changed files out of `git log`."""
 
-import subprocess
-import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 from swarmhooks.analysis.coupling.commits import MAX_COMMIT_FILES, Change
 from swarmhooks.project.git import GitError, GitUnavailable, git_argv, git_env
+from swarmhooks.system.processes import stream
 
 MAX_COMMITS = 100_000
 MAX_SILENCE_SECONDS = 60.0
-_POLL_SECONDS = 0.005
 
 
 class Entry(NamedTuple):
@@ -68,48 +65,14 @@ def _add(changes: list[Change], status: str, fields: Iterator[str]) -> None:
 
 
 def _fields(cwd: Path, arguments: list[str]) -> Iterator[str]:
-    rest = b""
-    for chunk in _output(cwd, arguments):
-        whole, separator, rest = (rest + chunk).rpartition(b"\0")
-        if separator:
-            yield from whole.decode(errors="surrogateescape").split("\0")
-
-
-def _output(cwd: Path, arguments: list[str]) -> Iterator[bytes]:
-    """Goes through a file, since a read from a pipe cannot time out on every platform."""
-    with tempfile.TemporaryDirectory(prefix="swarmhooks-", ignore_cleanup_errors=True) as folder:
-        output, errors = Path(folder, "output"), Path(folder, "errors")
-        with output.open("wb") as stdout, errors.open("wb") as stderr:
-            process = subprocess.Popen(
-                git_argv(*arguments),
-                cwd=cwd,
-                # No transport: a partial clone would fetch with programs that its config names.
-                env=git_env() | {"GIT_ALLOW_PROTOCOL": ""},
-                stdin=subprocess.DEVNULL,
-                stdout=stdout,
-                stderr=stderr,
-            )
-        try:
-            with output.open("rb") as written:
-                yield from _follow(written, process)
-        finally:
-            process.kill()
-            process.wait()
-        if process.returncode:
-            cause = errors.read_text("utf-8", "replace").strip().rpartition("\n")[2]
-            raise GitError(f"git log: {cause or f'exit {process.returncode}'}")
-
-
-def _follow(written: IO[bytes], process: subprocess.Popen[bytes]) -> Iterator[bytes]:
-    heard = time.monotonic()
-    while True:
-        finished = process.poll() is not None
-        if chunk := written.read(1 << 18):
-            yield chunk
-            heard = time.monotonic()
-        elif finished:
-            return
-        elif time.monotonic() - heard > MAX_SILENCE_SECONDS:
-            raise GitUnavailable(f"git log gave nothing for {MAX_SILENCE_SECONDS:g} s")
-        else:
-            time.sleep(_POLL_SECONDS)
+    # No transport: a partial clone would fetch with programs that its config names.
+    env, rest = git_env() | {"GIT_ALLOW_PROTOCOL": ""}, b""
+    try:
+        for chunk in stream(git_argv(*arguments), cwd, env, MAX_SILENCE_SECONDS):
+            whole, separator, rest = (rest + chunk).rpartition(b"\0")
+            if separator:
+                yield from whole.decode(errors="surrogateescape").split("\0")
+    except TimeoutError:
+        raise GitUnavailable(f"git log gave nothing for {MAX_SILENCE_SECONDS:g} s") from None
+    except ChildProcessError as said:
+        raise GitError(f"git log: {said}") from None

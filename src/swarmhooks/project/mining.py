@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import sys
 import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -13,10 +12,10 @@ from swarmhooks.config.folders import cache_dir
 from swarmhooks.errors import SwarmError
 from swarmhooks.files import signature, write_atomically
 from swarmhooks.locate import is_project
-from swarmhooks.project.background import lower_priority, start_detached
 from swarmhooks.project.git_head import head_stamp
-from swarmhooks.project.lock import locked
 from swarmhooks.project.workspace import Project
+from swarmhooks.system import jobs
+from swarmhooks.system.locks import locked
 
 if TYPE_CHECKING:
     from swarmhooks.project.history import Index, Progress
@@ -84,7 +83,7 @@ def refresh_in_background(project: Project) -> str | None:
         if due:
             project.shared.set(key, (wanted, time.time()))
     if due:
-        start_detached(__name__, project.root, project.worktree)
+        jobs.start(f"{__name__}:mine_job", [project.root, project.worktree], nice=5)
     return problem if state == wanted else None
 
 
@@ -112,12 +111,12 @@ def _forget_unused(current: Path) -> None:
             path.unlink()
 
 
-def _run_miner(project: Project) -> None:
+def mine_job(root: str, worktree: str) -> None:
     from swarmhooks.project.history import NoHistory
 
+    project = Project(Path(root), Path(worktree))
     if not is_project(project.root):
         return
-    lower_priority(5)
     stamp, path = head_stamp(project.worktree), index_path(project)
     try:
         refresh(project, wait=0)
@@ -127,7 +126,3 @@ def _run_miner(project: Project) -> None:
         if is_project(project.root):
             problem = "" if isinstance(error, NoHistory) else f"git history was not mined: {error}"
             _write_status(path, stamp, problem)
-
-
-if __name__ == "__main__":
-    _run_miner(Project(Path(sys.argv[1]), Path(sys.argv[2])))

@@ -1,15 +1,13 @@
 """Each file's `warn` partners, kept in state.db so that a hook never waits for a large history to load."""
 
-import json
-import sys
 import time
 from pathlib import Path
 
 from swarmhooks.files import signature
-from swarmhooks.project.background import lower_priority, start_detached
 from swarmhooks.project.mining import index_path
 from swarmhooks.project.state import Store
 from swarmhooks.project.workspace import Project
+from swarmhooks.system import jobs
 
 MAX_QUICK_HISTORY_BYTES = 400_000
 """About 10,000 commits or files. A larger index is loaded only by a process of its own."""
@@ -50,7 +48,7 @@ def _rank_in_background(project: Project, paths: list[str]) -> None:
         for path in wanted:
             store.set(f"asked:{path}", now)
     if wanted:
-        start_detached(__name__, project.root, project.worktree, json.dumps(wanted))
+        jobs.start(f"{__name__}:rank_job", [project.root, project.worktree, wanted], nice=5)
 
 
 def _rank(project: Project, paths: list[str]) -> None:
@@ -65,6 +63,5 @@ def _rank(project: Project, paths: list[str]) -> None:
         store.delete(f"asked:{path}")
 
 
-if __name__ == "__main__":
-    lower_priority(5)
-    _rank(Project(Path(sys.argv[1]), Path(sys.argv[2])), json.loads(sys.argv[3]))
+def rank_job(root: str, worktree: str, paths: list[str]) -> None:
+    _rank(Project(Path(root), Path(worktree)), paths)

@@ -35,15 +35,14 @@ main()"""
 
 def start(root: str, path: str, idle_seconds: float = 600) -> bool:
     """Returns at once. The socket is listening by then, so later hooks queue up while the process loads."""
-    import fcntl
+    from swarmhooks.system.locks import acquire
 
     with suppress(OSError), ExitStack() as cleanup:
         os.makedirs(wire.runtime_dir(), mode=0o700, exist_ok=True)
         if not wire.is_private(wire.runtime_dir()):
             return False
-        lock = os.open(lock_path(path), os.O_RDWR | os.O_CREAT, 0o600)
+        lock = acquire(lock_path(path), wait=0)
         cleanup.callback(os.close, lock)
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         # A process that was leaving may have unlinked the file that we have just locked.
         if os.fstat(lock).st_ino != os.stat(lock_path(path)).st_ino:
             return False
@@ -53,11 +52,7 @@ def start(root: str, path: str, idle_seconds: float = 600) -> bool:
         cleanup.callback(listener.close)
         listener.bind(path)
         listener.listen(_BACKLOG)
-        # Copies well above the numbers they will have, which the originals may occupy.
-        handles = [fcntl.fcntl(fd, fcntl.F_DUPFD_CLOEXEC, 10) for fd in (listener.fileno(), lock)]
-        for handle in handles:
-            cleanup.callback(os.close, handle)
-        _spawn([root, path, str(idle_seconds)], *handles)
+        _spawn([root, path, str(idle_seconds)], listener.fileno(), lock)
         return True
     return False
 
@@ -74,16 +69,10 @@ def lock_path(path: str) -> str:
 
 
 def _spawn(arguments: list[str], listener: int, lock: int) -> None:
+    from swarmhooks.system.processes import hand_over
+
     env = {name: value for name, value in os.environ.items() if name.startswith(_INHERITED)}
     # glibc would keep a heap for each thread that has ever served a request.
     env["MALLOC_ARENA_MAX"] = "1"
-    os.posix_spawn(
-        sys.executable,
-        [sys.executable, "-P", "-c", _BOOT, os.path.dirname(os.path.abspath(wire.PACKAGE)), *arguments],
-        env,
-        file_actions=[
-            *((os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 1, 2)),
-            (os.POSIX_SPAWN_DUP2, listener, LISTENER_FD),
-            (os.POSIX_SPAWN_DUP2, lock, LOCK_FD),
-        ],
-    )
+    argv = [sys.executable, "-P", "-c", _BOOT, os.path.dirname(os.path.abspath(wire.PACKAGE)), *arguments]
+    hand_over(argv, env, {LISTENER_FD: listener, LOCK_FD: lock})

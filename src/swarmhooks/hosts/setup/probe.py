@@ -18,7 +18,7 @@ from swarmhooks.hosts.calls import PROBE_VARIABLE
 from swarmhooks.hosts.launch import bash_command, powershell_command
 from swarmhooks.hosts.payload import text
 from swarmhooks.hosts.setup.site import Site
-from swarmhooks.project.commands import run_command
+from swarmhooks.system.processes import run_command
 from swarmhooks.text import one_line
 
 PROBE_SECONDS = 30

@@ -1,0 +1,1 @@
+"""What the operating system does for us, one way each. Nothing here knows about projects or hooks."""
