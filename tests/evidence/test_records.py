@@ -10,7 +10,7 @@ from support import write
 from swarmhooks import Swarm
 from swarmhooks.evidence.envelope import NORMALISED_FIELDS
 from swarmhooks.evidence.storage import MAX_LINE_BYTES
-from swarmhooks.hosts.adapter import HOSTS
+from swarmhooks.hosts.registry import HOSTS
 
 TOKEN = "ghp_" + "a1B2" * 9
 PLAN = """# Plan

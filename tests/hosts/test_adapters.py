@@ -8,7 +8,8 @@ import pytest
 from support import write
 
 from swarmhooks.events import Kind, Outcome, Write
-from swarmhooks.hosts.adapter import Call, load_adapter
+from swarmhooks.hosts.adapter import Call
+from swarmhooks.hosts.registry import load_adapter
 from swarmhooks.hosts.transcript import TAIL_BYTES
 from swarmhooks.project.workspace import open_project
 

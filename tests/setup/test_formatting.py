@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from swarmhooks.hosts.setup.wiring import WIRINGS
+from swarmhooks.hosts.registry import wirings
+from swarmhooks.hosts.setup.formats import format_of
 
-GEMINI = WIRINGS["gemini"].format
+GEMINI = format_of(wirings()["gemini"])
 words = st.text(st.sampled_from('ab/*"\\{}[],: é\n'), max_size=6)
 values = st.recursive(
     st.none() | st.integers() | words,
@@ -23,9 +24,9 @@ gaps = st.lists(st.sampled_from(["", "", " ", "\n", "\n\t", "\r\n  ", " // c,}\n
 
 
 def round_trip(text):
-    wired = GEMINI.add("gemini", "project", text)
+    wired = GEMINI.add("project", text)
     assert GEMINI.holds_ours(wired)
-    assert GEMINI.add("gemini", "project", wired) == wired
+    assert GEMINI.add("project", wired) == wired
     assert GEMINI.remove(wired, GEMINI.empties(text)) == text
     return wired
 
@@ -60,5 +61,5 @@ def test_a_comment_stays_on_its_line():
 
 
 def test_a_comment_added_since_survives_uninstalling():
-    wired = GEMINI.add("gemini", "project", None).replace('"hooks": {', '"hooks": { // mine', 1)
+    wired = GEMINI.add("project", None).replace('"hooks": {', '"hooks": { // mine', 1)
     assert "// mine" in GEMINI.remove(wired, {})

@@ -3,32 +3,25 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator
+from functools import cache
 
 from swarmhooks.analysis.finding import Finding
 from swarmhooks.analysis.shell.credentials import holds_credentials
 from swarmhooks.analysis.shell.script import Access
 from swarmhooks.calls.site import Site
 from swarmhooks.config.folders import config_dir, home_dir, state_dir
+from swarmhooks.hosts.registry import all_capabilities, wirings
 
-# Our own settings, and those through which each host calls us, in a project or a home folder.
-_SETTINGS_PATHS = """
-    .swarm/config.toml .swarm/hooks .swarm/prompts
-    .claude/settings.json .claude/settings.local.json
-    .codex/hooks.json .codex/config.toml
-    .github/hooks .copilot/hooks .copilot/config.json .copilot/settings.json
-    .github/copilot/settings.json .github/copilot/settings.local.json
-    .gemini/settings.json
-    .opencode/plugin .opencode/plugins .opencode/opencode-swarm.json opencode.json opencode.jsonc
-    opencode/plugin opencode/plugins opencode/opencode-swarm.json
-    .openharness/hooks
-""".split()
-_SETTINGS = re.compile(rf"/(?:{'|'.join(map(re.escape, _SETTINGS_PATHS))})(?:/|$)", re.I)
+_OWN_SETTINGS = ".swarm/config.toml .swarm/hooks .swarm/prompts"
 _SETTINGS_SUFFIXES = (".json", ".jsonc", ".toml")
-_SETTINGS_FOLDERS = re.compile(r"/\.(?:swarm|claude|codex|github|copilot|gemini|opencode|openharness)$", re.I)
-_HOST_HOMES = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME")
-_HOST_FILES = ("settings.json", "hooks.json", "config.toml", "config.json", "hooks")
+_IN_HOST_HOME = ("settings.json", "hooks.json", "config.toml", "config.json", "hooks")
+
+
+@cache
+def _settings() -> list[str]:
+    """Ours, and those through which each host calls us."""
+    return " ".join([_OWN_SETTINGS, *(host.guarded for host in all_capabilities())]).split()
 
 
 def check(access: Access, path: str, site: Site, *, by_shell: bool) -> Iterator[Finding]:
@@ -42,12 +35,15 @@ def check(access: Access, path: str, site: Site, *, by_shell: bool) -> Iterator[
         yield Finding("global-git-config", "deny", place)
     if _within(path, state_dir(site.env).as_posix()):
         yield Finding("self-approval", "deny", place)
-    host_files = [
-        f"{site.env[name]}/{file}" for name in _HOST_HOMES if site.env.get(name) for file in _HOST_FILES
-    ]
+    # A variable that names a host's own folder can put its settings under any name.
+    folders = (wiring.user_folder for wiring in wirings().values() if wiring.user_folder)
+    homes = [site.env[variable] for variable, _, below in folders if not below and site.env.get(variable)]
+    host_files = [f"{home}/{file}" for home in homes for file in _IN_HOST_HOME]
+    folded = f"{path.lower()}/"
+    holders = tuple(f"/{name.split('/')[0]}/" for name in _settings() if name.startswith("."))
     if (
-        _SETTINGS.search(path)
-        or (access.tree and _SETTINGS_FOLDERS.search(path))
+        any(f"/{name}/" in folded for name in _settings())
+        or (access.tree and folded.endswith(holders))
         or any(_within(path, folder) for folder in (config_dir(site.env).as_posix(), *host_files))
         or _is_linked_from_settings(path, host_files, site)
     ):
@@ -59,11 +55,9 @@ def _is_linked_from_settings(path: str, host_files: list[str], site: Site) -> bo
     if not path.lower().endswith(_SETTINGS_SUFFIXES):
         return False
     own = config_dir(site.env)
-    places = [f"{folder}/{name}" for folder in (*site.roots, home_dir(site.env)) for name in _SETTINGS_PATHS]
+    places = [f"{folder}/{name}" for folder in (*site.roots, home_dir(site.env)) for name in _settings()]
     places += [*host_files, f"{own}/config.toml"]
-    places += [
-        f"{own.parent}/opencode/{name}" for name in ("opencode.json", "opencode.jsonc", "opencode-swarm.json")
-    ]
+    places += [f"{own.parent}/{name}" for name in _settings() if name[0] != "." and "/" in name]
     targets = (os.path.realpath(place).replace("\\", "/") for place in places if os.path.exists(place))
     return any(_within(path, target) for target in targets)
 

@@ -1,36 +1,31 @@
-"""What each host, and common agent code, calls its tools and their arguments.
+"""What agents commonly call their tools and their arguments. A host's module has the names that are its own.
 
 Names are compared folded: lower case, without `_` and `-`.
 """
 
 import re
+from collections.abc import Mapping
+from functools import cache
 from typing import Literal
+
+from swarmhooks.hosts.registry import all_capabilities
 
 Family = Literal["write", "edit", "delete", "move", "read", "search", "glob", "shell", "delegate", "other"]
 
-_NAMES: dict[Family, str] = {
+_COMMON: dict[Family, str] = {
     "write": "write write_file write_to_file write_text_file file_write create create_file save_file",
-    "edit": """edit edit_file edit_files multi_edit replace replace_in_file str_replace search_replace
-        str_replace_editor str_replace_based_edit_tool text_editor insert_edit_into_file append_file
-        replace_string_in_file multi_replace_string_in_file notebook_edit edit_notebook_file
-        apply_patch patch apply_diff""",
+    "edit": """edit edit_file edit_files replace replace_in_file str_replace search_replace str_replace_editor
+        str_replace_based_edit_tool text_editor append_file apply_patch patch apply_diff""",
     "delete": "delete_file remove_file file_delete",
     "move": "move_file rename_file",
-    "read": """read read_file read_text_file read_many_files read_multiple_files file_read view view_file
-        view_image open_file notebook_read ls list list_dir list_directory list_files""",
-    "search": "grep rg grep_search grep_files search_file_content search_files",
-    "glob": "glob file_search find_files",
-    "shell": """bash sh shell local_shell powershell pwsh terminal exec exec_command execute execute_command
-        shell_command run_command run_shell run_shell_command run_terminal_cmd run_in_terminal
-        run_terminal_command monitor write_bash write_powershell write_stdin start_process""",
-    "delegate": """task agent subagent delegate spawn_agent collaborationspawn_agent invoke_agent
-        delegate_to_agent run_subagent""",
-    "other": """todo_write todo_read write_todos update_todo manage_todo_list update_plan report_intent
-        complete_task task_complete task_create task_update task_get task_list task_output task_stop
-        ask_user ask_user_question question request_user_input enter_plan_mode exit_plan_mode
-        skill activate_skill tool_search web_fetch fetch_webpage web_search google_web_search lsp sql
-        semantic_search get_errors read_bash stop_bash read_powershell stop_powershell bash_output
-        kill_shell read_agent wait_agent close_agent send_input send_message save_memory update_topic""",
+    "read": """read read_file read_text_file read_multiple_files file_read view view_file open_file ls list
+        list_dir list_directory list_files""",
+    "search": "grep rg grep_search search_files",
+    "glob": "glob find_files",
+    "shell": """bash sh shell powershell pwsh terminal exec execute execute_command run_command run_shell
+        run_shell_command run_terminal_cmd run_terminal_command start_process""",
+    "delegate": "task agent subagent delegate",
+    "other": "todo_write ask_user skill web_fetch web_search",
 }
 
 PATH = ("filepath", "path", "absolutepath", "notebookpath", "targetfile", "filename", "file", "uri")
@@ -54,7 +49,18 @@ def fold(name: str) -> str:
     return name.lower().replace("_", "").replace("-", "")
 
 
-_FAMILIES = {fold(name): family for family, names in _NAMES.items() for name in names.split()}
+def _by_name(table: Mapping[Family, str]) -> dict[str, Family]:
+    return {fold(name): family for family, names in table.items() for name in names.split()}
+
+
+@cache
+def _of_every_host() -> dict[str, Family]:
+    hosts = all_capabilities()
+    own = {name: family for host in hosts for name, family in _by_name(host.tools).items()} | _FAMILIES
+    return {fold(host.tool_prefix) + name: family for host in hosts for name, family in own.items()}
+
+
+_FAMILIES = _by_name(_COMMON)
 # After a server's name these as often mean a query or an alert.
 _AMBIGUOUS = ("execute", "monitor")
 _MAX_WORDS = 4
@@ -65,10 +71,9 @@ def family_of(name: str) -> Family | None:
 
     Hosts put the server's name first, joined by `__`, `_`, `-` or `/`, so only a name's end tells.
     """
-    if family := _FAMILIES.get(fold(name.removeprefix("copilot_"))):
+    if family := _FAMILIES.get(fold(name)) or _of_every_host().get(fold(name)):
         return family
     words = re.split(r"[_/.:-]+", name[-100:].lower())[-_MAX_WORDS:]
     endings = ("".join(words[start:]) for start in range(len(words)))
-    return (
-        "shell" if any(_FAMILIES.get(end) == "shell" and end not in _AMBIGUOUS for end in endings) else None
-    )
+    families = (_of_every_host().get(end) for end in endings if end not in _AMBIGUOUS)
+    return "shell" if "shell" in families else None

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from swarmhooks.cli.common import RootOption, show
+from swarmhooks.hosts.registry import wirings
 from swarmhooks.hosts.setup.bundles import BUNDLES, write_bundle
-from swarmhooks.hosts.setup.wiring import WIRINGS
 
 
 def command(
@@ -20,6 +20,6 @@ def command(
     show(f"Wrote the {host} plugin to {folder}. Install it with:")
     for line in commands:
         show(f"  {line}")
-    if WIRINGS[host].trust_covers_user_hooks:
-        show(WIRINGS[host].trust_step)
+    if wirings()[host].trust_covers_user_hooks:
+        show(wirings()[host].trust_step)
     show("It needs the swarmhooks command, and acts only in projects that have a .swarm/.")

@@ -17,8 +17,8 @@ from swarmhooks.evidence.contract_search import DOCUMENTS, LOCK_FILE, SIGNATURE_
 from swarmhooks.evidence.envelope import published_types
 from swarmhooks.features.evidence.settings import EVIDENCE
 from swarmhooks.files import write_atomically
-from swarmhooks.hosts.adapter import load_adapter
 from swarmhooks.hosts.manifest import manifest_of
+from swarmhooks.hosts.registry import load_adapter
 from swarmhooks.project.workspace import Project
 
 _DEFAULT_HOOKS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse")

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from swarmhooks.cli.common import RootOption
-from swarmhooks.hosts.adapter import HOSTS
+from swarmhooks.hosts.registry import HOSTS
 from swarmhooks.service import client
 
 

@@ -13,11 +13,11 @@ from swarmhooks.cli.wiring import DryRunOption, UserOption, for_each_site
 from swarmhooks.config.folders import home_dir
 from swarmhooks.context.tokens import fetch_vocabulary
 from swarmhooks.errors import SwarmError
+from swarmhooks.hosts.registry import wirings
 from swarmhooks.hosts.setup import checks
 from swarmhooks.hosts.setup.finding import Finding
 from swarmhooks.hosts.setup.scaffold import choose_plan, merge_lessons_by_union, record_plan
-from swarmhooks.hosts.setup.site import Site, all_sites
-from swarmhooks.hosts.setup.wiring import WIRINGS, wiring_for
+from swarmhooks.hosts.setup.site import Site, all_sites, in_use, wiring_for
 from swarmhooks.locate import is_project
 from swarmhooks.project.knowledge.index import open_index
 from swarmhooks.project.workspace import Project
@@ -25,7 +25,7 @@ from swarmhooks.project.workspace import Project
 HostsOption = Annotated[
     list[str] | None,
     typer.Option(
-        "--host", metavar="HOST", help=f"{', '.join(WIRINGS)}. Can be repeated. Default: the hosts in use."
+        "--host", metavar="HOST", help=f"{', '.join(wirings())}. Can be repeated. Default: the hosts in use."
     ),
 ]
 PlanOption = Annotated[
@@ -49,7 +49,7 @@ def command(
     else:
         show("Hooks act only in projects that have a .swarm/: run `swarmhooks init --user` in each.")
     if not sites:
-        show(f"Found no host in use. Name one with --host: {', '.join(WIRINGS)}.")
+        show(f"Found no host in use. Name one with --host: {', '.join(wirings())}.")
     try:
         for_each_site(sites, lambda site: _wire(site, dry_run))
     finally:
@@ -63,7 +63,7 @@ def command(
 def _sites(hosts: list[str], root: Path | None) -> list[Site]:
     if hosts:
         return [Site(wiring_for(host), root, os.environ) for host in dict.fromkeys(hosts)]
-    sites = [site for site in all_sites(root, os.environ) if site.wiring.in_use(root, os.environ)]
+    sites = [site for site in all_sites(root, os.environ) if in_use(site.wiring, root, os.environ)]
     return [site for site in sites if not (root and _wired_for_user(site))]
 
 

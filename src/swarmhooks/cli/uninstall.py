@@ -7,8 +7,7 @@ import typer
 
 from swarmhooks.cli.common import RootOption, any_project, show
 from swarmhooks.cli.wiring import DryRunOption, UserOption, for_each_site
-from swarmhooks.hosts.setup.site import Site, all_sites
-from swarmhooks.hosts.setup.wiring import wiring_for
+from swarmhooks.hosts.setup.site import Site, all_sites, wiring_for
 
 
 def command(

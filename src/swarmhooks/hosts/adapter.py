@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import importlib
 import json
 from collections.abc import Mapping
+from dataclasses import field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Protocol, cast
+from typing import TYPE_CHECKING, Any, Protocol
 
-from swarmhooks.errors import SwarmError
 from swarmhooks.events import Channel, Event, Kind, Outcome
 from swarmhooks.values import light_dataclass
 
 if TYPE_CHECKING:
+    from swarmhooks.analysis.tool_names import Family
+    from swarmhooks.hosts.wiring import Wiring
     from swarmhooks.project.workspace import Project
-
-HOSTS = ("opencode", "claude-code", "codex", "copilot", "gemini", "open-agent-harness", "agenthook")
 
 
 @light_dataclass
@@ -47,11 +46,16 @@ class Capabilities:
     rewrites: frozenset[str] = frozenset()
     """The parts of `Outcome.rewrite` that the host applies."""
     project_variable: str | None = None
-    """The environment variable that holds the folder the session started in."""
+    """The variable, named *_PROJECT_DIR, that holds the folder the session started in."""
     cwd_wanders: bool = False
     """The payload's `cwd` follows the agent, so it may leave the session's project."""
     guest: tuple[str, str] | None = None
     """(payload field, host): another host runs this one's config too, and that field gives it away."""
+    tools: Mapping[Family, str] = field(default_factory=dict)
+    """Its tools, beyond the common names. They are known from any host, and in the Python API."""
+    tool_prefix: str = ""
+    guarded: str = ""
+    """The files and folders through which it calls us, in a project or a home or config folder."""
 
     @cached_property
     def kinds(self) -> frozenset[Kind]:
@@ -109,6 +113,7 @@ class Adapter(Protocol):
     """Implemented by a module. On a payload it cannot read it raises, and the dispatcher reports that."""
 
     CAPABILITIES: Capabilities
+    WIRING: Wiring | None
 
     def event_name(self, payload: Mapping[str, Any], given: str | None) -> str | None:
         """The event as `CAPABILITIES` spells it. `given` is the command's EVENT argument."""
@@ -118,9 +123,3 @@ class Adapter(Protocol):
 
     def deny(self, reason: str) -> Reply:
         """Stops a tool call whose payload could not be read."""
-
-
-def load_adapter(host: str) -> Adapter:
-    if host not in HOSTS:
-        raise SwarmError(f"Unknown host {host!r}. Choose from: {', '.join(HOSTS)}.")
-    return cast(Adapter, importlib.import_module(f"swarmhooks.hosts.{host.replace('-', '_')}"))

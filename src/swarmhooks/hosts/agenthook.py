@@ -56,6 +56,7 @@ CAPABILITIES = Capabilities(
     inferred=frozenset({Kind.SUBAGENT_STOP}),
     blocks=frozenset({Kind.BEFORE_TOOL, Kind.PROMPT}),
 )
+WIRING = None
 
 
 def event_name(payload: Fields, given: str | None) -> str | None:

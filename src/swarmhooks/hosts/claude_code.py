@@ -10,6 +10,7 @@ from swarmhooks.hosts.adapter import Call, Capabilities, Reply, Route, Run
 from swarmhooks.hosts.command_hooks import SILENT
 from swarmhooks.hosts.payload import count, output_text, section, text
 from swarmhooks.hosts.transcript import Tail
+from swarmhooks.hosts.wiring import Bundle, Wiring, marketplace
 
 # Longer context is replaced by a file path and a preview.
 _CONTEXT = Channel(max_chars=9900)
@@ -37,6 +38,32 @@ CAPABILITIES = Capabilities(
     cwd_wanders=True,
     blocks=protocol.BLOCKABLE,
     guest=("timestamp", "copilot"),
+    tools={
+        "edit": "multi_edit notebook_edit",
+        "read": "notebook_read",
+        "shell": "monitor",
+        "other": """task_create task_update task_get task_list task_output task_stop ask_user_question
+            enter_plan_mode exit_plan_mode tool_search bash_output kill_shell send_message""",
+    },
+    guarded=".claude/settings.json .claude/settings.local.json",
+)
+WIRING = Wiring(
+    CAPABILITIES.name,
+    ".claude",
+    "settings.json",
+    signs=(".claude", "CLAUDE.md"),
+    user_folder=("CLAUDE_CONFIG_DIR", ".claude", ""),
+    executable="claude",
+    project_top=("", "${CLAUDE_PROJECT_DIR:-.}"),
+    trust_step="Trust the folder when Claude Code asks.",
+    root_only=True,
+    local_file="settings.local.json",
+    bundle=Bundle(
+        ".claude-plugin/plugin.json",
+        "hooks/hooks.json",
+        ("claude plugin marketplace add {folder}", "claude plugin install swarmhooks@swarmhooks"),
+        other_files={".claude-plugin/marketplace.json": marketplace("./", owner={"name": "swarmhooks"})},
+    ),
 )
 
 event_name = protocol.event_name

@@ -8,6 +8,7 @@ from swarmhooks.hosts import command_hooks as protocol
 from swarmhooks.hosts.adapter import Call, Capabilities, Reply, Run
 from swarmhooks.hosts.payload import count, output_text, section, text
 from swarmhooks.hosts.transcript import Tail
+from swarmhooks.hosts.wiring import TIMEOUT_SECONDS, Bundle, Wiring, group, marketplace
 
 # Longer context loses its middle.
 _CONTEXT = Channel(max_chars=9900, can_ask=False)
@@ -31,6 +32,38 @@ CAPABILITIES = Capabilities(
     ignored=frozenset({"Interrupt", "PermissionRequest"}),
     cwd_wanders=True,
     blocks=protocol.BLOCKABLE,
+    tools={
+        "read": "view_image",
+        "search": "grep_files",
+        "shell": "local_shell exec_command shell_command write_stdin",
+        "delegate": "spawn_agent collaborationspawn_agent",
+        "other": "update_plan request_user_input wait_agent close_agent send_input",
+    },
+    guarded=".codex/hooks.json .codex/config.toml",
+)
+# Hooks run where the session started, which may be below the project. A .swarm/ there may be another tool's.
+_AT_TOP = " || ".join(f'[ -e "$d/{name}" ]' for name in (".git", ".codex/hooks.json", ".venv/bin/swarmhooks"))
+WIRING = Wiring(
+    CAPABILITIES.name,
+    ".codex",
+    "hooks.json",
+    signs=(".codex",),
+    user_folder=("CODEX_HOME", ".codex", ""),
+    executable="codex",
+    # It shows an error in every session if this event asks for longer.
+    entry=lambda launch, event: group(launch, event, timeout=3 if event == "SessionEnd" else TIMEOUT_SECONDS),
+    project_top=(f'd=$PWD; until [ -z "$d" ] || {_AT_TOP}; do d=${{d%/*}}; done; ', "$d"),
+    any_shell=True,
+    trust_step="Start codex, trust the folder, then trust the hooks under /hooks. "
+    "Until then it skips them without a word.",
+    trust_covers_user_hooks=True,
+    bundle=Bundle(
+        ".codex-plugin/plugin.json",
+        "hooks.json",
+        ("codex plugin marketplace add {folder}", "codex plugin add swarmhooks@swarmhooks"),
+        manifest={"hooks": "./hooks.json"},
+        other_files={".agents/plugins/marketplace.json": marketplace({"source": "local", "path": "./"})},
+    ),
 )
 
 event_name = protocol.event_name

@@ -14,6 +14,7 @@ from swarmhooks.hosts.adapter import Call, Capabilities, Reply, Route, Run
 from swarmhooks.hosts.command_hooks import SILENT
 from swarmhooks.hosts.payload import count, first, output_text, section, text
 from swarmhooks.hosts.transcript import Tail
+from swarmhooks.hosts.wiring import TIMEOUT_SECONDS, Bundle, Wiring, marketplace
 
 # Context on a tool's result is cut at 10,240 characters, without notice.
 _TOOL_CONTEXT = Channel(max_chars=10_000)
@@ -49,6 +50,43 @@ CAPABILITIES = Capabilities(
     inferred=frozenset({Kind.COMPACTED}),
     blocks=frozenset({Kind.BEFORE_TOOL, Kind.AFTER_TOOL}),
     project_variable="COPILOT_PROJECT_DIR",
+    tools={
+        "edit": """insert_edit_into_file replace_string_in_file multi_replace_string_in_file
+            edit_notebook_file""",
+        "glob": "file_search",
+        "shell": "run_in_terminal write_bash write_powershell",
+        "delegate": "run_subagent",
+        "other": """update_todo manage_todo_list report_intent task_complete fetch_webpage sql semantic_search
+            get_errors read_bash stop_bash read_powershell stop_powershell read_agent""",
+    },
+    tool_prefix="copilot_",
+    guarded=""".github/hooks .github/copilot/settings.json .github/copilot/settings.local.json
+        .copilot/hooks .copilot/config.json .copilot/settings.json""",
+)
+WIRING = Wiring(
+    CAPABILITIES.name,
+    ".github",
+    "hooks/swarmhooks.json",
+    signs=(".github/copilot-instructions.md", ".github/hooks", ".github/agents", ".github/prompts"),
+    user_folder=("COPILOT_HOME", ".copilot", ""),
+    executable="copilot",
+    entry=lambda launch, event: {
+        "type": "command",
+        "bash": launch.bash(event),
+        "powershell": launch.powershell(event),
+        "timeoutSec": TIMEOUT_SECONDS,
+    },
+    required={"version": 1},
+    project_top=("", "${COPILOT_PROJECT_DIR:-.}"),
+    trust_step="Trust the folder when Copilot asks, or pass --trust-folder. "
+    "Until then it skips the hooks without a word.",
+    bundle=Bundle(
+        "plugin.json",
+        "hooks.json",
+        ("copilot plugin marketplace add {folder}", "copilot plugin install swarmhooks@swarmhooks"),
+        manifest={"hooks": "hooks.json"},
+        other_files={".github/plugin/marketplace.json": marketplace("./", owner={"name": "swarmhooks"})},
+    ),
 )
 
 

@@ -12,8 +12,9 @@ from swarmhooks.context import prompts
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import Event, Kind, Outcome
 from swarmhooks.hosts import calls, payload
-from swarmhooks.hosts.adapter import Adapter, Call, Capabilities, Reply, load_adapter
+from swarmhooks.hosts.adapter import Adapter, Call, Capabilities, Reply
 from swarmhooks.hosts.once import run_once
+from swarmhooks.hosts.registry import load_adapter
 from swarmhooks.project.workspace import Project, open_project
 from swarmhooks.text import one_line
 
@@ -138,7 +139,7 @@ class _Exchange:
     def _find_project(self, host: Capabilities, fields: Mapping[str, Any]) -> Project | None:
         """A session keeps its project, and its rules, wherever the agent goes, except into a worktree."""
         here = self._agent_directory(fields)
-        start = self.env.get(host.project_variable or "") or self.cwd
+        start = self.env.get("SWARMHOOKS_PROJECT_DIR", self.env.get(host.project_variable or "")) or self.cwd
         project = open_project(here)
         if here == start or (project and (not host.cwd_wanders or _is_linked_worktree(project))):
             return project

@@ -4,6 +4,7 @@ import re
 import zlib
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from swarmhooks.analysis.scrubbing import scrub
@@ -13,6 +14,7 @@ from swarmhooks.hosts import command_hooks as protocol
 from swarmhooks.hosts.adapter import Call, Capabilities, Reply, Route, Run
 from swarmhooks.hosts.payload import count, objects, output_text, parse, section, text
 from swarmhooks.hosts.transcript import Tail
+from swarmhooks.hosts.wiring import TIMEOUT_SECONDS, Bundle, Wiring, group
 
 CONTEXT_WINDOW = 1_048_576
 REMEMBERED = 32
@@ -49,6 +51,27 @@ CAPABILITIES = Capabilities(
     inferred=frozenset({Kind.COMPACTED, Kind.SUBAGENT_START, Kind.SUBAGENT_STOP}),
     blocks=protocol.BLOCKABLE | {Kind.SYSTEM_TRANSFORM},
     project_variable="GEMINI_PROJECT_DIR",
+    tools={
+        "read": "read_many_files",
+        "search": "search_file_content",
+        "delegate": "invoke_agent delegate_to_agent",
+        "other": "write_todos complete_task activate_skill google_web_search save_memory update_topic",
+    },
+    guarded=".gemini/settings.json",
+)
+WIRING = Wiring(
+    CAPABILITIES.name,
+    ".gemini",
+    "settings.json",
+    signs=(".gemini", "GEMINI.md"),
+    user_folder=("GEMINI_CLI_HOME", "", ".gemini"),
+    executable="gemini",
+    entry=partial(group, name="swarmhooks", timeout=TIMEOUT_SECONDS * 1000),
+    comments=True,
+    off_switch=(("hooksConfig", "enabled"), False),
+    trust_step="Trust the folder when Gemini CLI asks. With --skip-trust it skips the hooks.",
+    root_only=True,
+    bundle=Bundle("gemini-extension.json", "hooks/hooks.json", ("gemini extensions install {folder}",)),
 )
 
 event_name = protocol.event_name

@@ -8,9 +8,10 @@ import re
 import shlex
 import sysconfig
 from contextlib import suppress
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
-from swarmhooks.hosts.adapter import HOSTS
+from swarmhooks.hosts.registry import HOSTS, wirings
+from swarmhooks.hosts.wiring import Wiring
 
 Reach = Literal["project", "user", "plugin"]
 """Only a project's own config looks in its .venv. From anywhere else, that would run a clone's code."""
@@ -24,34 +25,42 @@ _VARYING = re.compile(
 )
 # A git worktree seldom has a .venv of its own.
 _MAIN_CHECKOUT = 'PATH="$PATH:$(git rev-parse --git-common-dir 2>/dev/null)/../.venv/bin"; '
-_PROJECT_VARIABLE = {"claude-code": "CLAUDE_PROJECT_DIR", "copilot": "COPILOT_PROJECT_DIR"}
 
 
-def bash_command(host: str, event: str | None = None, *, reach: Reach = "project") -> str:
-    words = shlex.join([host, event] if event else [host])
-    further = _MAIN_CHECKOUT if reach == "project" else ""
-    # swarmhooks-hook is `swarmhooks hook` without the start-up cost of an installer's wrapper.
-    command = (
-        f"{_search_path(host, reach)}if command -v swarmhooks-hook >/dev/null; then swarmhooks-hook {words}; "
-        f'else {further}swarmhooks hook {words}; fi || echo "{_WARNING}" >&2'
-    )
-    # Codex runs it in the user's own shell, which need not be a POSIX one.
-    return f"sh -c {shlex.quote(command)}" if host == "codex" else command
+class Commands(NamedTuple):
+    wiring: Wiring
+    reach: Reach
 
+    @property
+    def user_install(self) -> str | None:
+        return sysconfig.get_path("scripts") if self.reach == "user" else None
 
-def powershell_command(host: str, event: str | None = None, *, reach: Reach = "project") -> str:
-    words = f"{host} {event}" if event else host
-    places = {
-        "project": [".venv/Scripts/swarmhooks.exe", ".venv/bin/swarmhooks"],
-        "user": [sysconfig.get_path("scripts") + "/swarmhooks"],
-        "plugin": [],
-    }[reach]
-    names = ",".join("'" + name.replace("'", "''") + "'" for name in ["swarmhooks", *places])
-    return (
-        f"$swarmhooks = Get-Command {names} -CommandType Application -ErrorAction Ignore "
-        f"| Select-Object -First 1; if ($swarmhooks) {{ & $swarmhooks hook {words} }} "
-        f"else {{ [Console]::Error.WriteLine('{_WARNING}') }}; exit 0"
-    )
+    def bash(self, event: str | None = None) -> str:
+        words = shlex.join([self.wiring.host, event] if event else [self.wiring.host])
+        path, further = f'PATH="$PATH":{shlex.quote(self.user_install)}; ' if self.user_install else "", ""
+        if self.reach == "project":
+            climb, top = self.wiring.project_top
+            path, further = f'{climb}PATH="$PATH:{top}/.venv/bin"; ', _MAIN_CHECKOUT
+        # swarmhooks-hook is `swarmhooks hook` without the start-up cost of an installer's wrapper.
+        command = (
+            f"{path}if command -v swarmhooks-hook >/dev/null; then swarmhooks-hook {words}; "
+            f'else {further}swarmhooks hook {words}; fi || echo "{_WARNING}" >&2'
+        )
+        return f"sh -c {shlex.quote(command)}" if self.wiring.any_shell else command
+
+    def powershell(self, event: str | None = None) -> str:
+        words = f"{self.wiring.host} {event}" if event else self.wiring.host
+        places = {
+            "project": [".venv/Scripts/swarmhooks.exe", ".venv/bin/swarmhooks"],
+            "user": [f"{self.user_install}/swarmhooks"],
+            "plugin": [],
+        }[self.reach]
+        names = ",".join("'" + name.replace("'", "''") + "'" for name in ["swarmhooks", *places])
+        return (
+            f"$swarmhooks = Get-Command {names} -CommandType Application -ErrorAction Ignore "
+            f"| Select-Object -First 1; if ($swarmhooks) {{ & $swarmhooks hook {words} }} "
+            f"else {{ [Console]::Error.WriteLine('{_WARNING}') }}; exit 0"
+        )
 
 
 def calls_us(command: str) -> bool:
@@ -63,11 +72,10 @@ def is_ours(command: str) -> bool:
     call = _CALL.search(command)
     if call is None or call[0] == command.strip():
         return call is not None
-    return _on_any_machine(command) in {
-        _on_any_machine(written(call[1], call[2], reach=reach))
-        for written in (bash_command, powershell_command)
-        for reach in get_args(Reach)
-    }
+    wiring = wirings().get(call[1])
+    places = [Commands(wiring, reach) for reach in get_args(Reach)] if wiring else []
+    written = [text for place in places for text in (place.bash(call[2]), place.powershell(call[2]))]
+    return _on_any_machine(command) in map(_on_any_machine, written)
 
 
 def _on_any_machine(command: str) -> str:
@@ -76,20 +84,3 @@ def _on_any_machine(command: str) -> str:
             case ["sh", "-c", inner]:
                 command = inner
     return _VARYING.sub("", command)
-
-
-def _search_path(host: str, reach: Reach) -> str:
-    if reach == "plugin":
-        return ""
-    if reach == "user":
-        return f'PATH="$PATH":{shlex.quote(sysconfig.get_path("scripts"))}; '
-    if host == "codex":
-        # Its hooks run where the session started, which may be below the project.
-        # A .swarm/ does not mark the project's top, as it may be another tool's.
-        top = " || ".join(
-            f'[ -e "$d/{name}" ]' for name in (".git", ".codex/hooks.json", ".venv/bin/swarmhooks")
-        )
-        climb = f'until [ -z "$d" ] || {top}; do d=${{d%/*}}; done'
-        return f'd=$PWD; {climb}; PATH="$PATH:$d/.venv/bin"; '
-    variable = _PROJECT_VARIABLE.get(host)
-    return f'PATH="$PATH:${{{variable}:-.}}/.venv/bin"; ' if variable else 'PATH="$PATH:./.venv/bin"; '

@@ -4,7 +4,7 @@ from typing import Any
 
 from swarmhooks.evidence.envelope import CORE_EVENTS, PUBLISHER, published_types
 from swarmhooks.hosts.adapter import Capabilities
-from swarmhooks.hosts.setup.wiring import WIRINGS
+from swarmhooks.hosts.registry import wirings
 
 LAST_TESTED = "2026-12-25"
 BRONZE_SHARE = 0.8
@@ -18,7 +18,7 @@ _PARTIAL = {
 
 
 def manifest_of(host: Capabilities) -> dict[str, Any]:
-    published, wiring = published_types(host.kinds), WIRINGS.get(host.name)
+    published, wiring = published_types(host.kinds), wirings().get(host.name)
     events = {name: _rating(name, published) for name in CORE_EVENTS}
     absent = [name for name in CORE_EVENTS if name not in published]
     return {

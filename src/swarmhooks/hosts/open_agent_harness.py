@@ -3,6 +3,7 @@
 It has no event for a session's start or a prompt, so both are read from the model requests.
 """
 
+import json
 import re
 from collections.abc import Mapping
 from dataclasses import replace
@@ -16,11 +17,13 @@ from swarmhooks.events import Channel, Event, Kind, Outcome
 from swarmhooks.hosts import command_hooks as protocol
 from swarmhooks.hosts.adapter import Call, Capabilities, Reply, Route, Run
 from swarmhooks.hosts.payload import count, output_text, section, text
+from swarmhooks.hosts.wiring import MARKER, TIMEOUT_SECONDS, Launch, Wiring
 
 _CONTEXT = Channel(can_ask=False, brief_in="system")
 _SILENT = replace(_CONTEXT, carries_context=False)
 _FAILED_COMMAND = re.compile(r"exit_code: -?[1-9]")
 _PARTS = ("tool_input", "tool_output", "context", "model_request", "model_response")
+_REWRITES = ("context", "model_request", "model_response", "tool_request", "tool_response")
 
 CAPABILITIES = Capabilities(
     name="open-agent-harness",
@@ -45,7 +48,22 @@ CAPABILITIES = Capabilities(
     inferred=frozenset({Kind.SESSION_START, Kind.PROMPT}),
     blocks=protocol.BLOCKABLE | {Kind.SYSTEM_TRANSFORM, Kind.MODEL_REPLY, Kind.COMPACTING, Kind.COMPACTED},
     rewrites=frozenset(_PARTS),
+    guarded=".openharness/hooks",
 )
+
+
+def _hook(launch: Launch) -> str:
+    definition = {
+        "name": "swarmhooks",
+        "events": list(CAPABILITIES.events),
+        "capabilities": [f"rewrite_{part}" for part in _REWRITES],
+        "handler": {"type": "command", "command": launch.bash(), "timeout_seconds": TIMEOUT_SECONDS},
+    }
+    lines = [f"{key}: {json.dumps(value)}" for key, value in definition.items()]
+    return "\n".join([f"# {MARKER}, which overwrites changes.", *lines, ""])
+
+
+WIRING = Wiring(CAPABILITIES.name, ".openharness", "hooks/swarmhooks.yaml", (".openharness",), own_file=_hook)
 
 event_name = protocol.event_name
 

@@ -5,8 +5,10 @@ The plugin applies the reply's `context`, `pins`, `deny`, `args`, `output`, `tex
 A prompt's reply may hold `ifLost`, which stands in for any later reply that does not come.
 """
 
+import json
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from swarmhooks.analysis.tools import normalise
@@ -17,6 +19,7 @@ from swarmhooks.events import Channel, Event, Kind, Outcome, ToolCall
 from swarmhooks.hosts.adapter import Call, Capabilities, Reply, Route, Run
 from swarmhooks.hosts.command_hooks import reason_for, rewritten, rewritten_output
 from swarmhooks.hosts.payload import count, objects, output_text, section, text
+from swarmhooks.hosts.wiring import Launch, Wiring
 
 Fields = Mapping[str, Any]
 Body = dict[str, Any]
@@ -61,6 +64,26 @@ CAPABILITIES = Capabilities(
     rewrites=frozenset({"tool_input", "tool_output", "model_response"}),
     ignored=frozenset({"event", *_UNUSED_HOOKS}),
     inferred=frozenset({Kind.SUBAGENT_START, Kind.SUBAGENT_STOP}),
+    tools={"other": "todo_read question lsp"},
+    guarded=""".opencode/plugin .opencode/plugins .opencode/opencode-swarm.json opencode.json opencode.jsonc
+        opencode/plugin opencode/plugins opencode/opencode-swarm.json opencode/opencode.json
+        opencode/opencode.jsonc""",
+)
+
+
+def _plugin(launch: Launch) -> str:
+    source = Path(__file__).with_name("opencode_plugin.js").read_text("utf-8")
+    return source.replace("USER_INSTALL = null", f"USER_INSTALL = {json.dumps(launch.user_install)}")
+
+
+WIRING = Wiring(
+    CAPABILITIES.name,
+    ".opencode",
+    "plugins/swarmhooks.js",
+    signs=(".opencode", "opencode.json", "opencode.jsonc"),
+    user_folder=("XDG_CONFIG_HOME", ".config", "opencode"),
+    executable="opencode",
+    own_file=_plugin,
 )
 
 

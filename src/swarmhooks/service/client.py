@@ -20,7 +20,6 @@ MAX_STDIN_BYTES = 64 * 1024 * 1024
 """Above the payload limit, so that whoever refuses a payload can tell that it is too large."""
 PATIENCE_SECONDS = 28
 """For a process that is alive but busy. It leaves time to run the event here within a host's 60 s."""
-_PROJECT_VARIABLES = ("CLAUDE_PROJECT_DIR", "COPILOT_PROJECT_DIR", "GEMINI_PROJECT_DIR")
 _MAX_FOLDERS = 4
 
 
@@ -58,7 +57,7 @@ def exchange(
     """The reply's stdout, stderr and exit status."""
     env = dict(os.environ)
     if root:
-        env |= dict.fromkeys(_PROJECT_VARIABLES, os.path.abspath(root))
+        env["SWARMHOOKS_PROJECT_DIR"] = os.path.abspath(root)
     cwd = os.path.abspath(root) if root else _current_folder()
     project = None if is_yes(env.get("SWARMHOOKS_OFF")) else _find_root(payload, env, cwd)
     if project is None:
@@ -108,7 +107,8 @@ def _ask_service(root: str, request: tuple[object, ...]) -> tuple[str, str, int]
 
 def _find_root(payload: bytes, env: dict[str, str], cwd: str) -> str | None:
     """Any project that this call may be about. The dispatcher has the last word on which."""
-    folders = [*_folders_in(payload), *(env[name] for name in _PROJECT_VARIABLES if env.get(name)), cwd]
+    named = [folder for name, folder in env.items() if folder and name.endswith("_PROJECT_DIR")]
+    folders = [*_folders_in(payload), cwd, *named]
     for folder in dict.fromkeys(folders):
         if found := find_project(os.path.join(cwd, folder)):
             return found[0]

@@ -17,8 +17,9 @@ from starlette.routing import Route
 from swarmhooks import __version__
 from swarmhooks.errors import SwarmError
 from swarmhooks.hosts import payload
-from swarmhooks.hosts.adapter import HOSTS, Reply
+from swarmhooks.hosts.adapter import Reply
 from swarmhooks.hosts.dispatch import respond
+from swarmhooks.hosts.registry import HOSTS
 from swarmhooks.project.workspace import Project
 
 MAX_BODY_BYTES = payload.MAX_PAYLOAD_BYTES

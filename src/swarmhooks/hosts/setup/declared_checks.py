@@ -16,7 +16,8 @@ from swarmhooks.declared.raising import EVENTS_OF_KIND
 from swarmhooks.declared.setting import Setting
 from swarmhooks.events import Responders
 from swarmhooks.features.declared.settings import DECLARED
-from swarmhooks.hosts.adapter import Capabilities, load_adapter
+from swarmhooks.hosts.adapter import Capabilities
+from swarmhooks.hosts.registry import load_adapter
 from swarmhooks.hosts.setup.finding import Finding
 from swarmhooks.hosts.setup.host_checks import wired_hosts
 from swarmhooks.project.workspace import Project

@@ -2,51 +2,31 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Any, Protocol
+from dataclasses import dataclass
+from typing import Any
 
 from swarmhooks.errors import SwarmError
-from swarmhooks.hosts.adapter import load_adapter
-from swarmhooks.hosts.launch import Reach, calls_us, is_ours
+from swarmhooks.hosts.launch import Commands, Reach, calls_us, is_ours
+from swarmhooks.hosts.registry import load_adapter
 from swarmhooks.hosts.setup.jsontext import JsonText, Location
+from swarmhooks.hosts.wiring import MARKER, Launch, Wiring
 
 Empties = Mapping[str, str]
 """The text of whatever was there but empty before we filled it. Removal puts that back instead of pruning."""
 
-MARKER = "Written by `swarmhooks init`"
 _COMMAND_KEYS = ("command", "bash", "powershell")
 _WHOLE_FILE = ""
 
 
-class Format(Protocol):
-    """Each method raises SwarmError for a text that it must leave alone."""
-
-    def add(self, host: str, reach: Reach, text: str | None) -> str: ...
-
-    def remove(self, text: str, empties: Empties) -> str | None: ...
-
-    def empties(self, text: str) -> Empties: ...
-
-    def holds_ours(self, text: str) -> bool: ...
-
-    def handlers(self, text: str) -> Mapping[str, Mapping[str, Any]] | None:
-        """Ours by event, where the file lists them so."""
-
-    def wrapped(self, text: str) -> list[str]:
-        """The events whose command is the user's own, around ours. Such a command is never changed or run."""
-
-    def switched_off_by(self, text: str) -> str | None:
-        """The setting in this file with which the host runs no hooks."""
-
-
 @dataclass(frozen=True)
 class OwnFile:
-    render: Callable[[Reach], str]
+    wiring: Wiring
+    render: Callable[[Launch], str]
 
-    def add(self, host: str, reach: Reach, text: str | None) -> str:
+    def add(self, reach: Reach, text: str | None) -> str:
         if text is not None and not self.holds_ours(text):
             raise SwarmError("it was not written by swarmhooks; rename it")
-        wanted = self.render(reach)
+        wanted = self.render(Commands(self.wiring, reach))
         return text if text and text.lstrip("\ufeff").splitlines() == wanted.splitlines() else wanted
 
     def remove(self, text: str, empties: Empties) -> str | None:
@@ -72,21 +52,18 @@ class OwnFile:
 class HooksJson:
     """{"hooks": {event: [entry]}}, where an entry is a handler or a group, {"hooks": [handler]}."""
 
-    entry: Callable[[str, str, Reach], dict[str, Any]]
-    """Ours, for a host and an event."""
-    required: Mapping[str, Any] = field(default_factory=dict)
-    comments: bool = False
-    off_switch: tuple[Location, bool] = (("disableAllHooks",), True)
+    wiring: Wiring
 
-    def add(self, host: str, reach: Reach, text: str | None) -> str:
+    def add(self, reach: Reach, text: str | None) -> str:
         document = self._parse(text)
-        wanted = {event: self.entry(host, event, reach) for event in load_adapter(host).CAPABILITIES.events}
+        events = load_adapter(self.wiring.host).CAPABILITIES.events
+        wanted = {event: self.wiring.entry(Commands(self.wiring, reach), event) for event in events}
         current = _current(document, wanted)
         covered = {*current, *self.wrapped(document.text)}
         for location in reversed(list(_ours(document))):
             if location not in current.values():
                 document = _prune(document, location, {}, depth=1 + (location[1] in wanted))
-        for key, value in {**self.required, "hooks": {}}.items():
+        for key, value in {**self.wiring.required, "hooks": {}}.items():
             if key not in document.value:
                 document = document.append((), value, key)
         for event in (event for event in wanted if event not in covered):
@@ -101,7 +78,7 @@ class HooksJson:
         for location in reversed(list(_ours(document))):
             document = _prune(document, location, empties, depth=0)
         has_comments = "/" in document.text
-        if document.value not in ({}, self.required) or (has_comments and _WHOLE_FILE not in empties):
+        if document.value not in ({}, self.wiring.required) or (has_comments and _WHOLE_FILE not in empties):
             return document.text
         return empties.get(_WHOLE_FILE)
 
@@ -109,7 +86,7 @@ class HooksJson:
         document = self._parse(text)
         places: list[Location] = [("hooks",), *(("hooks", event) for event in document.at(("hooks",)) or {})]
         found = {_name(place): document.source(place) for place in places if document.at(place) in ({}, [])}
-        return {_WHOLE_FILE: text} if document.value in ({}, self.required) else found
+        return {_WHOLE_FILE: text} if document.value in ({}, self.wiring.required) else found
 
     def holds_ours(self, text: str) -> bool:
         return bool(self.handlers(text))
@@ -119,18 +96,20 @@ class HooksJson:
         return {str(location[1]): document.at(location) for location in _calling(document)}
 
     def wrapped(self, text: str) -> list[str]:
+        """The events whose command is the user's own, around ours. Such a command is never changed or run."""
         document = self._parse(text)
         ours = set(_ours(document))
         return list(dict.fromkeys(str(at[1]) for at in _calling(document) if at not in ours))
 
     def switched_off_by(self, text: str) -> str | None:
-        location, off = self.off_switch
+        """The setting in this file with which the host runs no hooks."""
+        location, off = self.wiring.off_switch
         return f"{_name(location)}: {json.dumps(off)}" if self._parse(text).at(location) is off else None
 
     def _parse(self, text: str | None) -> JsonText:
         try:
             document = JsonText(
-                text if text and text.strip("\ufeff \t\r\n") else "{}\n", comments=self.comments
+                text if text and text.strip("\ufeff \t\r\n") else "{}\n", comments=self.wiring.comments
             )
         except (ValueError, RecursionError) as error:
             raise SwarmError(f"it is not valid JSON ({error}); correct it") from None
@@ -138,6 +117,11 @@ class HooksJson:
         if not isinstance(hooks, dict):
             raise SwarmError('it must be a JSON object, and so must its "hooks"; correct it')
         return document
+
+
+def format_of(wiring: Wiring) -> OwnFile | HooksJson:
+    """Each of its methods raises SwarmError for a text that it must leave alone."""
+    return OwnFile(wiring, wiring.own_file) if wiring.own_file else HooksJson(wiring)
 
 
 def _name(location: Location) -> str:

@@ -9,12 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from swarmhooks.errors import SwarmError
-from swarmhooks.hosts.adapter import load_adapter
 from swarmhooks.hosts.calls import last_called
+from swarmhooks.hosts.registry import load_adapter, wirings
 from swarmhooks.hosts.setup.finding import Finding, Status
 from swarmhooks.hosts.setup.probe import probe
-from swarmhooks.hosts.setup.site import Site, all_sites
-from swarmhooks.hosts.setup.wiring import WIRINGS, Wiring
+from swarmhooks.hosts.setup.site import Site, all_sites, in_use
+from swarmhooks.hosts.wiring import Wiring
 from swarmhooks.locate import is_project
 from swarmhooks.project.workspace import Project
 
@@ -28,22 +28,22 @@ def hosts(project: Project, env: Mapping[str, str]) -> Iterator[Finding]:
     sites = all_sites(project.worktree, env) + all_sites(None, env)
     findings = [
         finding
-        for wiring in WIRINGS.values()
+        for wiring in wirings().values()
         for finding in _host(wiring, [site for site in sites if site.wiring is wiring], project, env)
     ]
     yield from findings
     if all(finding.status == "note" for finding in findings):
-        fix = f"Run `swarmhooks init --host HOST` with one of {', '.join(WIRINGS)}."
+        fix = f"Run `swarmhooks init --host HOST` with one of {', '.join(wirings())}."
         yield Finding("hosts", "broken", "No host is wired, so no agent is briefed.", fix)
 
 
 def wired_hosts(project: Project, env: Mapping[str, str]) -> list[str]:
     """Hosts that run our hooks here, through their config or a plugin."""
-    wired = {host for host in WIRINGS if last_called(project, host)}
+    wired = {host for host in wirings() if last_called(project, host)}
     for site in all_sites(project.worktree, env) + all_sites(None, env):
         with suppress(SwarmError):
             wired.update([site.wiring.host] if site.installed() else [])
-    return [host for host in WIRINGS if host in wired]
+    return [host for host in wirings() if host in wired]
 
 
 def _host(wiring: Wiring, sites: list[Site], project: Project, env: Mapping[str, str]) -> Iterator[Finding]:
@@ -63,7 +63,7 @@ def _host(wiring: Wiring, sites: list[Site], project: Project, env: Mapping[str,
     elif called:
         message = f"{host}: not wired by init, so through a plugin or no longer; last called {_ago(called)}."
         yield Finding(host, "warning", message, f"Without the plugin: {fix}")
-    elif wiring.in_use(project.worktree, env):
+    elif in_use(wiring, project.worktree, env):
         yield Finding(host, "note", f"{host}: seems to be in use, and is not wired.", fix)
     if installed or called:
         yield from (Finding(host, "note", f"{host}: {gap}") for gap in load_adapter(host).CAPABILITIES.cannot)

@@ -13,10 +13,10 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from swarmhooks.files import write_atomically
-from swarmhooks.hosts.adapter import load_adapter
 from swarmhooks.hosts.calls import PROBE_VARIABLE
-from swarmhooks.hosts.launch import bash_command, powershell_command
+from swarmhooks.hosts.launch import Commands
 from swarmhooks.hosts.payload import text
+from swarmhooks.hosts.registry import load_adapter
 from swarmhooks.hosts.setup.site import Site
 from swarmhooks.system.processes import run_command
 from swarmhooks.text import one_line
@@ -69,11 +69,8 @@ def _send(argv: tuple[str, ...], event: str, guarded: bool, cwd: Path, env: Mapp
 
 def _argv(site: Site, handler: Mapping[str, Any] | None) -> tuple[str, ...]:
     """A file that lists no handlers finds the program the way the standard command does."""
-    host, reach = site.wiring.host, site.reach
-    handler = handler or {
-        "bash": bash_command(host, reach=reach),
-        "powershell": powershell_command(host, reach=reach),
-    }
+    commands = Commands(site.wiring, site.reach)
+    handler = handler or {"bash": commands.bash(), "powershell": commands.powershell()}
     if os.name == "nt" and "powershell" in handler:
         return "powershell", "-NoProfile", "-Command", text(handler, "powershell")
     return shutil.which("bash") or "/bin/sh", "-c", text(handler, "command", "bash")

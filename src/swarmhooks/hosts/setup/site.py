@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -13,8 +14,10 @@ from swarmhooks.config.folders import home_dir, state_dir
 from swarmhooks.errors import SwarmError
 from swarmhooks.files import write_atomically
 from swarmhooks.hosts.launch import Reach
+from swarmhooks.hosts.registry import wirings
 from swarmhooks.hosts.setup.changes import Change, read_exactly
-from swarmhooks.hosts.setup.wiring import WIRINGS, Wiring
+from swarmhooks.hosts.setup.formats import format_of
+from swarmhooks.hosts.wiring import Wiring
 
 
 @dataclass(frozen=True)
@@ -36,8 +39,8 @@ class Site:
     def __post_init__(self) -> None:
         if self.root:
             self.path = self.root / self.wiring.folder / self.wiring.file
-        elif self.wiring.user_folder:
-            self.path = self.wiring.user_folder.path(self.env) / self.wiring.file
+        elif folder := _user_folder(self.wiring, self.env):
+            self.path = folder / self.wiring.file
         else:
             raise SwarmError(f"{self.wiring.host} has no hooks for all projects; leave out --user")
 
@@ -62,29 +65,29 @@ class Site:
         if not self.path.is_file() or b"swarmhooks" not in self.path.read_bytes():
             return False
         with self._reading() as text:
-            return self.wiring.format.holds_ours(text or "")
+            return format_of(self.wiring).holds_ours(text or "")
 
     def handlers(self) -> Mapping[str, Mapping[str, Any]] | None:
         with self._reading() as text:
-            return self.wiring.format.handlers(text or "")
+            return format_of(self.wiring).handlers(text or "")
 
     def wrapped(self) -> str:
         """Names the user's own commands around ours, if there are any."""
         with self._reading() as text:
-            events = self.wiring.format.wrapped(text or "")
+            events = format_of(self.wiring).wrapped(text or "")
         return f"the command for {', '.join(events)} in {self.name}" if events else ""
 
     def switched_off_by(self) -> str | None:
         with self._reading() as text:
-            return self.wiring.format.switched_off_by(text or "")
+            return format_of(self.wiring).switched_off_by(text or "")
 
     def plan_install(self) -> Change:
         with self._reading() as text:
-            return Change(self.path, text, self.wiring.format.add(self.wiring.host, self.reach, text))
+            return Change(self.path, text, format_of(self.wiring).add(self.reach, text))
 
     def plan_uninstall(self) -> Change:
         with self._reading() as text:
-            return Change(self.path, text, self.wiring.format.remove(text or "", self._receipt().empties))
+            return Change(self.path, text, format_of(self.wiring).remove(text or "", self._receipt().empties))
 
     def install(self, change: Change) -> None:
         if not self.installed():
@@ -124,7 +127,7 @@ class Site:
     def _keep_receipt(self, text: str | None) -> None:
         nearest = next(folder for folder in self.path.parents if folder.is_dir())
         receipt = Receipt(
-            {} if text is None else self.wiring.format.empties(text),
+            {} if text is None else format_of(self.wiring).empties(text),
             None if any(nearest.iterdir()) else str(nearest),
         )
         with suppress(OSError):  # Without it, uninstalling only prunes a little more.
@@ -134,5 +137,26 @@ class Site:
                 write_atomically(self._receipt_path, json.dumps(vars(receipt)))
 
 
+def _user_folder(wiring: Wiring, env: Mapping[str, str]) -> Path | None:
+    if not wiring.user_folder:
+        return None
+    variable, default, below = wiring.user_folder
+    return Path(env.get(variable) or home_dir(env) / default, below)
+
+
+def in_use(wiring: Wiring, root: Path | None, env: Mapping[str, str]) -> bool:
+    return bool(
+        (root and any((root / sign).exists() for sign in wiring.signs))
+        or ((folder := _user_folder(wiring, env)) and folder.is_dir())
+        or (wiring.executable and shutil.which(wiring.executable, path=env.get("PATH", "")))
+    )
+
+
+def wiring_for(host: str) -> Wiring:
+    if host not in wirings():
+        raise SwarmError(f"there is no set-up for a host named {host!r}; choose from {', '.join(wirings())}")
+    return wirings()[host]
+
+
 def all_sites(root: Path | None, env: Mapping[str, str]) -> list[Site]:
-    return [Site(wiring, root, env) for wiring in WIRINGS.values() if root or wiring.user_folder]
+    return [Site(wiring, root, env) for wiring in wirings().values() if root or wiring.user_folder]
