@@ -1,13 +1,14 @@
 """What holds for any plan. For a longer run, add --hypothesis-profile=fuzz."""
 
 from contextlib import suppress
+from types import SimpleNamespace
 
 from hypothesis import given
 from hypothesis import strategies as st
 
 from swarmhooks.errors import SwarmError
 from swarmhooks.project.notes import parse_notes
-from swarmhooks.project.plan.parse import parse_plan
+from swarmhooks.project.plan.readers import read_plan
 
 PIECES = [
     *(
@@ -54,6 +55,10 @@ PIECES = [
 soup = st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=40).map("".join)
 words = st.sampled_from(["Add the café menu", "编写测试", "Fix src/a.py", "Re-index - twice"])
 checklists = st.lists(st.tuples(st.booleans(), words), min_size=1, max_size=12)
+
+
+def parse_plan(text, path):
+    return read_plan(path, SimpleNamespace(text={path: text}.get))
 
 
 def render(items, bullet="-", indent="  "):

@@ -88,11 +88,8 @@ def _list_tasks(section: Section, read: BoxReader, *, skip_asides: bool) -> list
             continue
         if around:
             around[-1][1].add_detail(unwrap(box.rest if box else block.text))
-        if (
-            skip_asides
-            and block.text.endswith((":", "*", "："))
-            and is_aside(label(block.text.rpartition("\n")[2]))
-        ):
+        is_label = skip_asides and block.text.endswith((":", "*", "："))
+        if is_label and is_aside(label(block.text.rpartition("\n")[2])):
             criteria_level = block.level + (block.kind == "item")
     return tasks
 
@@ -127,9 +124,8 @@ def _marked_tasks(section: Section, *, symbols: bool) -> list[Draft]:
 
 def _has_open_symbol(sections: list[Section]) -> bool:
     """Ticks alone decorate prose. Taking them for tasks would call such a plan finished."""
-    boxes = (
-        read_symbol(block.text) for section in sections for block in section.body if block.kind == "item"
-    )
+    items = (block for section in sections for block in section.body if block.kind == "item")
+    boxes = (read_symbol(item.text) for item in items)
     return any(box and box.status is not Status.DONE for box in boxes)
 
 
@@ -159,11 +155,8 @@ def _add_heading_tasks(sections: list[Section]) -> None:
 def _add_phase_tasks(sections: list[Section], *, swarm: bool) -> None:
     """A phase that has a state and no tasks is itself the unit of work, as in planning-with-files."""
     holders = _holders(sections)
-    stated = [
-        section
-        for section in sections
-        if section.status and section.level > 1 and section not in holders and not section.is_aside
-    ]
+    bare = (section for section in sections if section not in holders and not section.is_aside)
+    stated = [section for section in bare if section.status and section.level > 1]
     phases = [section for section in stated if section.name or (section.status_is_field and not holders)]
     if holders:
         phases = [phase for phase in phases if phase.status_is_field and not swarm]

@@ -8,26 +8,14 @@ from swarmhooks.config.schema import DEFAULT_PLAN
 from swarmhooks.errors import SwarmError
 from swarmhooks.files import FileCache
 from swarmhooks.project.plan.load import PlanSource, is_unfinished
+from swarmhooks.project.plan.readers import FORMATS
 
 # Tools that keep a plan for each feature are recorded as globs, so that the next feature is followed too.
-_TOOL_PLANS = (
-    "specs/*/tasks.md",
-    ".specify/specs/*/tasks.md",
-    ".kiro/specs/*/tasks.md",
-    "openspec/changes/*/tasks.md",
-    "task_plan.md",
-    ".planning/*/task_plan.md",
-)
+_TOOL_PLANS = tuple(place for found in FORMATS for place in found.places)
 _PLAN_NAMES = ("plan.md", "tasks.md", "task_plan.md", "implementation_plan.md", "implementation-plan.md")
 _LIST_NAMES = ("todo.md", "todos.md", "roadmap.md")
 _FOLDERS = ("", "docs", "tasks", ".planning", ".claude")
-_OTHER_PLANS = (
-    "docs/plans/*.md",
-    "plans/*.md",
-    "*/specs/*/tasks.md",
-    "*/.kiro/specs/*/tasks.md",
-    "*/task_plan.md",
-)
+_OTHER_PLANS = ("docs/plans/*.md", "plans/*.md", "*/specs/*/tasks.md", "*/.kiro/specs/*/tasks.md")
 
 
 def discover_plan(root: Path) -> str | None:
@@ -37,7 +25,7 @@ def discover_plan(root: Path) -> str | None:
         return DEFAULT_PLAN
     files = FileCache(root)
     named = _existing(root, _PLAN_NAMES)
-    tiers = (_TOOL_PLANS, named, _OTHER_PLANS, _existing(root, _LIST_NAMES))
+    tiers = (_TOOL_PLANS, named, (*_OTHER_PLANS, "*/task_plan.md"), _existing(root, _LIST_NAMES))
     ranked = []
     for tier, patterns in enumerate(tiers):
         for pattern in patterns:
@@ -50,10 +38,5 @@ def discover_plan(root: Path) -> str | None:
 
 
 def _existing(root: Path, names: tuple[str, ...]) -> list[str]:
-    found = []
-    for folder in _FOLDERS:
-        with suppress(OSError):
-            found += [
-                Path(folder, name).as_posix() for name in os.listdir(root / folder) if name.lower() in names
-            ]
-    return found
+    paths = (path for folder in _FOLDERS for path in root.glob(os.path.join(folder, "*")))
+    return [path.relative_to(root).as_posix() for path in paths if path.name.lower() in names]

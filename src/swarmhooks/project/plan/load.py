@@ -2,8 +2,9 @@
 
 import os
 import time
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 from weakref import WeakKeyDictionary
 
 from swarmhooks.analysis.scrubbing import scrub
@@ -11,11 +12,13 @@ from swarmhooks.errors import SwarmError
 from swarmhooks.files import FileCache, signature
 from swarmhooks.project.plan.matches import Matches, is_glob
 from swarmhooks.project.plan.model import Plan
+from swarmhooks.project.plan.readers import read_plan
 
 if TYPE_CHECKING:
     from swarmhooks.project.state import Store
     from swarmhooks.project.workspace import Project
 
+T = TypeVar("T")
 HALF_WRITTEN_NS = 1_000_000_000
 """For this long after a write, a plan that looks cut short is taken to be still on its way."""
 
@@ -79,32 +82,39 @@ class PlanSource:
 
 
 class _PlanFile:
-    """One plan and the plan.json beside it, parsed again only when the text of either changes."""
+    """One plan, read again only when the text of a file that its reader looked at changes."""
 
     def __init__(self, path: str, name: str) -> None:
-        stem, suffix = os.path.splitext(path)
-        paired = os.path.basename(stem) == "plan" or suffix == ".json"
-        self._markdown = f"{stem}.md" if suffix == ".json" else path
-        self._json = f"{stem}.json" if paired else None
-        self._name = f"{os.path.splitext(name)[0]}.md" if suffix == ".json" else name
-        self._last: tuple[str | None, str | None, Plan | str | None] = (None, None, None)
+        self._path, self._name = path, name
+        self._seen: dict[str, str | None] = {}
+        self._result: Plan | SwarmError | None = None
         self._remembered: str | None = None
 
     def load(self, files: FileCache, memory: "Store | None") -> Plan | None:
-        text = files.load(self._markdown, str)
-        if memory is not None and text != self._remembered:
-            text = self._whole(text, memory)
-        stored, problem = self._stored_text(files, alone=text is None)
-        last_text, last_stored, result = self._last
-        if (text, stored) != (last_text, last_stored) and not self._is_half_written(text, last_text):
-            result = self._parse(text, stored, problem)
-            self._last = text, stored, result
-        if isinstance(result, str):
-            raise SwarmError(result)
-        return result
+        self._files, self._memory, seen = files, memory, dict(self._seen)
+        if not seen or any(self._try(self.text, name) != text for name, text in seen.items()):
+            self._result = self._try(lambda name: read_plan(name, self), self._name)
+        if isinstance(self._result, SwarmError):
+            raise self._result.with_traceback(None)
+        return self._result
+
+    @staticmethod
+    def _try(read: Callable[[str], T], name: str) -> T | SwarmError:
+        try:
+            return read(name)
+        except SwarmError as error:
+            return error
+
+    def text(self, path: str) -> str | None:
+        before, self._seen[path] = self._seen.get(path), ""
+        text = self._files.load(self._path[: -len(self._name)] + path, str)
+        if path == self._name and self._memory is not None and text != self._remembered:
+            text = self._whole(text, self._memory)
+        self._seen[path] = before if path == self._name and self._is_half_written(text, before) else text
+        return self._seen[path]
 
     def _whole(self, text: str | None, memory: "Store") -> str | None:
-        key = f"plan-text:{self._markdown}"
+        key = f"plan-text:{self._path}"
         before: str | None = memory.get(key)
         kept = text if text == before else scrub(text)
         if self._is_half_written(kept, before):
@@ -114,26 +124,10 @@ class _PlanFile:
         self._remembered = text
         return text
 
-    def _stored_text(self, files: FileCache, *, alone: bool) -> tuple[str | None, str | None]:
-        try:
-            return (files.load(self._json, str) if self._json else None), None
-        except SwarmError as error:
-            if alone:
-                raise
-            return "", str(error)
-
-    def _parse(self, text: str | None, stored: str | None, problem: str | None) -> Plan | str | None:
-        from swarmhooks.project.plan.parse import parse_files  # Its patterns take a while to compile.
-
-        try:
-            return parse_files(self._name, text, stored, problem)
-        except SwarmError as error:
-            return str(error)
-
     def _is_half_written(self, text: str | None, before: str | None) -> bool:
         """Empty or cut off inside a line, just now. Believing it would call the plan finished or gone."""
         if text is None or not before or not before.startswith(text) or text.endswith("\n"):
             return False
-        found = signature(self._markdown)
+        found = signature(self._path)
         is_cut = bool(before[len(text) :].strip())
         return is_cut and found is not None and abs(time.time_ns() - found[2]) < HALF_WRITTEN_NS

@@ -2,88 +2,30 @@
 
 import re
 from collections import Counter
-from dataclasses import replace
 
 from swarmhooks.errors import SwarmError
-from swarmhooks.project.markdown import Block, read_blocks
+from swarmhooks.project.markdown import read_blocks
 from swarmhooks.project.plan.collect import collect_tasks
 from swarmhooks.project.plan.model import Phase, Plan, Status, Task, fingerprint
-from swarmhooks.project.plan.plan_json import StoredPlan, enrich, read_stored_plan
 from swarmhooks.project.plan.position import Placed, choose_current
 from swarmhooks.project.plan.sections import Section, read_sections
 from swarmhooks.project.plan.task_text import Draft, paths_in
 
 MAX_TASKS = 25_000
 
-_SWARM_HEADER = re.compile(r"^(?:<!-- PLAN_HASH:|Swarm: \S|Phase: \d+.*\| *Updated:)", re.MULTILINE)
 _GENERIC_TITLE = re.compile(
     r"(?:implementation )?(?:tasks?|task list|phases|steps|plan|todo|checklist)", re.IGNORECASE
 )
 
 
-def parse_files(path: str, text: str | None, stored_text: str | None, problem: str | None) -> Plan | None:
-    """The plan in a Markdown file and its plan.json. A bad plan.json costs only what it would have added."""
-    stored_path = f"{path.rpartition('.')[0]}.json"
-    if text is None:
-        return (
-            None
-            if stored_text is None
-            else _from_json(read_stored_plan(stored_text, stored_path), stored_path)
-        )
-    try:
-        stored = read_stored_plan(stored_text, stored_path) if stored_text else None
-    except SwarmError as error:
-        stored, problem = None, str(error)
-    if stored and not text.strip():
-        return _from_json(stored, stored_path)
-    return replace(parse_plan(text, path, stored), problem=problem)
-
-
-def parse_plan(text: str, path: str, stored: StoredPlan | None = None) -> Plan:
-    """Read a Markdown plan. `stored` is the plan.json beside it."""
+def read_markdown(text: str, path: str, *, swarm: bool = False) -> list[Section]:
     sections = read_sections(read_blocks(text, path))
-    swarm = bool(_SWARM_HEADER.search(text, 0, 4000)) or path.endswith(".swarm/plan.md")
     collect_tasks(sections, swarm=swarm)
-    if swarm:
-        _number_tasks(sections)
-    if ".kiro/" in path:
-        _unmark_queued(sections)
-    if stored:
-        enrich([task for section in sections for task in section.tasks], stored)
-    title = next((section.title for section in sections[1:2] if section.level == 1 and not section.name), "")
-    return _assemble(path, title, sections)
+    return sections
 
 
-def _from_json(stored: StoredPlan, path: str) -> Plan:
-    header = Section(body=[Block("paragraph", f"Phase: {stored.current_phase}", 1)])
-    return _assemble(path, stored.title, [header, *stored.sections()])
-
-
-def _unmark_queued(sections: list[Section]) -> None:
-    """Elsewhere `[~]` means started. Kiro keeps `[-]` for that, and puts `[~]` on tasks that wait to run."""
-    for section in sections:
-        for task in section.tasks:
-            if task.sign == "~" and task.status is Status.IN_PROGRESS:
-                task.status = Status.PENDING
-
-
-def _number_tasks(sections: list[Section]) -> None:
-    """opencode-swarm calls a task without an id <phase>.<position>."""
-    taken = {task.id for section in sections for task in section.tasks}
-    positions: Counter[int] = Counter()
-    for section in sections:
-        phase = section.phase
-        if not phase or (number := phase.number) is None:
-            continue
-        for task in section.tasks:
-            if task.depth or task.line == phase.line:
-                continue
-            positions[number] += 1
-            if not task.id and (name := f"{number}.{positions[number]}") not in taken:
-                task.id, task.numbered_by_us = name, True
-
-
-def _assemble(path: str, title: str, sections: list[Section]) -> Plan:
+def assemble(path: str, sections: list[Section], title: str = "") -> Plan:
+    title = title or next((first.title for first in sections[1:2] if first.level == 1 and not first.name), "")
     if sum(len(section.tasks) for section in sections) > MAX_TASKS:
         raise SwarmError(f"{path} has more than {MAX_TASKS:,} tasks. Move finished ones to another file.")
     placed: list[Placed] = []
@@ -111,12 +53,9 @@ def _assemble(path: str, title: str, sections: list[Section]) -> Plan:
 def _group(section: Section, title: str) -> Section | None:
     """The phase of a section's tasks, or else the nearest heading that says something."""
     is_own_task = section.tasks[0].line == section.line
-    headings = (outer for outer in section.lineage() if not (is_own_task and outer is section))
-    telling = (
-        outer
-        for outer in headings
-        if outer.title not in ("", title) and not _GENERIC_TITLE.fullmatch(outer.title)
-    )
+    titled = (outer for outer in section.lineage() if outer.title not in ("", title))
+    headings = (outer for outer in titled if not (is_own_task and outer is section))
+    telling = (outer for outer in headings if not _GENERIC_TITLE.fullmatch(outer.title))
     return section.phase or next(telling, None)
 
 
@@ -156,9 +95,8 @@ def _outline(sections: list[Section], title: str) -> tuple[str, ...]:
     """The two highest levels of headings, or the first lines of a plan that has none."""
     headings = [section for section in sections if section.title not in ("", title)]
     if not headings:
-        return tuple(
-            block.text.partition("\n")[0] for section in sections for block in section.body[:20] if block.text
-        )
+        blocks = (block for section in sections for block in section.body[:20] if block.text)
+        return tuple(block.text.partition("\n")[0] for block in blocks)
     top = min(section.level for section in headings)
     return tuple(section.title for section in headings if section.level <= top + 1)
 

@@ -25,11 +25,8 @@ def choose_current(placed: list[Placed], sections: list[Section]) -> Task | None
         return _innermost(_within(started, named) or started)
     # A header that names a phase marked complete was not kept up, so a phase marked in progress beats it.
     live = {phase for phase in named if phase.status is not Status.DONE}
-    marked = {
-        section
-        for section in sections
-        if section.level > 1 and Status.IN_PROGRESS in (section.status, section.column)
-    }
+    headed = (section for section in sections if section.level > 1)
+    marked = {section for section in headed if Status.IN_PROGRESS in (section.status, section.column)}
     for phases in (live & marked, live, marked, named):
         if found := _within(candidates, phases):
             return found[0][1]

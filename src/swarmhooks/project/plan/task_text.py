@@ -27,6 +27,7 @@ _OPTIONAL = re.compile(
 )
 _FIELD = re.compile(r"[*_]{0,2}([^\W\d][\w ]{0,24}?)[*_]{0,2} ?[:：][*_]{0,2}\s*")
 _STATUS_FIELDS = ("status", "state", "状态", "狀態", "状態", "상태", "estado", "statut", "статус")
+_REASON_FIELDS = ("blocked", "blocked by", "blocked on", "blocker", "reason")
 _PATH_CANDIDATE = re.compile(r"[\w@~./\\-]+", re.ASCII)
 _PATH = re.compile(
     r"(?:[\w@.-]*[/\\])+[\w.-]+\.[A-Za-z]\w{0,7}"
@@ -66,9 +67,7 @@ class Draft:
             self.acceptance.append(value)
         elif name in ("depends", "depends on", "dependencies"):
             self.depends += _DEPENDENCY.findall(value)
-        elif name in ("blocked", "blocked by", "blocked on", "blocker", "reason") and self._takes_reason(
-            name
-        ):
+        elif name in _REASON_FIELDS and self._takes_reason(name):
             self.status, self.blocked_reason = Status.BLOCKED, value
         elif status := status_field(text):
             self.status = status if self.status is Status.PENDING else self.status
@@ -120,9 +119,8 @@ def paths_in(text: str) -> list[str]:
 
 def _take_tags(task: Draft) -> None:
     """Move what tools write around a task's words into fields."""
-    text, marked = (
-        _CURRENT.subn("", task.text) if "-" in task.text or not task.text.isascii() else (task.text, 0)
-    )
+    may_be_marked = "-" in task.text or not task.text.isascii()
+    text, marked = _CURRENT.subn("", task.text) if may_be_marked else (task.text, 0)
     if marked and task.status is Status.PENDING:
         task.status = Status.IN_PROGRESS
     if depends := _DEPENDS.search(text):
