@@ -17,7 +17,7 @@ from swarmhooks.core.feature import Hook, Step
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import Channel, Event, Kind, Outcome, Responders, ToolCall, ToolUse
 from swarmhooks.hooks.custom import step_for
-from swarmhooks.project.state import Database
+from swarmhooks.project.database import Database
 from swarmhooks.project.workspace import open_project
 
 HookT = TypeVar("HookT", bound=Hook | type)

@@ -12,6 +12,7 @@ from swarmhooks.context.scope import Scope
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import Event, Kind
 from swarmhooks.files import write_atomically
+from swarmhooks.hooks.handoff import USED
 from swarmhooks.project.notes import load_notes
 from swarmhooks.text import printable
 
@@ -40,7 +41,7 @@ def command(
         write_atomically(project.files.confine(project.swarm / "handoff-previous.md"), earlier)
         scope.report("the earlier handoff.md is kept as .swarm/handoff-previous.md")
     write_atomically(path, printable(text) + "\n")
-    project.shared.delete("handoff_used")
+    del project.shared[USED]
     for problem in scope.problems:
         show(f"swarmhooks: {problem}", error=True)
     if as_json:

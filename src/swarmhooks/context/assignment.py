@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 import time
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, NamedTuple
 
 from swarmhooks.analysis.scrubbing import scrub
 from swarmhooks.context.position import is_unfinished
 from swarmhooks.context.roles import role_of
 from swarmhooks.context.scope import Scope
 from swarmhooks.events import Delegation, Event, Kind
+from swarmhooks.project.state import SESSION, Key
 
 if TYPE_CHECKING:
     from swarmhooks.project.plan import Plan, Task
@@ -39,10 +40,20 @@ _PUT_OFF_BEFORE = (
 _PUT_OFF_AFTER = r"(?i)\W{0,3}(?:can wait|(?:is|was) (?:already )?(?:done|finished|complete|not yours))"
 
 
+class _Delegated(NamedTuple):
+    role: str
+    prompt: str
+    at: float
+
+
+_GIVEN = Key("given", str, SESSION, __name__)
+_DELEGATIONS = Key("delegations", list[_Delegated], SESSION, __name__)
+
+
 def take_assignment(event: Event, scope: Scope) -> None:
     session = scope.session
-    if event.task and session.state.get("given") != event.task:
-        session.state.set("given", event.task)
+    if event.task and session.state.find(_GIVEN) != event.task:
+        session.state[_GIVEN] = event.task
         plan = scope.plan
         task = plan and (plan.find(event.task.strip()) or task_named_in(event.task, plan))
         scope.assign(_given(task) if task else {"text": event.task[:MAX_FREE_TEXT_CHARS]})
@@ -107,22 +118,18 @@ def _assign_named(text: str, scope: Scope) -> None:
 
 def _leave_for_subagent(delegation: Delegation, scope: Scope) -> None:
     """Most hosts start a subagent without showing us its prompt, so it is kept from the delegation."""
-    entry = {
-        "role": role_of(delegation.agent or "coder", scope.config.roles),
-        "prompt": delegation.prompt[:MAX_SCANNED_CHARS],
-        "at": time.time(),
-    }
-    scope.session.state.update(
-        "delegations", lambda waiting: [*waiting, entry][-_MAX_WAITING_DELEGATIONS:], []
+    entry = _Delegated(
+        role_of(delegation.agent or "coder", scope.config.roles),
+        delegation.prompt[:MAX_SCANNED_CHARS],
+        time.time(),
     )
+    scope.session.state.update(_DELEGATIONS, lambda waiting: [*waiting, entry][-_MAX_WAITING_DELEGATIONS:])
 
 
 def forget_delegation(delegation: Delegation, scope: Scope) -> None:
     """For a delegation that was denied or failed, which no subagent will collect."""
     prompt = scrub(delegation.prompt[:MAX_SCANNED_CHARS])
-    scope.session.state.update(
-        "delegations", lambda waiting: [one for one in waiting if one["prompt"] != prompt], []
-    )
+    scope.session.state.update(_DELEGATIONS, lambda waiting: [one for one in waiting if one.prompt != prompt])
 
 
 def _collect_from_parent(event: Event, scope: Scope) -> None:
@@ -132,16 +139,14 @@ def _collect_from_parent(event: Event, scope: Scope) -> None:
         return
     with scope.project.database.transaction():
         oldest = time.time() - _DELEGATION_SECONDS
-        waiting: list[dict[str, Any]] = [
-            one for one in parent.state.get("delegations", []) if one["at"] > oldest
-        ]
+        waiting = [one for one in parent.state[_DELEGATIONS] if one.at > oldest]
         given = scrub(event.text) if waiting else ""
-        same_prompt = [one for one in waiting if given and one["prompt"] in given]
-        mine = same_prompt or [one for one in waiting if one["role"] == session.role]
+        same_prompt = [one for one in waiting if given and one.prompt in given]
+        mine = same_prompt or [one for one in waiting if one.role == session.role]
         if not mine:
             return
         waiting.remove(mine[0])
-        parent.state.set("delegations", waiting)
+        parent.state[_DELEGATIONS] = waiting
     if not session.last_prompt:
-        session.state.set("prompt", mine[0]["prompt"][:MAX_FREE_TEXT_CHARS])
-        _assign_named(mine[0]["prompt"], scope)
+        session.note_prompt(mine[0].prompt[:MAX_FREE_TEXT_CHARS])
+        _assign_named(mine[0].prompt, scope)

@@ -15,15 +15,19 @@ from typing import TYPE_CHECKING
 from swarmhooks.context.scope import Scope
 from swarmhooks.events import Event, Kind, ToolCall
 from swarmhooks.project.knowledge import bullets
+from swarmhooks.project.state import PROJECT, SESSION, Key
 
 if TYPE_CHECKING:
     from swarmhooks.project.knowledge.sources import Sighting
 
 TURN_ENDS = (Kind.SUBAGENT_STOP, Kind.RUN_END)
 _STARTS = (Kind.SESSION_START, Kind.SUBAGENT_START)
-_LAST = "bullets:last_look"
-_CALL = "bullets:call:"
 _SPELLED_WORDS = 8
+
+_LOOK = Key("bullets:look:", int, PROJECT, __name__)
+_SEEN = Key("bullets:seen:", dict[str, int], PROJECT, __name__)
+_LAST = Key("bullets:last_look", int, SESSION, __name__)
+_CALL = Key("bullets:call:", int, SESSION, __name__)
 
 
 def may_write(tool: ToolCall, scope: Scope) -> bool:
@@ -37,37 +41,38 @@ def may_write(tool: ToolCall, scope: Scope) -> bool:
 
 
 def latest_look(scope: Scope) -> int:
-    return int(scope.project.shared.get(f"bullets:look:{scope.project.worktree}", 0))
+    return scope.project.shared[_LOOK.of(scope.project.worktree)]
 
 
 def note_seen(scope: Scope, found: Sequence[Sighting]) -> None:
     project = scope.project
-    key = f"bullets:seen:{project.worktree}"
+    key = _SEEN.of(project.worktree)
     with project.database.transaction():
-        seen, look = project.shared.get(key, {}), latest_look(scope) + 1
+        seen, look = project.shared[key], latest_look(scope) + 1
         now = {one.mark: seen.get(one.mark, look) for one in found}
         if now != seen:
-            project.shared.set(key, now)
-            project.shared.set(f"bullets:look:{project.worktree}", look)
+            project.shared[key] = now
+            project.shared[_LOOK.of(project.worktree)] = look
 
 
 def begun_at(event: Event, scope: Scope, previous_look: int) -> int | None:
     """The last look before the work that this event ends, if anything has appeared since."""
     state, look = scope.session.state, latest_look(scope)
     if event.kind is Kind.BEFORE_TOOL and event.tool:
-        state.set(_call_key(event.tool), look)
+        state[_call_key(event.tool)] = look
         return None
-    since: int | None = state.get(_LAST)
+    since = state.find(_LAST)
     if event.kind in _STARTS and not event.channel.carries_context:
         # The Python API starts a session at its first event, which may be the end of a call.
         state.claim(_LAST, previous_look)
     elif since != look:
-        state.set(_LAST, look)
+        state[_LAST] = look
     if event.kind is Kind.PROMPT:
         state.clear(_CALL)
     if event.kind is Kind.AFTER_TOOL and event.tool and may_write(event.tool, scope):
-        since = state.get(_call_key(event.tool), since)
-        state.delete(_call_key(event.tool))
+        before_call = state.find(_call_key(event.tool))
+        since = since if before_call is None else before_call
+        del state[_call_key(event.tool)]
     elif event.kind not in TURN_ENDS:
         return None
     since = previous_look if since is None else since
@@ -79,7 +84,7 @@ def written_since(look: int, event: Event, scope: Scope, found: Sequence[Sightin
     from swarmhooks.analysis.shell.git import read_git
     from swarmhooks.project.knowledge.committed import committed_marks
 
-    seen = scope.project.shared.get(f"bullets:seen:{scope.project.worktree}", {})
+    seen = scope.project.shared[_SEEN.of(scope.project.worktree)]
     new = [one for one in found if seen.get(one.mark, 0) > look]
     if not new:
         return []
@@ -98,5 +103,5 @@ def _words(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"\\[nrt]|['\"`\\]", "", text))
 
 
-def _call_key(tool: ToolCall) -> str:
-    return f"{_CALL}{tool.id or zlib.crc32(ascii((tool.name, tool.arguments)).encode())}"
+def _call_key(tool: ToolCall) -> Key[int]:
+    return _CALL.of(tool.id or zlib.crc32(ascii((tool.name, tool.arguments)).encode()))

@@ -7,26 +7,29 @@ from typing import Any
 
 from swarmhooks.context.scope import Scope
 from swarmhooks.context.session import Session
+from swarmhooks.project.state import PROJECT, Key
 
 MAX_AGENTS = 40
 MAX_WORDS_CHARACTERS = 600
-_DOING = "doing:"
 
 Entry = dict[str, Any]
+
+_DOING = Key("doing:", Entry, PROJECT, __name__)
+_CHANGES = Key("doings", int, PROJECT, __name__)
 
 
 def post(scope: Scope, name: str, **facts: Any) -> None:
     """Updates an agent's entry. The count of changes lets every other event skip reading the entries."""
     shared = scope.project.shared
-    entry = shared.get(_DOING + name, {})
+    entry = shared[_DOING.of(name)]
     if all(entry.get(key) == value for key, value in facts.items()):
         return
     with scope.project.database.transaction():
-        shared.update(_DOING + name, lambda latest: {**latest, **facts, "at": time.time()}, {})
-        shared.update("doings", lambda count: count + 1, 0)
+        shared.update(_DOING.of(name), lambda latest: {**latest, **facts, "at": time.time()})
+        shared.update(_CHANGES, lambda count: count + 1)
         if not entry:
             for oldest in list(entries(scope))[MAX_AGENTS:]:
-                shared.delete(_DOING + oldest)
+                del shared[_DOING.of(oldest)]
 
 
 def entries(scope: Scope) -> dict[str, Entry]:
@@ -35,11 +38,11 @@ def entries(scope: Scope) -> dict[str, Entry]:
 
 
 def entry_of(scope: Scope, session: Session) -> Entry:
-    return dict(scope.project.shared.get(_DOING + session.id, {}))
+    return scope.project.shared[_DOING.of(session.id)]
 
 
 def changes(scope: Scope) -> int:
-    return int(scope.project.shared.get("doings", 0))
+    return scope.project.shared[_CHANGES]
 
 
 def quotable(text: str, limit: int = MAX_WORDS_CHARACTERS) -> str:

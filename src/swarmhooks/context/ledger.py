@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from swarmhooks.analysis.file_kinds import is_generated
 from swarmhooks.context.scope import FileEdit
@@ -17,7 +18,7 @@ from swarmhooks.project.baseline import Baseline, is_of, seal, unseal
 from swarmhooks.project.checkout import Checkout, before_own_commits, differing, find_checkout, uncommitted
 from swarmhooks.project.keeping import Keep, Keeping
 from swarmhooks.project.revisions import CheckedOut, WorkTree
-from swarmhooks.project.state import Store
+from swarmhooks.project.state import PROJECT, SESSION, Key, Store
 from swarmhooks.project.workspace import Project
 from swarmhooks.system import jobs
 
@@ -25,6 +26,14 @@ MAX_REMEMBERED_FILES = 300
 MAX_SURVEYED_CHARS = 4_000_000
 MAX_SWEPT_FILES = 100
 MAX_WINDOWS = 200
+
+_AUTHOR = Key("", tuple[str, int], PROJECT, __name__)
+"""The session that last changed a file, and a checksum of what it left."""
+
+
+class _Seen(NamedTuple):
+    baseline: Baseline = None
+    surveyed: bool = False
 
 
 class Ledger:
@@ -36,7 +45,16 @@ class Ledger:
         self._tree = WorkTree(project.worktree)
         self._state = session.state
         self._session_id = session.id
-        self._prefix = f"edits:{zlib.crc32(os.fsencode(project.worktree)):x}:"
+        prefix = f"edits:{zlib.crc32(os.fsencode(project.worktree)):x}:"
+        self._seen = Key(f"{prefix}seen:", _Seen, SESSION, __name__, masked=True)
+        self._snapshot = Key(f"{prefix}snapshot:", tuple[Baseline], SESSION, __name__, masked=True)
+        self._held = Key(
+            f"{prefix}held", list[tuple[str, Baseline, Baseline]], SESSION, __name__, masked=True
+        )
+        self._windows = Key(f"{prefix}windows", list[list[int]], SESSION, __name__)
+        self._remembered = Key(f"{prefix}remembered", list[str], SESSION, __name__)
+        self._unsurveyed = Key(f"{prefix}unsurveyed", list[str], SESSION, __name__)
+        self._checkout = Key(f"{prefix}checkout", list[Any], SESSION, __name__)
         self._authors = Store(project.database, f"authors:{project.worktree}")
 
     def now(self) -> int:
@@ -50,12 +68,12 @@ class Ledger:
         if self._changed_in_a_window(path):
             self._hold([self._edit(path, self._last_known(path, text), text)])
             self._remember(path, text)
-        self._state.set(f"{self._prefix}snapshot:{path}", [self._seal(path, text)], masked=True)
+        self._state[self._snapshot.of(path)] = (self._seal(path, text),)
 
     def after_write(self, path: str, write: Write | None = None) -> FileEdit | None:
         after = self._tree.read(path)
-        if snapshot := self._state.get(f"{self._prefix}snapshot:{path}"):
-            self._state.delete(f"{self._prefix}snapshot:{path}")
+        if snapshot := self._state.find(self._snapshot.of(path)):
+            del self._state[self._snapshot.of(path)]
             before = unseal(snapshot[0], after, [_undo(after, write)])
         else:
             before = self._without_snapshot(path, after, write)
@@ -68,12 +86,11 @@ class Ledger:
 
     def add_window(self, start: int, end: int) -> int:
         """A time in which the agent ran something that may have changed any file. Returns how many wait."""
-        key = self._prefix + "windows"
-        return len(self._state.update(key, lambda known: [*known, [start, end]][-MAX_WINDOWS:], []))
+        return len(self._state.update(self._windows, lambda known: [*known, [start, end]][-MAX_WINDOWS:]))
 
     @property
     def windows(self) -> list[list[int]]:
-        return list(self._state.get(self._prefix + "windows", []))
+        return self._state[self._windows]
 
     def sweep(self, until: int) -> None:
         """Asks git what changed: in the agent's windows, to hold as its edits, and otherwise, to note."""
@@ -85,32 +102,27 @@ class Ledger:
                 *uncommitted(self._tree.root, checkout),
                 *differing(self._tree.root, base, checkout.head),
             }
-            changed.update(self._state.get(self._prefix + "remembered", []))
+            changed.update(self._state[self._remembered])
             times = {path: self._changed_at(path) for path in sorted(changed) if not is_generated(path)}
             own = [path for path, time in times.items() if _within(time, windows)]
             self._hold(self._edits_since(base, own[:MAX_SWEPT_FILES]))
             swept = set(own[:MAX_SWEPT_FILES])
             self._survey([path for path, time in times.items() if time <= until and path not in swept])
-            self._state.set(self._prefix + "checkout", [*checkout, checkout.stamp])
-        self._state.update(self._prefix + "windows", lambda known: [w for w in known if w not in windows], [])
+            self._state[self._checkout] = [*checkout, checkout.stamp]
+        self._state.update(self._windows, lambda known: [w for w in known if w not in windows])
 
     def sweep_in_background(self, until: int) -> None:
         job = [self._session_id, until, self._keeping.denied, self._keeping.exempt]
         jobs.start(f"{__name__}:sweep_job", [self._project.root, self._tree.root, *job])
 
     def take_held(self) -> list[FileEdit]:
-        if not self._state.get(self._prefix + "held"):
-            return []
-        with self._project.database.transaction():
-            held = self._state.get(self._prefix + "held", [])
-            self._state.delete(self._prefix + "held")
-        return [self._unsealed_edit(*fields) for fields in held]
+        return [self._unsealed_edit(*fields) for fields in self._state.take(self._held)]
 
     def forget(self) -> None:
         """Frees the file texts, unless a resumed session would need them."""
         if not self.windows:
-            for part in ("seen:", "snapshot:", "remembered"):
-                self._state.clear(self._prefix + part)
+            for key in (self._seen, self._snapshot, self._remembered):
+                self._state.clear(key)
 
     def _seal(self, path: str, text: str | None) -> Baseline:
         return seal(text, self._keeping.of(path)) if text else text
@@ -126,7 +138,7 @@ class Ledger:
             return FileEdit(path, "", "")
         if before == after:
             return None
-        self._authors.set(path, [self._session_id, zlib.crc32(after.encode())])
+        self._authors[_AUTHOR.of(path)] = (self._session_id, zlib.crc32(after.encode()))
         if self._keeping.of(path) is Keep.NAME:
             return FileEdit(path, "", "")
         return FileEdit(
@@ -135,42 +147,40 @@ class Ledger:
 
     def _hold(self, edits: Iterable[FileEdit | None]) -> None:
         found = [
-            [edit.path, self._seal(edit.path, edit.before), self._seal(edit.path, edit.after)]
+            (edit.path, self._seal(edit.path, edit.before), self._seal(edit.path, edit.after))
             for edit in edits
             if edit
         ]
         if found:
             with self._project.database.transaction():
-                held = [*self._state.get(self._prefix + "held", []), *found]
-                self._state.set(self._prefix + "held", held[-MAX_SWEPT_FILES:], masked=True)
+                held = [*self._state[self._held], *found]
+                self._state[self._held] = held[-MAX_SWEPT_FILES:]
 
     def _remember(self, path: str, text: str | None, *, surveyed: bool = False) -> None:
         baseline = self._seal(path, text)
         with self._project.database.transaction():
-            self._state.set(f"{self._prefix}seen:{path}", [baseline, surveyed], masked=True)
-            known = self._state.get(self._prefix + "remembered", [])
+            self._state[self._seen.of(path)] = _Seen(baseline, surveyed)
+            known = self._state[self._remembered]
             if known[-1:] != [path]:
                 known = [*(other for other in known if other != path), path]
                 for oldest in known[:-MAX_REMEMBERED_FILES]:
-                    self._state.set(f"{self._prefix}seen:{oldest}", [None, False])
-                self._state.set(self._prefix + "remembered", known[-MAX_REMEMBERED_FILES:])
+                    self._state[self._seen.of(oldest)] = _Seen()
+                self._state[self._remembered] = known[-MAX_REMEMBERED_FILES:]
 
     def _without_snapshot(self, path: str, after: str | None, write: Write | None) -> str | None:
-        known = self._state.get(self._prefix + "checkout")
+        known = self._state.find(self._checkout)
         if known and Checkout(*known[:3]).stamp != known[3] and (checkout := find_checkout(self._tree.root)):
-            self._state.set(
-                self._prefix + "checkout", [*checkout._replace(head=self._follow(checkout)), checkout.stamp]
-            )
-        seen = self._state.get(f"{self._prefix}seen:{path}")
+            self._state[self._checkout] = [*checkout._replace(head=self._follow(checkout)), checkout.stamp]
+        seen = self._state.find(self._seen.of(path))
         undone = _undo(after, write)
         # A session whose first event is this write was surveyed after it.
-        if seen and not (seen[1] and is_of(seen[0], after)):
-            return unseal(seen[0], after, [undone])
+        if seen and not (seen.surveyed and is_of(seen.baseline, after)):
+            return unseal(seen.baseline, after, [undone])
         return self._committed(path) if undone is None else undone
 
     def _last_known(self, path: str, current: str | None) -> str | None:
-        seen = self._state.get(f"{self._prefix}seen:{path}")
-        return unseal(seen[0], current) if seen else self._committed(path)
+        seen = self._state.find(self._seen.of(path))
+        return unseal(seen.baseline, current) if seen else self._committed(path)
 
     def _committed(self, path: str) -> str | None:
         checkout = find_checkout(self._tree.root)
@@ -178,28 +188,28 @@ class Ledger:
 
     def _follow(self, checkout: Checkout) -> str:
         """Forgets the files that a branch switch replaced. Returns the commit that edits count from."""
-        known = self._state.get(self._prefix + "checkout")
+        known = self._state.find(self._checkout)
         if not known:
             return checkout.head
         base = before_own_commits(self._tree.root, known[2], checkout.head)
         replaced = set(differing(self._tree.root, known[2], base))
-        for path in replaced.intersection(self._state.get(self._prefix + "remembered", [])):
-            self._state.delete(f"{self._prefix}seen:{path}")
+        for path in replaced.intersection(self._state[self._remembered]):
+            del self._state[self._seen.of(path)]
         return base
 
     def _edits_since(self, base: str, paths: list[str]) -> Iterable[FileEdit | None]:
-        seen = {path: self._state.get(f"{self._prefix}seen:{path}") for path in paths}
+        seen = {path: self._state.find(self._seen.of(path)) for path in paths}
         committed = CheckedOut(self._tree.root, base).read_all([path for path in paths if not seen[path]])
-        crowded = self._state.get(self._prefix + "unsurveyed", [])
+        crowded = self._state[self._unsurveyed]
         self._keeping.of_all(paths)  # One question to git, in place of one a file.
         for path in paths:
             after = self._tree.read(path)
-            author, digest = self._authors.get(path, (self._session_id, 0))
+            author, digest = self._authors[_AUTHOR.of(path)] or (self._session_id, 0)
             a_peers = (
                 author != self._session_id and after is not None and digest == zlib.crc32(after.encode())
             )
             if not a_peers and path not in crowded:
-                before = unseal(seen[path][0], after) if seen[path] else committed[path]
+                before = unseal(known.baseline, after) if (known := seen[path]) else committed[path]
                 yield self._edit(path, before, after)
             self._remember(path, after)
 
@@ -209,10 +219,10 @@ class Ledger:
         for path in self._keeping.of_all(paths[:MAX_REMEMBERED_FILES]):
             text = self._tree.read(path) if room > 0 else None
             room -= len(text or "")
-            seen = self._state.get(f"{self._prefix}seen:{path}")
-            if not (seen and is_of(seen[0], text)):
+            seen = self._state.find(self._seen.of(path))
+            if not (seen and is_of(seen.baseline, text)):
                 self._remember(path, text, surveyed=True)
-        self._state.set(self._prefix + "unsurveyed", paths[MAX_REMEMBERED_FILES:])
+        self._state[self._unsurveyed] = paths[MAX_REMEMBERED_FILES:]
 
     def _changed_in_a_window(self, path: str) -> bool:
         windows = self.windows

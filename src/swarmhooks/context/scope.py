@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from swarmhooks.config.schema import NOTES_PATH, Config
 from swarmhooks.context import prompts
@@ -12,7 +12,7 @@ from swarmhooks.context.position import NO_PLAN, Position, position_in
 from swarmhooks.context.session import Session
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import Event, Outcome, ToolCall
-from swarmhooks.project.state import Database
+from swarmhooks.project.database import Database
 from swarmhooks.project.workspace import Project
 from swarmhooks.values import light_dataclass
 
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from swarmhooks.context.budget import Delivery
     from swarmhooks.project.plan import Plan, Task
     from swarmhooks.project.plan.changes import Changes
+
+T = TypeVar("T")
 
 _QUERY_PROMPT_CHARS = 2000
 
@@ -33,6 +35,17 @@ class FileEdit:
     path: str
     before: str | None
     after: str | None
+
+
+class Approval(NamedTuple):
+    id: str
+    given: bool
+
+
+class Linted(NamedTuple):
+    program: str
+    path: str
+    exit_code: int | None
 
 
 class Scope:
@@ -51,8 +64,10 @@ class Scope:
         self.outcome = Outcome()
         """What the hooks so far have come to."""
         self.delivery: Delivery | None = None
-        self.notes: dict[str, Any] = {}
-        """What one hook leaves for a later one during this event."""
+        self.approval: Approval | None = None
+        """Where the host cannot ask: the user's consent to this call."""
+        self.linted: list[Linted] = []
+        self._shared: dict[type, Any] = {}
         self.problems: list[str] = []
         self.replies_first = False
         """Deferred work really comes after the reply, as it does in the resident process."""
@@ -134,8 +149,13 @@ class Scope:
         return self._effects
 
     def assign(self, assignment: dict[str, str]) -> None:
-        self.session.state.set("assignment", assignment)
+        self.session.assign(assignment)
         self._position = None
+
+    def once(self, kind: type[T], make: Callable[[], T]) -> T:
+        """The one object of a kind that a feature's hooks share during this event."""
+        made: T = self._shared.get(kind) or self._shared.setdefault(kind, make())
+        return made
 
     def say(self, name: str, /, **values: Any) -> str:
         """Renders the macro `topic.macro` of prompts/topic.j2, or the project's own version of it."""

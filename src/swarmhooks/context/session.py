@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import time
-from typing import Any
+from typing import Any, NamedTuple
 
 from swarmhooks.config.schema import Config
 from swarmhooks.context.roles import role_of
 from swarmhooks.events import Candidate, Event, Kind
-from swarmhooks.project.state import Database, Store
-from swarmhooks.values import light_dataclass
+from swarmhooks.project.database import Database
+from swarmhooks.project.state import PROJECT, SESSION, WINDOW, Key, Store
 
 LIVE_SECONDS = 30 * 60
 MAX_SESSIONS = 200
@@ -22,11 +22,21 @@ _ENDINGS = (Kind.SESSION_END, Kind.SUBAGENT_STOP)
 _AFTERMATH = (Kind.RUN_END, Kind.MODEL_REPLY)
 
 
-@light_dataclass
-class FailingCommand:
+class FailingCommand(NamedTuple):
     command: str
     output: str
     failures: int
+
+
+_RECORD = Key("", dict[str, Any], PROJECT, __name__)
+_WORKER = Key("", bool, PROJECT, __name__)
+_TOOL_CALLS = Key("tool_calls", int, SESSION, __name__)
+_PROMPT = Key("prompt", str, SESSION, __name__)
+_ASSIGNMENT = Key("assignment", dict[str, str], SESSION, __name__)
+_EDITED = Key("edited", list[str], SESSION, __name__)
+FAILING = Key("failing", list[FailingCommand], SESSION, "swarmhooks.hooks.activity")
+PREDECESSOR = Key("predecessor", str, SESSION, "swarmhooks.hooks.handoff")
+_TOLD = Key("told:", str, WINDOW, __name__)
 
 
 class Session:
@@ -44,23 +54,23 @@ class Session:
         self.started: float = record.get("started", 0)
         self.seen: float = record.get("seen", 0)
         self.ended: bool = record.get("ended", False)
-        self.state = Store(database, f"session:{session_id}")
-        self.window = Store(database, f"window:{session_id}")
+        self.window = Store(database, f"window:{session_id}", WINDOW)
         """Forgotten when the context window is: at compaction and at a fresh start."""
+        self.state = Store(database, f"session:{session_id}", SESSION, self.window)
         self._database = database
 
     @classmethod
     def enter(cls, database: Database, event: Event, config: Config) -> Session:
         """The event's session, with what the event reveals about it recorded."""
         sessions = Store(database, "sessions")
-        known = sessions.get(event.session_id)
+        known = sessions.find(_RECORD.of(event.session_id))
         record = _updated(known or {}, event, config)
         if record != known:
             with database.transaction():
-                record = _updated(sessions.get(event.session_id, {}), event, config)
-                sessions.set(event.session_id, record, as_newest=True)
+                record = _updated(sessions[_RECORD.of(event.session_id)], event, config)
+                sessions.set_newest(_RECORD.of(event.session_id), record)
                 if record.get("has_worked") and not record["parent_id"]:
-                    Store(database, "workers").set(event.session_id, True, as_newest=True)
+                    Store(database, "workers").set_newest(_WORKER.of(event.session_id), True)
         return cls(database, event.session_id, record, is_new=known is None)
 
     @property
@@ -79,36 +89,44 @@ class Session:
 
     def last_worker(self) -> Session | None:
         """The latest other top-level session that got a prompt or ran a tool."""
-        latest = Store(self._database, "workers").newest(2)
+        latest = Store(self._database, "workers").newest(_WORKER, 2)
         return self.find(next((name for name in latest if name != self.id), None))
 
     def find(self, session_id: str | None) -> Session | None:
-        record = Store(self._database, "sessions").get(session_id) if session_id else None
+        record = Store(self._database, "sessions").find(_RECORD.of(session_id)) if session_id else None
         return Session(self._database, session_id, record) if session_id and record else None
 
     @property
     def tool_calls(self) -> int:
-        return int(self.state.get("tool_calls", 0))
+        return self.state[_TOOL_CALLS]
+
+    def count_call(self) -> None:
+        self.state.update(_TOOL_CALLS, lambda count: count + 1)
 
     @property
     def last_prompt(self) -> str:
-        return str(self.state.get("prompt", ""))
+        return self.state[_PROMPT]
+
+    def note_prompt(self, text: str) -> None:
+        self.state[_PROMPT] = text
 
     @property
     def assignment(self) -> dict[str, str]:
         """What this agent was given: a plan task's "key" and its "status" then, free "text", or nothing."""
-        return dict(self.state.get("assignment", {}))
+        return self.state[_ASSIGNMENT]
+
+    def assign(self, assignment: dict[str, str]) -> None:
+        self.state[_ASSIGNMENT] = assignment
 
     @property
     def failing_command(self) -> FailingCommand | None:
         """The latest command that failed and has not passed since."""
-        failing = self.state.get("failing")
-        return FailingCommand(**failing[-1]) if failing else None
+        return next(reversed(self.state[FAILING]), None)
 
     @property
     def edited_files(self) -> list[str]:
         """Project-relative, most recent last."""
-        return list(self.state.get("edited", []))
+        return self.state[_EDITED]
 
     def note_edited(self, paths: list[str]) -> None:
         def append(known: list[str]) -> list[str]:
@@ -116,23 +134,30 @@ class Session:
             return [*(path for path in known if path not in fresh), *fresh][-MAX_EDITED_FILES:]
 
         if paths:
-            self.state.update("edited", append, [])
+            self.state.update(_EDITED, append)
 
     def told(self, kind: str) -> dict[str, str]:
         """The version of each item of this kind that the context window holds, by key."""
-        return self.window.items(f"told:{kind}:")
+        return self.state.items(_TOLD.of(f"{kind}:"))
 
     def knows(self, candidate: Candidate) -> bool:
-        return bool(self.window.get(f"told:{candidate.identity}") == candidate.version)
+        return self.state.find(_TOLD.of(candidate.identity)) == candidate.version
+
+    def was_told(self, kind: str, key: str) -> bool:
+        return self.state.find(_TOLD.of(f"{kind}:{key}")) is not None
+
+    def forget_told(self, kind: str, key: str) -> None:
+        del self.state[_TOLD.of(f"{kind}:{key}")]
 
     def mark_told(self, candidate: Candidate) -> None:
-        self.window.set(f"told:{candidate.identity}", candidate.version)
+        self.state[_TOLD.of(candidate.identity)] = candidate.version
 
 
 def all_sessions(database: Database, count: int = MAX_SESSIONS) -> list[Session]:
     """Most recently active first."""
     return [
-        Session(database, name, record) for name, record in Store(database, "sessions").newest(count).items()
+        Session(database, name, record)
+        for name, record in Store(database, "sessions").newest(_RECORD, count).items()
     ]
 
 
@@ -157,9 +182,9 @@ def _updated(known: dict[str, Any], event: Event, config: Config) -> dict[str, A
 def forget_old_sessions(database: Database) -> None:
     """A few at a time, for each session that begins."""
     sessions = Store(database, "sessions")
-    for name, record in sessions.newest(_FORGOTTEN_AT_ONCE, skip=MAX_SESSIONS).items():
+    for name, record in sessions.newest(_RECORD, _FORGOTTEN_AT_ONCE, skip=MAX_SESSIONS).items():
         if not (session := Session(database, name, record)).live:
             session.state.clear()
             session.window.clear()
-            sessions.delete(name)
-            Store(database, "workers").delete(name)
+            del sessions[_RECORD.of(name)]
+            del Store(database, "workers")[_WORKER.of(name)]

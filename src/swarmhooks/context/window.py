@@ -1,10 +1,12 @@
 """When a context window needs a brief, and the brief that its system prompt keeps."""
 
 import os
+from typing import NamedTuple
 
 from swarmhooks.context.scope import Scope
 from swarmhooks.events import Event, Kind
 from swarmhooks.files import signature
+from swarmhooks.project.state import SESSION, WINDOW, Key
 
 POSITION = "position"
 """The kind of the candidate that states the current task, in a brief or an update."""
@@ -22,59 +24,82 @@ _OPENERS = frozenset({Kind.SESSION_START, Kind.SUBAGENT_START, Kind.COMPACTED})
 SOURCES = ("context.md", "knowledge.jsonl", "knowledge-retractions.jsonl", "handoff.md")
 
 
+class Stated(NamedTuple):
+    version: str | None
+    at_call: int = 0
+
+
+class _Brief(NamedTuple):
+    position: str | None
+    sources: str
+
+
+STATED = Key("stated", Stated, WINDOW, __name__)
+_BRIEFED = Key("briefed", bool, WINDOW, __name__)
+_BRIEF = Key("brief", _Brief, WINDOW, __name__)
+_BRIEF_TEXT = Key("brief_text", str, WINDOW, __name__)
+_SOURCES = Key("sources", str, WINDOW, __name__)
+_IN_HISTORY = Key("position_in_history", str, SESSION, __name__)
+_STARTED = Key("started", bool, SESSION, __name__)
+
+
 def carries_updates(event: Event) -> bool:
     return event.kind in CARRIERS and event.channel.carries_context
 
 
 def begin(event: Event, scope: Scope) -> None:
     """Forgets a window that the host has dropped, and decides whether this event briefs."""
-    window = scope.session.window
+    state = scope.session.state
     if event.kind in _OPENERS and not event.resumed and not _was_overtaken(event, scope):
-        window.clear()
+        scope.session.window.clear()
     if event.messages and not is_briefed(scope):
         _note_inherited_updates(event, scope)
     if event.kind is Kind.SYSTEM_TRANSFORM:
         scope.briefing = not _kept_brief_holds(event, scope)
-    elif carries_updates(event) and event.channel.brief_in == "history" and not window.get("briefed"):
+    elif carries_updates(event) and event.channel.brief_in == "history" and not state.find(_BRIEFED):
         # Without stored state every event looks like a first, and would repeat the brief.
         forgetful = scope.project.database.in_memory and event.kind not in _OPENERS
-        scope.briefing = not forgetful and window.claim("briefed")
+        scope.briefing = not forgetful and state.claim(_BRIEFED)
 
 
 def is_briefed(scope: Scope) -> bool:
-    return bool(scope.session.window.get("briefed"))
+    return scope.session.state[_BRIEFED]
 
 
 def kept_brief(scope: Scope) -> str:
-    return str(scope.session.window.get("brief_text", ""))
+    return scope.session.state[_BRIEF_TEXT]
 
 
 def keep_brief(scope: Scope, text: str) -> None:
     sources = _sources(scope)
-    scope.session.window.set("brief_text", text)
-    scope.session.window.set("brief", {"position": scope.position_version, "sources": sources})
-    scope.session.window.set("sources", sources)
-    scope.session.window.set("briefed", True)
+    scope.session.state[_BRIEF_TEXT] = text
+    scope.session.state[_BRIEF] = _Brief(scope.position_version, sources)
+    scope.session.state[_SOURCES] = sources
+    scope.session.state[_BRIEFED] = True
 
 
 def note_caught_up(scope: Scope) -> None:
     """The hooks have had their chance to send whatever changed as an update."""
-    if scope.session.window.get("sources") not in (None, sources := _sources(scope)):
-        scope.session.window.set("sources", sources)
+    if scope.session.state.find(_SOURCES) not in (None, sources := _sources(scope)):
+        scope.session.state[_SOURCES] = sources
 
 
 def note_position_stated(event: Event, scope: Scope) -> None:
     session = scope.session
-    session.window.set("stated", {"version": scope.position_version, "at_call": session.tool_calls})
+    session.state[STATED] = Stated(scope.position_version, session.tool_calls)
     if event.kind is not Kind.SYSTEM_TRANSFORM and not event.channel.ahead_of_history:
-        session.state.set("position_in_history", scope.position_version)
+        session.state[_IN_HISTORY] = scope.position_version or ""
 
 
 def history_is_behind(event: Event, scope: Scope) -> bool:
     """The conversation holds an update that is older than the brief now going ahead of it."""
-    in_history = scope.session.state.get("position_in_history")
+    in_history = scope.session.state.find(_IN_HISTORY)
     in_system = event.kind is Kind.SYSTEM_TRANSFORM and event.channel.brief_in == "system"
-    return (in_system or event.channel.ahead_of_history) and in_history not in (None, scope.position_version)
+    return (in_system or event.channel.ahead_of_history) and in_history not in (
+        None,
+        "",
+        scope.position_version,
+    )
 
 
 def _note_inherited_updates(event: Event, scope: Scope) -> None:
@@ -84,24 +109,24 @@ def _note_inherited_updates(event: Event, scope: Scope) -> None:
 
     update = opening("update")
     if any(update in text_of(message) for message in event.messages):
-        scope.session.state.claim("position_in_history", "inherited")
+        scope.session.state.claim(_IN_HISTORY, "inherited")
 
 
 def _was_overtaken(event: Event, scope: Scope) -> bool:
     """This is the session's first start, and its first prompt may already have opened the window."""
     session = scope.session
-    return event.channel.ahead_of_history and session.state.claim("started") and not session.tool_calls
+    return event.channel.ahead_of_history and session.state.claim(_STARTED) and not session.tool_calls
 
 
 def _kept_brief_holds(event: Event, scope: Scope) -> bool:
-    window = scope.session.window
-    brief = window.get("brief")
+    state = scope.session.state
+    brief = state.find(_BRIEF)
     if brief is None:
         return False
-    position, sources = brief["position"], brief["sources"]
+    position, sources = brief
     if event.channel.brief_in == "system":
         # Updates come later in the request, so they may carry what the brief does not.
-        position, sources = window.get("stated", {}).get("version", position), window.get("sources")
+        position, sources = (state.find(STATED) or Stated(position)).version, state[_SOURCES]
     return (event.position_elsewhere or scope.position_version in (None, position)) and sources == _sources(
         scope
     )

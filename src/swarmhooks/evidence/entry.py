@@ -50,7 +50,7 @@ class Entry:
 
     @classmethod
     def of(cls, event: Event, scope: Scope) -> Entry:
-        entry: Entry = scope.notes.get("evidence") or scope.notes.setdefault("evidence", cls(event, scope))
+        entry = scope.once(cls, lambda: cls(event, scope))
         entry.event = event  # A hook may have rewritten the call.
         return entry
 
@@ -170,7 +170,7 @@ class Entry:
             context_used=event.context_used,
             context_limit=event.context_limit,
             resumed=event.resumed or None,
-            lint=storable(lint) if (lint := self.scope.notes.get("lint")) else None,
+            lint=storable([one._asdict() for one in self.scope.linted]) if self.scope.linted else None,
             relayed_from=label(str(event.native.get("source"))) if self.relayed else None,
         )
         if event.kind in _ENDINGS:

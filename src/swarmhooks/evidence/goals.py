@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from swarmhooks.events import Kind
 from swarmhooks.evidence.entry import Entry
 from swarmhooks.evidence.envelope import Record, present
 from swarmhooks.evidence.redaction import label, sentence
+from swarmhooks.project.state import PROJECT, SESSION, Key
 
 if TYPE_CHECKING:
     from swarmhooks.project.plan import Plan, Task
@@ -23,7 +24,6 @@ _REASONS = {
     "cancelled": "skipped in the plan",
     "blocked": "marked blocked",
 }
-_ASSIGNED = "evidence.assigned"
 
 
 class _Known(NamedTuple):
@@ -31,6 +31,11 @@ class _Known(NamedTuple):
 
     statuses: Reading
     active: dict[str, Record]
+
+
+_GOALS = Key("goals:", _Known, PROJECT, __name__)
+_DIGEST = Key("goals.digest:", str, PROJECT, __name__)
+_ASSIGNED = Key("evidence.assigned", dict[str, Any], SESSION, __name__)
 
 
 def goal_records(entry: Entry) -> Iterator[Record]:
@@ -46,7 +51,7 @@ def _plan_changes(entry: Entry) -> list[Record]:
     plan, project = scope.plan, scope.project
     key = f"{project.worktree}:{scope.config.plan.path}"
     # A plan with no tasks is most often one that an editor is half-way through saving.
-    if plan is None or not plan.tasks or project.shared.get(f"goals.digest:{key}") == plan.digest:
+    if plan is None or not plan.tasks or project.shared.find(_DIGEST.of(key)) == plan.digest:
         return []
     from swarmhooks.project.plan.changes import Changes, reading_of
 
@@ -54,15 +59,15 @@ def _plan_changes(entry: Entry) -> list[Record]:
     owner = {"owner": label(scope.session.role)}
     active = {task.key: _goal(task, plan) | owner for task in plan.tasks if statuses[task.key] == "active"}
     with project.database.transaction():
-        before = _Known(*project.shared.get(f"goals:{key}", ({}, {})))
+        before = project.shared.find(_GOALS.of(key)) or _Known({}, {})
         # A goal keeps the owner it started with.
         active |= {
             name: active[name] | {"owner": was["owner"]}
             for name, was in before.active.items()
             if name in active
         }
-        project.shared.set(f"goals:{key}", (statuses, active))
-        project.shared.set(f"goals.digest:{key}", plan.digest)
+        project.shared[_GOALS.of(key)] = _Known(statuses, active)
+        project.shared[_DIGEST.of(key)] = plan.digest
     changes = list(_superseded(before, statuses, active))
     for task in Changes(before.statuses, plan).ended:
         status = statuses[task.key]
@@ -96,16 +101,16 @@ def _assignment_changes(entry: Entry) -> Iterator[Record]:
     scope = entry.scope
     if not (assignment := scope.session.assignment):
         return
-    held = scope.session.state.get(_ASSIGNED, {})
+    held = scope.session.state[_ASSIGNED]
     if held.get("assignment") != assignment:
         if held.get("goal"):
             yield _record(entry, *_cleared(held["goal"], "the agent was given another task"))
         held = {"assignment": assignment, "goal": _assigned_goal(entry, assignment)}
-        scope.session.state.set(_ASSIGNED, held)
+        scope.session.state[_ASSIGNED] = held
         if held["goal"]:
             yield _record(entry, "GoalSet", held["goal"] | {"goal_status": "active", "reason": "assigned"})
     if held["goal"] and "text" in assignment and scope.session.ended:
-        scope.session.state.set(_ASSIGNED, held | {"goal": None})
+        scope.session.state[_ASSIGNED] = held | {"goal": None}
         yield _record(entry, *_cleared(held["goal"], "the agent stopped", "unknown"))
 
 

@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING
 from swarmhooks.evidence.entry import Entry
 from swarmhooks.evidence.envelope import Record, present
 from swarmhooks.evidence.redaction import INJECTED, fingerprint, label, sentence, storable
+from swarmhooks.project.state import WINDOW, Key
 
 if TYPE_CHECKING:
     from swarmhooks.context.budget import Item
 
 MAX_ITEMS = 200
-_BRIEF_TOKENS = "evidence.brief_tokens"
+
+_BRIEF_TOKENS = Key("evidence.brief_tokens", int, WINDOW, __name__)
 
 
 def describe_injection(entry: Entry) -> None:
@@ -24,7 +26,7 @@ def describe_injection(entry: Entry) -> None:
     injected = entry.metadata["injected"] = fingerprint(text)
     if delivery is None:
         # A system prompt repeats its brief with every request, and the log has the text already.
-        injected |= present(tokens=scope.session.window.get(_BRIEF_TOKENS), repeated=True)
+        injected |= present(tokens=scope.session.state.find(_BRIEF_TOKENS), repeated=True)
         return
     items: list[Record] = [
         present(
@@ -38,7 +40,7 @@ def describe_injection(entry: Entry) -> None:
     tokens = delivery.tokens
     injected |= {"tokens": tokens, "budget": delivery.budget, "brief": delivery.is_brief, "items": items}
     if delivery.is_brief:
-        scope.session.window.set(_BRIEF_TOKENS, tokens)
+        scope.session.state[_BRIEF_TOKENS] = tokens
     told = {"authority": "none", "tokens": tokens, "brief": delivery.is_brief}
     entry.followers.append(("ContextInject", told | {"text": storable(text, INJECTED)}))
 

@@ -14,12 +14,14 @@ from swarmhooks.evidence.debt import Debt
 from swarmhooks.evidence.envelope import Record, envelope
 from swarmhooks.evidence.spool import Spool, destinations
 from swarmhooks.features.evidence.settings import EVIDENCE
+from swarmhooks.project.state import PROJECT, Key
 from swarmhooks.project.workspace import Project
 from swarmhooks.system.locks import WAIT_SECONDS
 
 _MEGABYTE = 1024 * 1024
-_LOCKED_OUT = "evidence:locked-out"
 _RETRY_SECONDS = 0.02
+
+_LOCKED_OUT = Key("evidence:locked-out", int, PROJECT, __name__)
 
 
 class _Pending(NamedTuple):
@@ -83,18 +85,14 @@ class Journal:
     def _append_to(self, chain: Chain, records: list[Record], max_bytes: int) -> None:
         """A lock that has outlasted one event's patience is only tried, or every event would queue for it."""
         shared = self._project.shared
-        is_stuck = shared.get(_LOCKED_OUT) is not None
+        is_stuck = shared.find(_LOCKED_OUT) is not None
         try:
             chain.append(records, max_bytes, _RETRY_SECONDS if is_stuck else WAIT_SECONDS)
         except TimeoutError:
-            shared.update(_LOCKED_OUT, lambda lost: lost + chain.take_lost(), 0)
+            shared.update(_LOCKED_OUT, lambda lost: lost + chain.take_lost())
             raise
-        if is_stuck:
-            with self._project.database.transaction():
-                lost = shared.get(_LOCKED_OUT)
-                shared.delete(_LOCKED_OUT)
-            if lost:
-                chain.append([envelope("ErrorOccurred", gap(lost))], max_bytes)
+        if is_stuck and (lost := shared.take(_LOCKED_OUT)):
+            chain.append([envelope("ErrorOccurred", gap(lost))], max_bytes)
 
 
 def addressed(records: list[Record], names: list[str]) -> list[Record]:

@@ -6,6 +6,7 @@ from swarmhooks.events import Kind
 from swarmhooks.evidence.entry import Entry, normalised
 from swarmhooks.evidence.envelope import Record, present
 from swarmhooks.evidence.redaction import label, sentence
+from swarmhooks.project.state import WINDOW, Key
 
 MAX_PARTS = 50
 _SEVERITY_BY_RULE = {
@@ -20,33 +21,35 @@ _SEVERITY_BY_RULE = {
 }
 _SERIOUS_RISKS = ("credential_access", "destructive_write", "external_transfer", "publication")
 _FAULTS = ("guard-error", "bus-unreachable")
-_ASKED = "evidence.asked:"
+
+_ASKED = Key("evidence.asked:", str, WINDOW, __name__)
+_ANSWERED = Key("evidence.answered:", bool, WINDOW, __name__)
 
 
 def describe_approval(entry: Entry) -> None:
     """Needs the session's state as it is now, so it cannot wait until after the reply."""
-    consent = entry.scope.notes.get("consent", {})
-    if consent.get("status") == "approved":
-        entry.metadata["approval"] = {"required": True, "status": "approved", "workflow_id": consent["id"]}
-        entry.followers.append(("ToolUseResumed", {"approval_ref": consent["id"], "basis": "approve"}))
+    consent = entry.scope.approval
+    if consent and consent.given:
+        entry.metadata["approval"] = {"required": True, "status": "approved", "workflow_id": consent.id}
+        entry.followers.append(("ToolUseResumed", {"approval_ref": consent.id, "basis": "approve"}))
     elif consent or entry.scope.outcome.decision == "ask":
-        _request_approval(entry, consent.get("id"))
+        _request_approval(entry, consent.id if consent else None)
 
 
 def follow_tool_call(entry: Entry) -> Iterator[Record]:
     if entry.event.kind is Kind.BEFORE_TOOL:
         yield from _parts(entry)
         yield from _incident(entry)
-    elif not entry.event.failed and (asked := entry.scope.session.window.get(key := _asked_key(entry))):
+    elif not entry.event.failed and (asked := entry.scope.session.state[key := _asked_key(entry)]):
         # The host let it run. Whether a person or a permission mode did that, it does not say.
-        entry.scope.session.window.delete(key)
+        del entry.scope.session.state[key]
         yield entry.record("ToolUseResumed", {"approval_ref": asked, "basis": "host"}, phase="post_hoc")
 
 
 def answer_to_ask(entry: Entry, approved: bool, words: str) -> Record | None:
     """Once for each request, however often a resumed run comes by. The program does not say whom it asked."""
-    window = entry.scope.session.window
-    if not (asked := window.get(_asked_key(entry))) or not window.claim(f"evidence.answered:{asked}"):
+    state = entry.scope.session.state
+    if not (asked := state.find(_asked_key(entry))) or not state.claim(_ANSWERED.of(asked)):
         return None
     decision = {
         "parent_event_id": asked,
@@ -76,11 +79,11 @@ def _request_approval(entry: Entry, code: str | None) -> None:
     }
     entry.followers.append(("HumanApprovalRequested", request))
     if code is None and entry.event.tool and entry.event.tool.id:
-        entry.scope.session.window.set(_asked_key(entry), reference)
+        entry.scope.session.state[_asked_key(entry)] = reference
 
 
-def _asked_key(entry: Entry) -> str:
-    return _ASKED + label((entry.event.tool and entry.event.tool.id) or "")
+def _asked_key(entry: Entry) -> Key[str]:
+    return _ASKED.of(label((entry.event.tool and entry.event.tool.id) or ""))
 
 
 def _subject(entry: Entry) -> Record:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from swarmhooks.analysis.scrubbing import scrub
 from swarmhooks.calls.effects import Effects
 from swarmhooks.context.scope import Scope
+from swarmhooks.context.session import FAILING, FailingCommand
 from swarmhooks.events import Event, Outcome
 
 MAX_FAILING_COMMANDS = 10
@@ -30,11 +29,9 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     if event.failed:
         if _only_asks(scope.effects(event)):
             return None
-        state.update("failing", lambda failing: _with_failure(failing, command, event.text), [])
-    elif any(entry["command"] == command for entry in state.get("failing", ())):
-        state.update(
-            "failing", lambda failing: [entry for entry in failing if entry["command"] != command], []
-        )
+        state.update(FAILING, lambda failing: _with_failure(failing, command, event.text))
+    elif any(entry.command == command for entry in state[FAILING]):
+        state.update(FAILING, lambda failing: [entry for entry in failing if entry.command != command])
     return None
 
 
@@ -43,11 +40,11 @@ def _only_asks(effects: Effects) -> bool:
     return bool(programs) and programs <= _QUERIES
 
 
-def _with_failure(failing: list[dict[str, Any]], command: str, output: str) -> list[dict[str, Any]]:
+def _with_failure(failing: list[FailingCommand], command: str, output: str) -> list[FailingCommand]:
     """Output is redacted before it is cut, because half a secret no longer looks like one."""
-    failures = sum(entry["failures"] for entry in failing if entry["command"] == command) + 1
+    failures = sum(entry.failures for entry in failing if entry.command == command) + 1
     lines = scrub(output[-20 * _MAX_OUTPUT_CHARS :]).strip().splitlines()
     while len(lines) > 1 and sum(map(len, lines)) > _MAX_OUTPUT_CHARS:
         del lines[0]
-    entry = {"command": command, "output": "\n".join(lines)[-_MAX_OUTPUT_CHARS:], "failures": failures}
-    return [*(other for other in failing if other["command"] != command), entry][-MAX_FAILING_COMMANDS:]
+    entry = FailingCommand(command, "\n".join(lines)[-_MAX_OUTPUT_CHARS:], failures)
+    return [*(other for other in failing if other.command != command), entry][-MAX_FAILING_COMMANDS:]

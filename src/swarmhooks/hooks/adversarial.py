@@ -11,9 +11,13 @@ from swarmhooks.context.scope import Scope
 from swarmhooks.context.session import LIVE_SECONDS, Session
 from swarmhooks.events import Candidate, Event, Kind, Outcome
 from swarmhooks.features.team.settings import ADVERSARIAL
+from swarmhooks.project.state import SESSION, Key
 
 RULE = "same-model"
 _MAX_ANCESTORS = 20
+
+_MODEL = Key("model:", str, SESSION, __name__)
+_NOTICED = Key("same-model:", bool, SESSION, __name__)
 
 
 class _Clash(NamedTuple):
@@ -57,8 +61,8 @@ def _pairs(scope: Scope) -> list[tuple[str, str]]:
 def _remember(role: str, model: str | None, scope: Scope) -> None:
     """A session's record holds only its latest agent, and one session may code and then review."""
     is_author = is_known(model) and any(role == author for author, _ in _pairs(scope))
-    if is_author and scope.session.state.get(f"model:{role}") != model:
-        scope.session.state.set(f"model:{role}", model)
+    if model and is_author and scope.session.state.find(_MODEL.of(role)) != model:
+        scope.session.state[_MODEL.of(role)] = model
 
 
 def _clash(role: str, seen: str | None, scope: Scope) -> _Clash | None:
@@ -93,7 +97,7 @@ def _models_of(role: str, scope: Scope) -> list[str | None]:
 
 
 def _model_as(role: str, session: Session) -> str | None:
-    return session.model if session.role == role else session.state.get(f"model:{role}")
+    return session.model if session.role == role else session.state.find(_MODEL.of(role))
 
 
 def _root(session: Session, everyone: dict[str, Session]) -> str:
@@ -106,7 +110,7 @@ def _root(session: Session, everyone: dict[str, Session]) -> str:
 def _notice(clash: _Clash, scope: Scope) -> list[str]:
     session = scope.session
     teller = session.find(session.parent_id) or session
-    if not teller.state.claim(f"{RULE}:{clash.author}:{clash.checker}"):
+    if not teller.state.claim(_NOTICED.of(f"{clash.author}:{clash.checker}")):
         return []
     return [
         f"{RULE}: the {clash.author} and the {clash.checker} both use {clash.model}; give one another model"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from dataclasses import replace
 
-from swarmhooks.context.scope import Scope
+from swarmhooks.context.scope import Approval, Scope
 from swarmhooks.events import Event, Kind, Outcome, ToolCall
 
 MAX_SHOWN_CHARS = 4000
@@ -32,8 +32,7 @@ def run(event: Event, scope: Scope) -> Outcome | None:
         reason = scope.say("guard.needs_consent", id=request.id, reason=outcome.reason)
         notice = f"{request.rule}: to let this call through once, run `swarmhooks approve {request.id}`"
         scope.outcome = replace(outcome, decision="deny", reason=reason, notices=(*outcome.notices, notice))
-    status = "approved" if approved else "requested"
-    scope.notes["consent"] = {"id": request.id, "status": status, "call": call.id}
+    scope.approval = Approval(request.id, approved)
     return None
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from swarmhooks.context.scope import Scope
 from swarmhooks.events import Event, Kind, Outcome
@@ -11,21 +11,23 @@ from swarmhooks.evidence.contract_search import find_contract
 from swarmhooks.evidence.entry import Entry
 from swarmhooks.evidence.envelope import published_types
 from swarmhooks.features.evidence.settings import EVIDENCE
+from swarmhooks.project.state import SESSION, Key
 
 if TYPE_CHECKING:
     from swarmhooks.evidence.contract import Contract
 
 RULE = "runtime-contract"
-_LOADED = "contract"
+
+_LOADED = Key("contract", dict[str, Any], SESSION, __name__)
 
 
 def run(event: Event, scope: Scope) -> Outcome | None:
     # A session stays under the contract it began with, wherever it goes and whatever it does to the files.
-    loaded = {} if event.kind is Kind.SESSION_START else scope.session.state.get(_LOADED, {})
+    loaded = {} if event.kind is Kind.SESSION_START else scope.session.state[_LOADED]
     folder = Path(loaded["folder"]) if loaded else find_contract(scope.project.worktree, event.cwd)
     if folder is None and not scope.config[EVIDENCE].contract.required:
         if event.kind is Kind.SESSION_START:
-            scope.session.state.delete(_LOADED)
+            del scope.session.state[_LOADED]
         return None
     contract = _check(event, scope, folder, loaded.get("locked", False))
     if contract.problems and loaded.get("closed"):
@@ -36,7 +38,7 @@ def run(event: Event, scope: Scope) -> Outcome | None:
         entry.followers.append(("RuntimeContractLoaded", described))
         locked = contract.lock is not None or loaded.get("locked", False)
         state = {"folder": str(contract.folder), "described": described, "closed": closed, "locked": locked}
-        scope.session.state.set(_LOADED, state)
+        scope.session.state[_LOADED] = state
     if not contract.problems:
         return None
     cause = "; ".join(contract.problems)

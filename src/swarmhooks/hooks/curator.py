@@ -15,6 +15,7 @@ from swarmhooks.errors import SwarmError
 from swarmhooks.events import Candidate, Event, Kind, Outcome
 from swarmhooks.project.knowledge import bullets
 from swarmhooks.project.knowledge.places import NOTED, NOTED_RETRACTIONS, find_places
+from swarmhooks.project.state import PROJECT, Key
 
 if TYPE_CHECKING:
     from swarmhooks.project.knowledge.curation import Remark
@@ -30,32 +31,39 @@ _STORING = (Kind.AFTER_TOOL, *authorship.TURN_ENDS)
 _UNHEARD = (Kind.BEFORE_TOOL, Kind.SESSION_END, *authorship.TURN_ENDS)
 _turn = threading.Lock()
 
+_STAMPS = Key("bullets:stamps:", dict[str, Any], PROJECT, __name__)
+_UNSTORED = Key("bullets:unstored:", list[str], PROJECT, __name__)
+_RETROSPECTIVES = Key("bullets:retrospectives", list[str], PROJECT, __name__)
+_BUSY = Key("curated:busy", bool, PROJECT, __name__)
+_REMARKS = Key("remarks", list[dict[str, Any]], PROJECT, __name__)
+_REMARKED = Key("remarked:", bool, PROJECT, __name__)
+
 
 def run(event: Event, scope: Scope) -> Outcome | None:
     if event.kind is Kind.BEFORE_TOOL and not (event.tool and authorship.may_write(event.tool, scope)):
         return None
     project, shared = scope.project, scope.project.shared
-    stamps_key, unstored_key = f"bullets:stamps:{project.worktree}", f"bullets:unstored:{project.worktree}"
+    stamps_key, unstored_key = _STAMPS.of(project.worktree), _UNSTORED.of(project.worktree)
     documents = bullets.documents(project, scope.plan, remember=True)
-    before, previous_look = shared.get(stamps_key, {}), authorship.latest_look(scope)
+    before, previous_look = shared[stamps_key], authorship.latest_look(scope)
     stamps = _stamps(event, scope, documents, before)
     changed = stamps != before or None in stamps.values()
 
     def read() -> list[Sighting]:
-        paths = [*documents, *shared.get("bullets:retrospectives", [])]
+        paths = [*documents, *shared[_RETROSPECTIVES]]
         return bullets.read(project, scope.plan, paths, scope.report)
 
     if changed:
         authorship.note_seen(scope, read())
     if (look := authorship.begun_at(event, scope, previous_look)) is not None:
         written = authorship.written_since(look, event, scope, read())
-        shared.update(unstored_key, lambda waiting: sorted({*waiting, *written}), [])
-    unstored = set(shared.get(unstored_key, ()) if event.kind in _STORING else ())
+        shared.update(unstored_key, lambda waiting: sorted({*waiting, *written}))
+    unstored = set(shared[unstored_key] if event.kind in _STORING else ())
     if unstored and _store(event, scope, [one for one in read() if one.mark in unstored]):
-        shared.update(unstored_key, lambda waiting: sorted(set(waiting) - unstored), [])
+        shared.update(unstored_key, lambda waiting: sorted(set(waiting) - unstored))
         changed = True
     if changed and event.kind is not Kind.BEFORE_TOOL and _note(event, scope, read()):
-        shared.set(stamps_key, stamps)
+        shared[stamps_key] = stamps
     return None if event.kind in _UNHEARD else _pass_on_remarks(scope)
 
 
@@ -71,8 +79,8 @@ def _stamps(event: Event, scope: Scope, documents: list[str], before: dict[str, 
     if is_stale or (folder != "None" and _may_have_retrospectives(event, scope)):
         found = bullets.retrospectives(project)
         stamps["retrospectives"] = None if None in found.values() else zlib.crc32(ascii(found).encode())
-        if sorted(found) != project.shared.get("bullets:retrospectives", []):
-            project.shared.set("bullets:retrospectives", sorted(found))
+        if sorted(found) != project.shared[_RETROSPECTIVES]:
+            project.shared[_RETROSPECTIVES] = sorted(found)
     return stamps
 
 
@@ -97,17 +105,17 @@ def _store(event: Event, scope: Scope, written: list[Sighting]) -> bool:
     if is_mid_operation(project.root):
         return False
     # Once the lock has cost one event its patience, later ones only try it.
-    wait = 0.0 if project.shared.get("curated:busy") else LOCK_WAIT_SECONDS
+    wait = 0.0 if project.shared.find(_BUSY) else LOCK_WAIT_SECONDS
     try:
         with _one_at_a_time():
             remarks = store(
                 open_index(project, event.env, wait), written, project_name(project, scope.plan), wait
             )
     except SwarmError as error:
-        project.shared.set("curated:busy", True)
+        project.shared[_BUSY] = True
         scope.report(str(error))
         return False
-    project.shared.delete("curated:busy")
+    del project.shared[_BUSY]
     _queue(scope, remarks)
     return True
 
@@ -142,9 +150,11 @@ def _one_at_a_time() -> Iterator[None]:
 
 def _queue(scope: Scope, remarks: Sequence[Remark]) -> None:
     shared = scope.project.shared
-    fresh = [_portable(one) for one in remarks if shared.claim(f"remarked:{one.rule}:{one.sighting.mark}")]
+    fresh = [
+        _portable(one) for one in remarks if shared.claim(_REMARKED.of(f"{one.rule}:{one.sighting.mark}"))
+    ]
     if fresh:
-        shared.update("remarks", lambda waiting: [*waiting, *fresh][-_MAX_WAITING_REMARKS:], [])
+        shared.update(_REMARKS, lambda waiting: [*waiting, *fresh][-_MAX_WAITING_REMARKS:])
 
 
 def _portable(remark: Remark) -> dict[str, Any]:
@@ -165,12 +175,8 @@ def _portable(remark: Remark) -> dict[str, Any]:
 
 
 def _pass_on_remarks(scope: Scope) -> Outcome | None:
-    shared = scope.project.shared
-    if not shared.get("remarks"):
+    if not (remarks := scope.project.shared.take(_REMARKS)):
         return None
-    with scope.project.database.transaction():
-        remarks = shared.get("remarks", [])
-        shared.delete("remarks")
     warnings: list[Candidate] = []
     for remark in (dict(remark) for remark in remarks if scope.enabled(remark["rule"])):
         file, colon, line = remark["place"].partition(":")

@@ -12,6 +12,7 @@ from swarmhooks.errors import SwarmError
 from swarmhooks.events import Candidate, Event, Kind, Outcome
 from swarmhooks.features.coupling.settings import DARK_MATTER
 from swarmhooks.project.mining import refresh_in_background
+from swarmhooks.project.state import SESSION, WINDOW, Key
 from swarmhooks.project.strong_partners import rank_ahead, strong_partners
 from swarmhooks.text import one_line
 
@@ -24,6 +25,10 @@ MAX_CHECKED_FILES = 30
 MAX_WARNINGS = 3
 MAX_QUOTED_ITEMS = 3
 MAX_QUOTED_CHARS = 300
+
+_CALLS = Key("dark_matter:calls", int, SESSION, __name__)
+_MISSED = Key("missed:", bool, SESSION, __name__)
+_TOLD = Key("dark_matter:told", list[str], WINDOW, __name__)
 
 
 def run(event: Event, scope: Scope) -> Outcome | None:
@@ -46,7 +51,7 @@ def run(event: Event, scope: Scope) -> Outcome | None:
 
 
 def _count_call(scope: Scope) -> bool:
-    calls: int = scope.session.state.update("dark_matter:calls", lambda count: count + 1, 0)
+    calls = scope.session.state.update(_CALLS, lambda count: count + 1)
     return calls % scope.config[DARK_MATTER].every_tool_calls == 0
 
 
@@ -68,7 +73,7 @@ def _missed_partners(scope: Scope) -> list[Candidate]:
         for name, together, commits, latest in partners:
             if len(warnings) == MAX_WARNINGS:
                 return warnings
-            if name not in edited and _untouched(scope, name) and session.state.claim(f"missed:{name}"):
+            if name not in edited and _untouched(scope, name) and session.state.claim(_MISSED.of(name)):
                 counts = {"together": together, "commits": commits, "latest": latest}
                 text = scope.say(
                     "dark_matter.missed_partner", path=one_line(path), partner=one_line(name), **counts
@@ -110,11 +115,11 @@ def _with_reminder(outcome: Outcome, scope: Scope) -> Outcome:
 
 
 def _for_agent(items: tuple[Item, ...], scope: Scope) -> list[Candidate]:
-    told = set(scope.session.window.get("dark_matter:told", ()))
+    told = set(scope.session.state[_TOLD])
     fresh = tuple(item for item in items if item.key not in told)
     if not fresh:
         return []
-    scope.session.window.set("dark_matter:told", [*told, *(item.key for item in fresh)])
+    scope.session.state[_TOLD] = [*told, *(item.key for item in fresh)]
     edited = scope.session.edited_files[-MAX_CHECKED_FILES:]
     fresh = tuple(sorted(fresh, key=lambda item: not any(path in item.text for path in edited)))
     say = partial(scope.say, "dark_matter.for_agent", count=len(items))

@@ -10,12 +10,16 @@ from swarmhooks.context import window
 from swarmhooks.context.scope import Scope
 from swarmhooks.events import Candidate, Event, Outcome
 from swarmhooks.files import is_settled, signature
+from swarmhooks.project.state import WINDOW, Key
 
 if TYPE_CHECKING:
     from swarmhooks.project.notes import Notes
 
 _MAX_IN_UPDATE = 5
 _MAX_RANKED = 2000
+
+_KNOWN = Key("notes", list[str], WINDOW, __name__)
+_VERSION = Key("notes_version", str, WINDOW, __name__)
 
 
 def run(event: Event, scope: Scope) -> Outcome | None:
@@ -24,16 +28,16 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     session = scope.session
     found = signature(scope.project.root / NOTES_PATH)
     version = str(found) if found is None or is_settled(found) else None
-    if not scope.briefing and version and session.window.get("notes_version") == version:
+    if not scope.briefing and version and session.state.find(_VERSION) == version:
         return None
     from swarmhooks.project.notes import load_notes
 
     if scope.briefing:
-        session.window.set("notes", [])  # If the file cannot be read, all that it holds later is news.
+        session.state[_KNOWN] = []  # If the file cannot be read, all that it holds later is news.
     notes = load_notes(scope.project)
-    known = session.window.get("notes")
-    session.window.set("notes", [_mark(text) for text in (*notes.decisions, *notes.patterns)])
-    session.window.set("notes_version", version)
+    known = session.state.find(_KNOWN)
+    session.state[_KNOWN] = [_mark(text) for text in (*notes.decisions, *notes.patterns)]
+    session.state[_VERSION] = version or ""
     if scope.briefing:
         return Outcome(candidates=ranked_notes(scope, notes))
     if known is None or _wrote_notes(event, scope):

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from swarmhooks.context import window
 from swarmhooks.context.assignment import forget_delegation
 from swarmhooks.context.scope import Scope
 from swarmhooks.context.session import Session
 from swarmhooks.events import Candidate, Event, Kind, Outcome, Place
+from swarmhooks.project.state import SESSION, Key
 
 MAX_WAITING_WARNINGS = 20
-_WAITING = "waiting:"
+
+_WAITING = Key("waiting:", dict[str, Any], SESSION, __name__)
 
 
 def run(event: Event, scope: Scope) -> Outcome | None:
@@ -113,10 +116,10 @@ def _hold_warnings(session: Session, candidates: Sequence[Candidate]) -> None:
     warnings = [one for one in candidates if one.rule and not session.knows(one)]
     for one in warnings:
         fields = ("kind", "text", "shorter", "priority", "key", "version", "rule", "heading", "place")
-        session.state.set(_WAITING + one.identity, {name: getattr(one, name) for name in fields})
+        session.state[_WAITING.of(one.identity)] = {name: getattr(one, name) for name in fields}
     if warnings:
         for identity in list(session.state.items(_WAITING))[:-MAX_WAITING_WARNINGS]:
-            session.state.delete(_WAITING + identity)
+            del session.state[_WAITING.of(identity)]
 
 
 def _take_waiting(scope: Scope) -> list[Candidate]:

@@ -15,6 +15,7 @@ from swarmhooks.events import Event, Kind, Outcome, ToolCall, Write
 from swarmhooks.project.git import GitError
 from swarmhooks.project.git_head import index_bytes, is_mid_merge
 from swarmhooks.project.keeping import Keeping
+from swarmhooks.project.state import SESSION, Key
 
 MAX_FILES_A_CALL = 50
 SWEEP_EVERY_COMMANDS = 10
@@ -25,6 +26,12 @@ MAX_QUICK_INDEX_BYTES = 200_000
 _LINE_ENDS = (r"\n", r"\\n|\n|'", r'\\n|\n|"')
 """In a here-document, in single quotes and in double quotes."""
 
+_STARTED = Key("edits:started:", int, SESSION, __name__)
+_LAST_EVENT = Key("edits:last_event", int, SESSION, __name__)
+_SWEPT = Key("edits:swept", tuple[float, int], SESSION, __name__)
+"""When, and at which tool call."""
+_ANNOUNCED = Key("edits:announced", bool, SESSION, __name__)
+
 
 def run(event: Event, scope: Scope) -> Outcome | None:
     ledger = Ledger(scope.project, scope.session, Keeping.configured(scope.project.worktree, scope.config))
@@ -34,7 +41,7 @@ def run(event: Event, scope: Scope) -> Outcome | None:
         _publish(scope, ledger, _after_tool(scope.effects(event), scope, ledger))
     elif event.kind in (Kind.SESSION_END, Kind.SUBAGENT_STOP):
         ledger.forget()
-        scope.session.state.delete("edits:swept")
+        del scope.session.state[_SWEPT]
     else:
         _between_turns(event, scope, ledger)
     return None
@@ -47,9 +54,9 @@ def _before_tool(effects: Effects, scope: Scope, ledger: Ledger) -> None:
     for path in named:
         ledger.before_write(path)
     if _needs_window(effects):
-        scope.session.state.set(_started(effects.call), ledger.now())
+        scope.session.state[_started(effects.call)] = ledger.now()
     elif not named:
-        scope.session.state.set("edits:announced", True)
+        scope.session.state[_ANNOUNCED] = True
 
 
 def _after_tool(effects: Effects, scope: Scope, ledger: Ledger) -> list[FileEdit]:
@@ -60,18 +67,18 @@ def _after_tool(effects: Effects, scope: Scope, ledger: Ledger) -> list[FileEdit
         for path, write in _named(effects, scope).items()
         if (edit := ledger.after_write(path, write))
     ]
-    if not state.get("edits:announced"):  # No snapshot will be taken, so what the agent reads must do.
+    if not state.find(_ANNOUNCED):  # No snapshot will be taken, so what the agent reads must do.
         for path in filter(None, map(scope.project.relative, tool.reads[:MAX_FILES_A_CALL])):
             ledger.after_read(path)
     waiting = 0
     if _needs_window(effects):
         # A conflict leaves the other side's work uncommitted, where it would pass for the agent's.
         if not (effects.brings_work and is_mid_merge(scope.project.worktree)):
-            waiting = ledger.add_window(state.get(_started(tool)) or state.get("edits:last_event", now), now)
-        state.delete(_started(tool))
-    state.set("edits:last_event", now)
+            waiting = ledger.add_window(state.find(_started(tool)) or state[_LAST_EVENT] or now, now)
+        del state[_started(tool)]
+    state[_LAST_EVENT] = now
     # What a command still running has changed must not be noted as someone else's.
-    settled = min([now, *(started - 1 for started in state.items("edits:started:").values())])
+    settled = min([now, *(started - 1 for started in state.items(_STARTED).values())])
     if (scope.ticked or mixed) and ledger.windows:
         _sweep_now(scope, ledger, settled)
     elif effects.brings_work or waiting >= SWEEP_EVERY_COMMANDS:
@@ -82,16 +89,16 @@ def _after_tool(effects: Effects, scope: Scope, ledger: Ledger) -> list[FileEdit
 def _between_turns(event: Event, scope: Scope, ledger: Ledger) -> None:
     """People edit between turns, so this is when their changes are noted."""
     state, now = scope.session.state, ledger.now()
-    swept_at, calls = state.get("edits:swept", (0, 0))
+    swept_at, calls = state[_SWEPT] or (0, 0)
     stale = calls != scope.session.tool_calls or time.time() - swept_at > SURVEY_EVERY_SECONDS
-    state.set("edits:last_event", now)
+    state[_LAST_EVENT] = now
     if scope.ticked and ledger.windows:
         _sweep_now(scope, ledger, now)
     elif ledger.windows or (stale and event.kind is not Kind.RUN_END):
-        state.set("edits:swept", (time.time(), scope.session.tool_calls))
+        state[_SWEPT] = (time.time(), scope.session.tool_calls)
         _sweep_soon(scope, ledger, now)
     if event.kind is Kind.PROMPT:
-        state.clear("edits:started:")
+        state.clear(_STARTED)
         _publish(scope, ledger, [])
 
 
@@ -120,8 +127,8 @@ def _publish(scope: Scope, ledger: Ledger, edits: list[FileEdit]) -> None:
     scope.session.note_edited(list(merged))
 
 
-def _started(tool: ToolCall) -> str:
-    return f"edits:started:{tool.id or tool.name}"
+def _started(tool: ToolCall) -> Key[int]:
+    return _STARTED.of(tool.id or tool.name)
 
 
 def _needs_window(effects: Effects) -> bool:

@@ -9,11 +9,15 @@ from swarmhooks.context import statements, window
 from swarmhooks.context.position import NO_PLAN
 from swarmhooks.context.scope import Scope
 from swarmhooks.events import Candidate, Event, Kind, Outcome
+from swarmhooks.project.state import SESSION, WINDOW, Key
 
 if TYPE_CHECKING:
     from swarmhooks.calls.effects import Effects
 
 REMINDER_AFTER_CALLS = 25
+
+_FIRST_POSITION = Key("first_position", str, WINDOW, __name__)
+_TOUCHED_PLAN = Key("touched_plan", bool, SESSION, __name__)
 
 
 def run(event: Event, scope: Scope) -> Outcome | None:
@@ -50,9 +54,9 @@ def _update(event: Event, scope: Scope) -> Candidate | None:
     told = session.told(window.POSITION).get("")
     if version is None or version == told:
         return None
-    if told is None and not session.window.get("stated"):
+    if told is None and not session.state.find(window.STATED):
         # Nothing was said yet, and a brief is on its way. Only a change since we first looked is news.
-        first_seen = session.window.update("first_position", lambda seen: seen or version)
+        first_seen = session.state.update(_FIRST_POSITION, lambda seen: seen or version)
         if version == NO_PLAN or (not window.is_briefed(scope) and first_seen == version):
             return None
     if scope.position is None:
@@ -66,12 +70,15 @@ def _reminder(event: Event, scope: Scope) -> Candidate | None:
         return None
     session = scope.session
     if _touches(scope.effects(event), scope.plan.path, scope):
-        session.state.set("touched_plan", True)
-    stated = session.window.get("stated", {"version": scope.position_version, "at_call": 0})
+        session.state[_TOUCHED_PLAN] = True
+    stated = session.state.find(window.STATED)
     calls = session.tool_calls
-    if calls - stated["at_call"] < REMINDER_AFTER_CALLS or event.channel.brief_in == "request_end":
+    if (
+        calls - (stated.at_call if stated else 0) < REMINDER_AFTER_CALLS
+        or event.channel.brief_in == "request_end"
+    ):
         return None
-    if not (scope.enabled("reminder") and (session.state.get("touched_plan") or session.assignment)):
+    if not (scope.enabled("reminder") and (session.state.find(_TOUCHED_PLAN) or session.assignment)):
         return None
     reminder = statements.reminder(scope, scope.task)
     return replace(reminder, version=str(calls), on_sent=lambda: window.note_position_stated(event, scope))

@@ -17,9 +17,12 @@ from swarmhooks.evidence.redaction import fingerprint, sentence
 from swarmhooks.evidence.spool import Spool, destinations
 from swarmhooks.evidence.tool_calls import describe_approval, follow_tool_call
 from swarmhooks.hooks import notices
+from swarmhooks.project.state import SESSION, Key
 
 # At these, the user hears of a log that has failed or a receiver that is behind.
 _CHECKPOINTS = (Kind.SESSION_START, Kind.PROMPT, Kind.SESSION_END)
+
+_RECORDED = Key("evidence.problem:", bool, SESSION, __name__)
 
 
 def run(event: Event, scope: Scope) -> Outcome | None:
@@ -82,5 +85,5 @@ def _describe_problems(entry: Entry) -> None:
         entry.fail_mode_fired("guard", "the guard could not check the call", closed=True)
     for problem in scope.problems:
         message = sentence(problem.partition("\n")[0])
-        if scope.session.state.claim(f"evidence.problem:{fingerprint(message)['sha256'][:16]}"):
+        if scope.session.state.claim(_RECORDED.of(fingerprint(message)["sha256"][:16])):
             entry.followers.append(("ErrorOccurred", {"error_type": "hook_problem", "message": message}))

@@ -7,13 +7,19 @@ from functools import partial
 
 from swarmhooks.context import succession
 from swarmhooks.context.scope import Scope
+from swarmhooks.context.session import PREDECESSOR
 from swarmhooks.context.succession import HANDOFF_PATH, SNAPSHOT
 from swarmhooks.events import Candidate, Event, Outcome
 from swarmhooks.files import signature
+from swarmhooks.project.state import PROJECT, SESSION, Key
 
 _KIND = "handoff"
 _PRIORITY = 71
 _SHORTER_CHARACTERS = (6000, 2000, 500)
+
+USED = Key("handoff_used", str, PROJECT, __name__)
+_FIRST = Key("first_handoff", str, SESSION, __name__)
+_OPENED = Key("opened", bool, SESSION, __name__)
 
 
 def run(event: Event, scope: Scope) -> Outcome | None:
@@ -29,10 +35,10 @@ def _written(scope: Scope) -> Candidate | None:
     text = scope.project.files.load(path, _lasting_part)
     identity = hashlib.sha256((text or "").encode()).hexdigest()[:16]
     session, shared = scope.session, scope.project.shared
-    at_first_brief = session.state.update("first_handoff", lambda seen: seen or identity)
+    at_first_brief = session.state.update(_FIRST, lambda seen: seen or identity)
     if not text:
         return None
-    if shared.get("handoff_used") == identity and identity not in session.told(_KIND):
+    if shared.find(USED) == identity and identity not in session.told(_KIND):
         return None
     # A session older than the file may be its author, and must not use it up. File times lag a little,
     # so they alone can make the author look younger.
@@ -44,7 +50,7 @@ def _written(scope: Scope) -> Candidate | None:
         for form in forms
         if form
     )
-    on_sent = partial(shared.set, "handoff_used", identity) if is_successor else None
+    on_sent = partial(shared.__setitem__, USED, identity) if is_successor else None
     return Candidate(_KIND, full, tuple(shorter), _PRIORITY, key=identity, on_sent=on_sent)
 
 
@@ -64,15 +70,15 @@ def _first_lines(text: str, limit: int) -> str:
 def _last_session(scope: Scope) -> Candidate | None:
     """Only for a session's first context window: after that, its own work is the later news."""
     session = scope.session
-    if not (session.state.claim("opened") or session.told("last_session")):
+    if not (session.state.claim(_OPENED) or session.told("last_session")):
         return None
-    last = session.find(session.state.get("predecessor")) or session.last_worker()
+    last = session.find(session.state.find(PREDECESSOR)) or session.last_worker()
     if last is None:
         return None
     other_model = bool(last.model and session.model and last.model != session.model)
     if not (other_model or last.source != session.source) or scope.preview:
         return None
-    session.state.set("predecessor", last.id)
+    session.state[PREDECESSOR] = last.id
     peers = session.peers()
     full, short = (succession.describe(scope, last, peers, short=short) for short in (False, True))
     return Candidate("last_session", full, (short,), _PRIORITY, key="")

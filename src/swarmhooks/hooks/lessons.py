@@ -5,16 +5,18 @@ from __future__ import annotations
 import zlib
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from swarmhooks.calls.effects import MAX_FOLLOWED
 from swarmhooks.config.schema import NOTES_PATH
 from swarmhooks.context import window
 from swarmhooks.context.scope import Scope
+from swarmhooks.context.session import FAILING
 from swarmhooks.events import Candidate, Event, Kind, Outcome
 from swarmhooks.features.lessons.settings import LESSONS
 from swarmhooks.project.knowledge.index import Index, open_index
 from swarmhooks.project.knowledge.records import Lesson
+from swarmhooks.project.state import PROJECT, SESSION, WINDOW, Key
 
 if TYPE_CHECKING:
     from swarmhooks.project.knowledge.search import Hit
@@ -31,9 +33,20 @@ _STILL_INDEXING = (
     "`swarmhooks lessons list` finishes the index at once"
 )
 _KIND = "lesson"
-_HEARD = "lesson:"
 _RECENT_FILES = 3
 _PRIORITY = 55
+
+
+class _Struggle(NamedTuple):
+    command: str
+    failures: int
+
+
+_SEARCHED = Key("lessons_for", list[object], WINDOW, __name__)
+_HEARD = Key("lesson:", str, SESSION, __name__)
+_STRUGGLE = Key("struggle", _Struggle, SESSION, __name__)
+_ASKED = Key("asked:", bool, SESSION, __name__)
+_PHASE_ASKED = Key("asked:", bool, PROJECT, __name__)
 
 
 def run(event: Event, scope: Scope) -> Outcome | None:
@@ -67,9 +80,9 @@ def _news(event: Event, scope: Scope, index: Index) -> list[Candidate]:
     session, task = scope.session, scope.task
     limit = scope.config[LESSONS].max_inject_count
     now = [index.revision, task.key if task else "", zlib.crc32(ascii(session.assignment).encode())]
-    before = session.window.get("lessons_for")
+    before = session.state.find(_SEARCHED)
     if before != now:
-        session.window.set("lessons_for", now)
+        session.state[_SEARCHED] = now
     withdrawals = _withdrawals(scope, index) if before is None or before[0] != index.revision else []
     if index.is_empty or not limit:
         return withdrawals
@@ -78,7 +91,7 @@ def _news(event: Event, scope: Scope, index: Index) -> list[Candidate]:
         found += ((lesson, 1.0) for lesson in _touched(event, scope, index, limit))
     if scope.briefing:
         found += _relevant(scope, index, _about_work(scope, with_files=True), limit)
-    elif before not in (None, now) and not _wrote_notes(event, scope, same_task=before[1:] == now[1:]):
+    elif before and before != now and not _wrote_notes(event, scope, same_task=before[1:] == now[1:]):
         found += _relevant(scope, index, _about_work(scope, with_files=False), _room(scope, limit))
     elif event.kind is Kind.PROMPT:
         found += _relevant(scope, index, [event.text], _room(scope, limit))
@@ -145,8 +158,7 @@ def _is_path(word: str) -> bool:
 
 
 def _offer(scope: Scope, found: list[tuple[Lesson, float]]) -> list[Candidate]:
-    window = scope.session.window
-    fresh = [pair for pair in found if scope.briefing or window.get(f"told:{_KIND}:{pair[0].id}") is None]
+    fresh = [pair for pair in found if scope.briefing or not scope.session.was_told(_KIND, pair[0].id)]
     heading = scope.say("lessons.heading") if fresh else ""
     return [
         Candidate(
@@ -156,7 +168,7 @@ def _offer(scope: Scope, found: list[tuple[Lesson, float]]) -> list[Candidate]:
             relevance=relevance,
             key=lesson.id,
             heading=heading,
-            on_sent=partial(scope.session.state.set, _HEARD + lesson.id, lesson.text),
+            on_sent=partial(scope.session.state.__setitem__, _HEARD.of(lesson.id), lesson.text),
         )
         for place, (lesson, relevance) in enumerate(fresh)
     ]
@@ -169,8 +181,8 @@ def _withdrawals(scope: Scope, index: Index) -> list[Candidate]:
     withdrawals = []
     for lesson in index.by_ids(heard) if heard else ():
         if not lesson.active:
-            session.state.delete(_HEARD + lesson.id)
-            session.window.delete(f"told:{_KIND}:{lesson.id}")
+            del session.state[_HEARD.of(lesson.id)]
+            session.forget_told(_KIND, lesson.id)
             text = scope.say("lessons.withdrawn", text=heard[lesson.id])
             withdrawals.append(Candidate.warning(WITHDRAWN, text, key=f"{lesson.id} {index.revision}"))
     return withdrawals if scope.enabled(WITHDRAWN) else []
@@ -194,7 +206,9 @@ def _finished_phase(scope: Scope) -> str | None:
     if (changes := scope.plan_changes) is None:
         return None
     claim = scope.project.shared.claim
-    finished = [title for title in changes.phases_ended if claim(f"asked:{changes.plan.path}:{title}")]
+    finished = [
+        title for title in changes.phases_ended if claim(_PHASE_ASKED.of(f"{changes.plan.path}:{title}"))
+    ]
     return finished[-1] if finished else None
 
 
@@ -203,13 +217,13 @@ def _fixed_command(event: Event, scope: Scope) -> tuple[str, int] | None:
     if event.failed:
         failing = scope.session.failing_command
         if failing and failing.failures >= FAILURES_BEFORE_ASKING:
-            state.set("struggle", [failing.command, failing.failures])
+            state[_STRUGGLE] = _Struggle(failing.command, failing.failures)
         return None
-    struggle = state.get("struggle")
-    if not struggle or any(entry["command"] == struggle[0] for entry in state.get("failing", ())):
+    struggle = state.find(_STRUGGLE)
+    if not struggle or any(entry.command == struggle.command for entry in state[FAILING]):
         return None
     from swarmhooks.analysis.secrets import redact
 
-    state.delete("struggle")
-    asks = len(state.items("asked:")) < MAX_COMMAND_ASKS and state.claim(f"asked:{struggle[0]}")
-    return (redact(struggle[0]).partition("\n")[0][:120], struggle[1]) if asks else None
+    del state[_STRUGGLE]
+    asks = len(state.items(_ASKED)) < MAX_COMMAND_ASKS and state.claim(_ASKED.of(struggle.command))
+    return (redact(struggle.command).partition("\n")[0][:120], struggle.failures) if asks else None

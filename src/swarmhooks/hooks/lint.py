@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from swarmhooks.context.keys import key_of
-from swarmhooks.context.scope import Scope
+from swarmhooks.context.scope import Linted, Scope
 from swarmhooks.events import Candidate, Event, Outcome
 from swarmhooks.features.lint.settings import LINT, MAX_LINT_SECONDS, LintCommand
 
@@ -34,9 +34,7 @@ def run(event: Event, scope: Scope) -> Outcome | None:
             scope.report(f"lint: some edited files were skipped, as one event allows {MAX_LINT_SECONDS} s")
             break
         finished = _lint(linter, path, seconds, event, scope)
-        scope.notes.setdefault("lint", []).append(
-            {"program": linter.command[0], "path": path, "exit_code": finished and finished.exit_code}
-        )
+        scope.linted.append(Linted(linter.command[0], path, finished.exit_code if finished else None))
         if finished and finished.exit_code:
             warnings.append(_warning(linter, path, finished, scope))
     return Outcome(candidates=warnings)

@@ -10,12 +10,15 @@ from swarmhooks.config.folders import project_state_dir
 from swarmhooks.context.keys import key_of
 from swarmhooks.context.scope import Scope
 from swarmhooks.events import Event, Outcome
-from swarmhooks.project.state import Store
+from swarmhooks.project.state import SESSION, Key, Store
 from swarmhooks.text import one_line, printable
 
 _QUIET_SECONDS = 3600
 _MAX_LATE = 10
 _reported_here: dict[str, float] = {}
+
+_LATE = Key("late_notices", list[str], SESSION, __name__)
+_REPORTED = Key("reported:", bool, SESSION, __name__)
 
 
 def run(event: Event, scope: Scope) -> Outcome | None:
@@ -23,7 +26,7 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     if database.problem:
         scope.report(database.problem)
         database.problem = None
-    late = _take_late(event, scope)
+    late = _reports(event, scope).take(_LATE)
     if late or scope.problems or scope.outcome.notices:
         lines = (*map(printable, scope.outcome.notices), *late, *_fresh_lines(event, scope))
         scope.outcome = replace(scope.outcome, notices=lines)
@@ -35,21 +38,11 @@ def report_late(event: Event, scope: Scope) -> None:
     if not scope.replies_first:
         run(event, scope)
     elif lines := _fresh_lines(event, scope):
-        _reports(event, scope).update("late_notices", lambda late: [*late, *lines][-_MAX_LATE:], [])
-
-
-def _take_late(event: Event, scope: Scope) -> list[str]:
-    store = _reports(event, scope)
-    if not store.get("late_notices"):
-        return []
-    with scope.project.database.transaction():
-        late: list[str] = store.get("late_notices", [])
-        store.delete("late_notices")
-    return late
+        _reports(event, scope).update(_LATE, lambda late: [*late, *lines][-_MAX_LATE:])
 
 
 def _reports(event: Event, scope: Scope) -> Store:
-    return Store(scope.project.database, f"session:{scope.session.parent_id or event.session_id}")
+    return Store(scope.project.database, f"session:{scope.session.parent_id or event.session_id}", SESSION)
 
 
 def _fresh_lines(event: Event, scope: Scope) -> list[str]:
@@ -63,7 +56,7 @@ def _fresh_lines(event: Event, scope: Scope) -> list[str]:
 def _is_first_report(problem: str, event: Event, scope: Scope) -> bool:
     key = key_of(problem.partition("\n")[0])
     if not scope.project.database.in_memory:
-        return _reports(event, scope).claim(f"reported:{key}")
+        return _reports(event, scope).claim(_REPORTED.of(key))
     # With no state to remember it in, a marker among the user's files keeps the peace for a while.
     marker = project_state_dir(event.env, scope.project.root) / f"reported-{key}"
     last = _reported_here.get(str(marker), 0.0)

@@ -6,10 +6,14 @@ from swarmhooks.analysis.messages import text_of
 from swarmhooks.context.scope import Scope
 from swarmhooks.events import Candidate, Event, Outcome
 from swarmhooks.features.brief.settings import PRESSURE
+from swarmhooks.project.state import SESSION, WINDOW, Key
 
 RULE = "context-pressure"
 # Counting a whole conversation exactly on every request would cost more than every other hook together.
 _CHARS_PER_TOKEN = 4
+
+_LEVEL = Key("context-pressure", str, WINDOW, __name__)
+_LIMIT = Key("context_limit", int, SESSION, __name__)
 
 
 def run(event: Event, scope: Scope) -> Outcome | None:
@@ -23,9 +27,9 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     if share < min(settings.warn_threshold, settings.critical_threshold) or (share > 1.5 and not known_limit):
         return None
     level = "critical" if share >= settings.critical_threshold else "warn"
-    if scope.session.window.get(RULE) in (level, "critical"):
+    if scope.session.state.find(_LEVEL) in (level, "critical"):
         return None
-    scope.session.window.set(RULE, level)
+    scope.session.state[_LEVEL] = level
     text = scope.say(f"pressure.{level}", percent=min(100, int(share * 100)), notes=scope.notes_path)
     return Outcome(candidates=[Candidate.warning(RULE, text, key=f"{RULE}:{level}")])
 
@@ -33,7 +37,7 @@ def run(event: Event, scope: Scope) -> Outcome | None:
 def _limit_given(event: Event, scope: Scope) -> int | None:
     """A host may give the window's size with some events only."""
     state = scope.session.state
-    latest: int | None = state.get("context_limit")
+    latest = state.find(_LIMIT)
     if event.context_limit and event.context_limit != latest:
-        state.set("context_limit", event.context_limit)
+        state[_LIMIT] = event.context_limit
     return event.context_limit or latest

@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from swarmhooks.calls.effects import MAX_FOLLOWED
 from swarmhooks.context import doings, window
@@ -13,7 +14,9 @@ from swarmhooks.context.doings import Entry, checks_work
 from swarmhooks.context.posting import post_work
 from swarmhooks.context.roles import LEAD
 from swarmhooks.context.scope import Scope
+from swarmhooks.context.session import PREDECESSOR
 from swarmhooks.events import Candidate, Event, Kind, Outcome
+from swarmhooks.project.state import PROJECT, SESSION, WINDOW, Key
 
 STALE_FILE = "stale-file"
 RECENT_SECONDS = 4 * 3600
@@ -21,6 +24,21 @@ CALLS_BETWEEN_UPDATES = 20
 MAX_LINES = 8
 _MAX_FINDINGS = 3
 _PRIORITY = 60
+
+
+class _Change(NamedTuple):
+    by: str
+    at: float
+
+
+class _Heard(NamedTuple):
+    changes: int = 0
+    last_call: int | None = None
+
+
+_CHANGED = Key("changed:", _Change, PROJECT, __name__)
+_READ = Key("read:", float, SESSION, __name__)
+_HEARD = Key("shared", _Heard, WINDOW, __name__)
 
 
 def run(event: Event, scope: Scope) -> Outcome | None:
@@ -39,17 +57,17 @@ def _stale_files(event: Event, scope: Scope) -> Iterator[Candidate]:
     session = scope.session
     in_place = {write.path for write in event.tool.writes if write.content is None} if event.tool else ()
     for path in scope.effects(event).writes[:MAX_FOLLOWED]:
-        change = scope.project.shared.get(f"changed:{path}")
-        if not change or change["by"] == session.id:
+        change = scope.project.shared.find(_CHANGED.of(path))
+        if not change or change.by == session.id:
             continue
         name = scope.project.relative(path) or path
         # Agents take turns at the plan and the notes all day; only writing one whole can undo another's work.
         if name.startswith(".swarm/") and path in in_place:
             continue
-        other = session.find(change["by"])
-        if other and other.live and change["at"] > session.state.get(f"read:{path}", session.started):
+        other = session.find(change.by)
+        if other and other.live and change.at > (session.state[_READ.of(path)] or session.started):
             text = scope.say("sharing.stale_file", path=name, role=other.role)
-            yield Candidate.warning(STALE_FILE, text, key=f"{STALE_FILE} {path} {change['at']}", path=name)
+            yield Candidate.warning(STALE_FILE, text, key=f"{STALE_FILE} {path} {change.at}", path=name)
 
 
 def _note_files(event: Event, scope: Scope) -> None:
@@ -61,15 +79,15 @@ def _note_files(event: Event, scope: Scope) -> None:
     for path in {*effects.reads[:MAX_FOLLOWED], *writes}:
         # A word that only looked like a file's name may be a password.
         if (name := scope.project.relative(path)) and (path in writes or os.path.exists(path)):
-            scope.session.state.set(f"read:{path}", now)
+            scope.session.state[_READ.of(path)] = now
             if path in writes and (name in changed or not event.failed):
-                scope.project.shared.set(f"changed:{path}", {"by": scope.session.id, "at": now})
+                scope.project.shared[_CHANGED.of(path)] = _Change(scope.session.id, now)
 
 
 def _is_due(event: Event, scope: Scope) -> bool:
     """Findings reach a coder at once. The other roles' view changes with every edit, so it is paced."""
     session = scope.session
-    changes, last_call = session.window.get("shared", (0, None))
+    changes, last_call = session.state[_HEARD]
     if changes == doings.changes(scope):
         return False
     if event.tool is None or event.tool.delegation or last_call is None or session.role == "coder":
@@ -80,7 +98,7 @@ def _is_due(event: Event, scope: Scope) -> bool:
 def _news(scope: Scope) -> Iterator[Candidate]:
     session = scope.session
     changes, oldest = doings.changes(scope), time.time() - RECENT_SECONDS
-    last_call = session.window.get("shared", (0, None))[1]
+    last_call = session.state[_HEARD].last_call
     others = {
         name: entry
         for name, entry in doings.entries(scope).items()
@@ -94,7 +112,7 @@ def _news(scope: Scope) -> Iterator[Candidate]:
         if scope.briefing or not session.knows(line):
             last_call = last_call if scope.briefing else session.tool_calls
             yield line
-    session.window.set("shared", (changes, last_call))
+    session.state[_HEARD] = _Heard(changes, last_call)
 
 
 def _for_role(scope: Scope, others: dict[str, Entry]) -> list[tuple[str, str, Entry]]:
@@ -117,6 +135,4 @@ def _for_role(scope: Scope, others: dict[str, Entry]) -> list[tuple[str, str, En
 
 def _is_editing(scope: Scope, name: str, entry: Entry) -> bool:
     other = scope.session.find(name)
-    return bool(
-        entry.get("files") and other and other.live and scope.session.state.get("predecessor") != name
-    )
+    return bool(entry.get("files") and other and other.live and scope.session.state.find(PREDECESSOR) != name)

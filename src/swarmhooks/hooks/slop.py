@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from swarmhooks.context.scope import Scope
 from swarmhooks.events import Candidate, Event, Kind, Outcome
 from swarmhooks.features.slop.settings import SLOP
+from swarmhooks.project.state import SESSION, Key
 
 if TYPE_CHECKING:
     from swarmhooks.analysis.slop.findings import Edit, Finding
@@ -16,12 +17,21 @@ MAX_WARNINGS_A_RULE = 3
 MAX_SECONDS_AN_EVENT = 4
 MAX_REMEMBERED = 500
 
+_TASK = Key("slop:task", str, SESSION, __name__)
+_OWN = Key("slop:own", list[str], SESSION, __name__)
+_EXPORTS = Key("slop:exports", list[tuple[str, str]], SESSION, __name__)
+_PERIOD = Key("slop:period:", object, SESSION, __name__)
+"""The three below, which begin afresh with each task."""
+_REMOVED = Key("slop:period:removed", list[str], SESSION, __name__)
+_TALLY = Key("slop:period:tally", dict[str, Any], SESSION, __name__)
+_TOLD = Key("slop:period:told:", bool, SESSION, __name__)
+
 
 def run(event: Event, scope: Scope) -> Outcome | None:
     state = scope.session.state
     task = scope.task.key if scope.task else None
     # Totals run over the current task; with none, over the prompt.
-    begins = state.get("slop:task") != task or (task is None and event.kind is Kind.PROMPT)
+    begins = state[_TASK] != (task or "") or (task is None and event.kind is Kind.PROMPT)
     if not (scope.edits or scope.ticked or begins):
         return None
     written = {scope.project.relative(write.path) for write in event.tool.writes} if event.tool else set()
@@ -32,8 +42,8 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     if scope.ticked:
         findings += _dead_exports(scope)
     if begins:
-        state.clear("slop:period:")
-        state.set("slop:task", task)
+        state.clear(_PERIOD)
+        state[_TASK] = task or ""
     findings += _measure([edit for edit in edits if edit not in late], scope)
     return Outcome(candidates=list(_warnings(findings, scope))) if findings else None
 
@@ -59,23 +69,21 @@ def _review(edits: list[Edit], scope: Scope) -> list[Finding]:
 
     session = scope.session
     index = FunctionIndex(scope.project) if scope.enabled("duplicate-function") else None
-    earlier = session.state.get("slop:period:removed", [])
+    earlier = session.state[_REMOVED]
     verdict = judge(edits, index, earlier, MAX_SECONDS_AN_EVENT)
     for problem in verdict.skipped:
         scope.report(problem)
     if index and any(review.new_functions for review in verdict.reviews.values()):
         scope.defer(index.keep_fresh)
     # A fault that the agent was warned of, took out and puts back is not someone else's moved code.
-    own = session.state.get("slop:own", [])
+    own = session.state[_OWN]
     if moved := [evidence for evidence in verdict.removed if evidence not in own]:
-        session.state.set("slop:period:removed", [*earlier, *moved][-MAX_REMEMBERED:])
+        session.state[_REMOVED] = [*earlier, *moved][-MAX_REMEMBERED:]
     if verdict.findings:
-        session.state.set(
-            "slop:own", [*own, *(found.evidence for found in verdict.findings)][-MAX_REMEMBERED:]
-        )
+        session.state[_OWN] = [*own, *(found.evidence for found in verdict.findings)][-MAX_REMEMBERED:]
     if exports := [export for export in verdict.new_exports if f"export:{export[1]}" not in earlier]:
         ticker = session.find(session.parent_id) or session
-        ticker.state.update("slop:exports", lambda known: [*known, *exports][-MAX_REMEMBERED:], [])
+        ticker.state.update(_EXPORTS, lambda known: [*known, *exports][-MAX_REMEMBERED:])
     return verdict.findings
 
 
@@ -87,17 +95,17 @@ def _measure(edits: list[Edit], scope: Scope) -> list[Finding]:
 
     state = scope.session.state
     with scope.project.database.transaction():
-        tally = Tally(**state.get("slop:period:tally", {}))
+        tally = Tally(**state[_TALLY])
         findings = measure(edits, tally, scope.config[SLOP])
-        if state.get("slop:period:told:oversized-diff"):
+        if state.find(_TOLD.of("oversized-diff")):
             tally.lines.clear()  # It is said once, so the lines are of no more use.
-        state.set("slop:period:tally", vars(tally))
+        state[_TALLY] = vars(tally)
     return [
         finding
         for finding in findings
-        if not state.get(f"slop:period:told:{finding.rule}")
+        if not state.find(_TOLD.of(finding.rule))
         and not _may_be_a_move(finding, edits, scope)
-        and state.claim(f"slop:period:told:{finding.rule}")
+        and state.claim(_TOLD.of(finding.rule))
     ]
 
 
@@ -115,13 +123,13 @@ def _may_be_a_move(finding: Finding, edits: list[Edit], scope: Scope) -> bool:
 
 
 def _dead_exports(scope: Scope) -> list[Finding]:
-    exports = [(path, name) for path, name in scope.session.state.get("slop:exports", [])]
+    exports = scope.session.state[_EXPORTS]
     if not exports or not scope.enabled("dead-export"):
         return []
     from swarmhooks.analysis.slop.dead_exports import dead_exports
     from swarmhooks.project.revisions import WorkTree
 
-    scope.session.state.delete("slop:exports")
+    del scope.session.state[_EXPORTS]
     return dead_exports(exports, WorkTree(scope.project.worktree))
 
 
@@ -134,7 +142,7 @@ def _warnings(findings: list[Finding], scope: Scope) -> Iterable[Candidate]:
             more = len(found) - MAX_WARNINGS_A_RULE if finding is found[:MAX_WARNINGS_A_RULE][-1] else 0
             text = scope.say("slop.warning", rule=rule, place=place, message=message, more=more)
             short = scope.say("slop.warning_short", rule=rule, place=place)
-            key = f"{rule}:{finding.path}:{finding.evidence or (scope.session.state.get('slop:task'), text)}"
+            key = f"{rule}:{finding.path}:{finding.evidence or (scope.session.state.find(_TASK), text)}"
             yield Candidate.warning(
                 rule, text, key=key, shorter=(short,), path=finding.path, line=finding.line
             )

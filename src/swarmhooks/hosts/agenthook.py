@@ -16,7 +16,7 @@ from swarmhooks.evidence.reader import chain_id
 from swarmhooks.hosts.adapter import Call, Capabilities, Reply, Route, Run
 from swarmhooks.hosts.command_hooks import SILENT, reason_for, reply
 from swarmhooks.hosts.payload import count, first, output_text, section, text
-from swarmhooks.project.state import Store
+from swarmhooks.project.state import PROJECT, Key, Store
 
 Fields = Mapping[str, Any]
 
@@ -58,6 +58,9 @@ CAPABILITIES = Capabilities(
 )
 WIRING = None
 
+_ANSWER = Key("", dict[str, Any], PROJECT, __name__)
+_COUNT = Key("count", int, PROJECT, __name__)
+
 
 def event_name(payload: Fields, given: str | None) -> str | None:
     name = text(payload, "event_type") or given
@@ -97,14 +100,15 @@ class _Answered:
         self._key = sha256(content.encode()).hexdigest()[:32]
 
     def find(self) -> dict[str, Any] | None:
-        found: dict[str, Any] | None = self._store.get(f"0:{self._key}") or self._store.get(f"1:{self._key}")
-        return found
+        return self._store.find(_ANSWER.of(f"0:{self._key}")) or self._store.find(
+            _ANSWER.of(f"1:{self._key}")
+        )
 
     def keep(self, body: dict[str, Any]) -> None:
-        generation, place = divmod(self._store.update("count", lambda kept: kept + 1, -1), REMEMBERED_EVENTS)
+        generation, place = divmod(self._store.update(_COUNT, lambda kept: kept + 1) - 1, REMEMBERED_EVENTS)
         if place == 0:
-            self._store.clear(f"{generation % 2}:")
-        self._store.set(f"{generation % 2}:{self._key}", body)
+            self._store.clear(_ANSWER.of(f"{generation % 2}:"))
+        self._store[_ANSWER.of(f"{generation % 2}:{self._key}")] = body
 
 
 def _body(event_id: str, outcome: Outcome) -> dict[str, Any]:

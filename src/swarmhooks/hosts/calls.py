@@ -2,19 +2,21 @@
 
 import time
 
+from swarmhooks.project.state import PROJECT, Key
 from swarmhooks.project.workspace import Project
 
 PROBE_VARIABLE = "SWARMHOOKS_PROBE"
 """Set on `doctor`'s own test calls, which say nothing about the host."""
 _RESOLUTION_SECONDS = 5
 
+_CALLED = Key("called:", float, PROJECT, __name__)
+
 
 def last_called(project: Project, host: str) -> float | None:
-    when: float | None = project.shared.get(f"called:{host}")
-    return when
+    return project.shared.find(_CALLED.of(host))
 
 
 def note_call(project: Project, host: str) -> None:
     now = time.time()
     if abs(now - (last_called(project, host) or 0)) > _RESOLUTION_SECONDS:
-        project.shared.set(f"called:{host}", now)
+        project.shared[_CALLED.of(host)] = now

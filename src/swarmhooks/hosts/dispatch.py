@@ -15,6 +15,7 @@ from swarmhooks.hosts import calls, payload
 from swarmhooks.hosts.adapter import Adapter, Call, Capabilities, Reply
 from swarmhooks.hosts.once import run_once
 from swarmhooks.hosts.registry import load_adapter
+from swarmhooks.project.state import PROJECT, Key
 from swarmhooks.project.workspace import Project, open_project
 from swarmhooks.text import one_line
 
@@ -22,6 +23,8 @@ __all__ = ["Reply", "respond"]
 
 _MAX_PROBLEM_CHARS = 300
 _MAX_NAME_CHARS = 80
+
+_UNKNOWN_TOOL = Key("unknown-tool:", bool, PROJECT, __name__)
 
 
 def respond(
@@ -169,7 +172,7 @@ class _Exchange:
         """Once for each host in a project. MCP tools are expected to be strangers."""
         name = name[:_MAX_NAME_CHARS]
         is_expected = family_of(name) or name.startswith("mcp_")
-        if not is_expected and project.shared.claim(f"unknown-tool:{host.name}:{name}"):
+        if not is_expected and project.shared.claim(_UNKNOWN_TOOL.of(f"{host.name}:{name}")):
             self.problems.append(f"unknown tool {name!r}; only its path arguments are checked")
 
 

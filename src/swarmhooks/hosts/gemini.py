@@ -15,6 +15,7 @@ from swarmhooks.hosts.adapter import Call, Capabilities, Reply, Route, Run
 from swarmhooks.hosts.payload import count, objects, output_text, parse, section, text
 from swarmhooks.hosts.transcript import Tail
 from swarmhooks.hosts.wiring import TIMEOUT_SECONDS, Bundle, Wiring, group
+from swarmhooks.project.state import PROJECT, Key
 
 CONTEXT_WINDOW = 1_048_576
 REMEMBERED = 32
@@ -75,6 +76,9 @@ WIRING = Wiring(
 )
 
 event_name = protocol.event_name
+
+_SUBAGENTS = Key("gemini-subagents", list[list[Any]], PROJECT, __name__)
+_SUMMARIES = Key("gemini-summaries", list[list[Any]], PROJECT, __name__)
 
 
 def deny(reason: str) -> Reply:
@@ -148,7 +152,7 @@ def _start_subagent(call: Call, event: Event, agent: str, task: str, run: Run) -
     if not brief:
         return None
     seam = f"{scrub(brief)[-_SEAM_CHARS:]}\n\n{scrub(task)[:_SEAM_CHARS]}"
-    _remember(call, "gemini-subagents", [event.session_id, seam, child.session_id, agent])
+    _remember(call, _SUBAGENTS, [event.session_id, seam, child.session_id, agent])
     return f"{brief}\n\n{task}"
 
 
@@ -179,7 +183,7 @@ def _before_model(call: Call, event: Event, run: Run) -> Reply:
     event = _subagent_given("".join(texts[:1]), call, event) or event
     event = replace(event, model=text(request, "model") or None, messages=messages)
     summary = next((each for each in texts[:3] if "<state_snapshot>" in each), None)
-    if summary and _remember(call, "gemini-summaries", [event.session_id, zlib.crc32(summary.encode())]):
+    if summary and _remember(call, _SUMMARIES, [event.session_id, zlib.crc32(summary.encode())]):
         run(replace(event, kind=Kind.COMPACTED, channel=_SILENT, text=summary), stamp=f"{stamp}:compacted")
     outcome = run(event, stamp=stamp, last_wins=True)
     # Only what changes goes back: with `config` in the reply, the request would lose its tools.
@@ -197,16 +201,16 @@ def _before_model(call: Call, event: Event, run: Run) -> Reply:
 
 
 def _subagent_given(prompt: str, call: Call, event: Event) -> Event | None:
-    for parent, seam, session_id, agent in reversed(call.project.shared.get("gemini-subagents", [])):
+    for parent, seam, session_id, agent in reversed(call.project.shared[_SUBAGENTS]):
         if parent == event.session_id and seam in scrub(prompt):
             return _as_subagent(event, session_id, agent)
     return None
 
 
-def _remember(call: Call, key: str, entry: list[Any]) -> bool:
+def _remember(call: Call, key: Key[list[list[Any]]], entry: list[Any]) -> bool:
     """Whether the entry is new."""
     with call.project.database.transaction():
-        known = call.project.shared.get(key, [])
+        known = call.project.shared[key]
         if entry not in known:
-            call.project.shared.set(key, [*known, entry][-REMEMBERED:])
+            call.project.shared[key] = [*known, entry][-REMEMBERED:]
         return entry not in known

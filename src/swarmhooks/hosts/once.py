@@ -9,7 +9,7 @@ from typing import Any, TypedDict
 from swarmhooks.analysis.scrubbing import scrub
 from swarmhooks.events import Event, Kind, Outcome
 from swarmhooks.hosts.likeness import call_of, checksum, circumstances, content_of
-from swarmhooks.project.state import Store
+from swarmhooks.project.state import PROJECT, Key, Store
 from swarmhooks.project.workspace import Project
 
 STAMPED_SECONDS = 120.0
@@ -39,6 +39,9 @@ class _Seen(TypedDict):
     circumstances: int | None
 
 
+_RECENT = Key("", list[_Seen], PROJECT, __name__)
+
+
 def run_once(
     event: Event,
     project: Project,
@@ -50,7 +53,7 @@ def run_once(
 ) -> Outcome:
     if event.kind in _TRANSFORMS and not stamp:
         return run()  # Equal requests are the norm, and each needs its text.
-    store, key = Store(project.database, "seen"), str(checksum(event.session_id) % _ROWS)
+    store, key = Store(project.database, "seen"), _RECENT.of(checksum(event.session_id) % _ROWS)
     stamp, call = (event.tool and event.tool.id) or stamp, call_of(event)
     mine = _Seen(
         session=event.session_id,
@@ -64,12 +67,12 @@ def run_once(
         circumstances=None,
     )
     with project.database.transaction():
-        recent: list[_Seen] = store.get(key, [])
+        recent = store[key]
         earlier = _original(recent, mine)
         if earlier is None:
-            store.set(key, _with(recent, mine))
+            store[key] = _with(recent, mine)
     if earlier is not None and _is_outdated(earlier, mine, event, project):
-        store.update(key, lambda recent: _with(recent, mine), [])
+        store.update(key, lambda recent: _with(recent, mine))
         earlier = None
     if earlier is not None and (outcome := _repeat(store, key, earlier, mine, event, last_wins)) is not None:
         return outcome
@@ -79,7 +82,7 @@ def run_once(
         outcome = run()
         mine["at"], mine["outcome"] = time.time(), _stored(outcome)
         mine["circumstances"] = circumstances(event, project, stopped=outcome.decision != "none")
-        store.update(key, lambda recent: _with(recent, mine), [])
+        store.update(key, lambda recent: _with(recent, mine))
     return outcome
 
 
@@ -118,7 +121,7 @@ def _is_outdated(earlier: _Seen, mine: _Seen, event: Event, project: Project) ->
 
 
 def _repeat(
-    store: Store, key: str, earlier: _Seen, mine: _Seen, event: Event, last_wins: bool
+    store: Store, key: Key[list[_Seen]], earlier: _Seen, mine: _Seen, event: Event, last_wins: bool
 ) -> Outcome | None:
     """What a duplicate answers, or None when the first never finished and this one must."""
     if _is_retry(mine, earlier):
@@ -129,7 +132,7 @@ def _repeat(
     stored, deadline = earlier["outcome"], time.monotonic() + WAIT_SECONDS
     while stored is None and time.monotonic() < deadline:
         time.sleep(_POLL_SECONDS)
-        stored = next((seen["outcome"] for seen in store.get(key, []) if _same(seen, earlier)), None)
+        stored = next((seen["outcome"] for seen in store[key] if _same(seen, earlier)), None)
     if (outcome := _replayed(stored)) is None:
         return None
     return replace(outcome, notices=(), context=outcome.context if last_wins else "")

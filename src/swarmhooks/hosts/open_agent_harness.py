@@ -18,6 +18,7 @@ from swarmhooks.hosts import command_hooks as protocol
 from swarmhooks.hosts.adapter import Call, Capabilities, Reply, Route, Run
 from swarmhooks.hosts.payload import count, output_text, section, text
 from swarmhooks.hosts.wiring import MARKER, TIMEOUT_SECONDS, Launch, Wiring
+from swarmhooks.project.state import SESSION, Key
 
 _CONTEXT = Channel(can_ask=False, brief_in="system")
 _SILENT = replace(_CONTEXT, carries_context=False)
@@ -50,6 +51,8 @@ CAPABILITIES = Capabilities(
     rewrites=frozenset(_PARTS),
     guarded=".openharness/hooks",
 )
+
+_RUN = Key("harness.run", str, SESSION, __name__)
 
 
 def _hook(launch: Launch) -> str:
@@ -132,13 +135,13 @@ def _with_tool(event: Event, payload: Mapping[str, Any]) -> Event:
 def _open_run(call: Call, event: Event, run: Run) -> Outcome:
     """A run's first request brings its prompt, and a session's first run is its start."""
     state, run_id = Session(call.project.database, event.session_id, {}).state, text(call.payload, "run_id")
-    if (earlier := state.get("harness.run")) == run_id:
+    if (earlier := state.find(_RUN)) == run_id:
         return Outcome()
     quiet = replace(event, channel=_SILENT, messages=())
     notices = run(replace(quiet, kind=Kind.SESSION_START), stamp=run_id).notices if earlier is None else ()
     prompt = next((text_of(one) for one in reversed(event.messages) if one.get("role") == "user"), "")
     outcome = run(replace(quiet, kind=Kind.PROMPT, text=prompt), stamp=run_id) if prompt else Outcome()
-    state.set("harness.run", run_id)
+    state[_RUN] = run_id
     return replace(outcome, notices=[*notices, *outcome.notices])
 
 

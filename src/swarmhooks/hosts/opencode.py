@@ -20,6 +20,7 @@ from swarmhooks.hosts.adapter import Call, Capabilities, Reply, Route, Run
 from swarmhooks.hosts.command_hooks import reason_for, rewritten, rewritten_output
 from swarmhooks.hosts.payload import count, objects, output_text, section, text
 from swarmhooks.hosts.wiring import Launch, Wiring
+from swarmhooks.project.state import WINDOW, Key
 
 Fields = Mapping[str, Any]
 Body = dict[str, Any]
@@ -69,6 +70,9 @@ CAPABILITIES = Capabilities(
         opencode/plugin opencode/plugins opencode/opencode-swarm.json opencode/opencode.json
         opencode/opencode.jsonc""",
 )
+
+_HISTORY = Key("opencode.history", dict[str, str], WINDOW, __name__)
+_PINS = Key("opencode.pin:", list[str], WINDOW, __name__)
 
 
 def _plugin(launch: Launch) -> str:
@@ -230,17 +234,17 @@ def _transform_messages(event: Event, call: Call, run: Runner) -> Body:
     ids = [text(message, "id") for message in messages]
     summary = max((text(message, "id") for message in messages if message.get("summary") is True), default="")
     window = Session(call.project.database, event.session_id, {}).window
-    if lost := _lost_history(window.get("opencode.history"), ids, summary):
+    if lost := _lost_history(window.find(_HISTORY), ids, summary):
         run(replace(event, kind=lost, channel=_SILENT))
-    window.set("opencode.history", {"last": ids[-1], "summary": summary})
+    window[_HISTORY] = {"last": ids[-1], "summary": summary}
     channel = _SILENT if section(call.payload, "session").get("canPin") is False else event.channel
     used = _tokens_used(messages, summary)
     # A subagent's prompt was looked at when it was delegated.
     newest = "" if event.parent_id else _newest_prompt(call.payload)
     outcome = run(replace(event, channel=channel, context_used=used, text=newest))
     if outcome.context:
-        window.update(f"opencode.pin:{ids[-1]}", lambda pinned: [*pinned, outcome.context], [])
-    pins = {anchor: "\n\n".join(texts) for anchor, texts in window.items("opencode.pin:").items()}
+        window.update(_PINS.of(ids[-1]), lambda pinned: [*pinned, outcome.context])
+    pins = {anchor: "\n\n".join(texts) for anchor, texts in window.items(_PINS).items()}
     return {"pins": pins} if pins else {}
 
 

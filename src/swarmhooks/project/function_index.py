@@ -13,7 +13,7 @@ from swarmhooks.analysis.slop.judge import functions_of
 from swarmhooks.analysis.worker import keep_isolated
 from swarmhooks.files import signature
 from swarmhooks.project.revisions import WorkTree
-from swarmhooks.project.state import Store
+from swarmhooks.project.state import PROJECT, Key, Store
 from swarmhooks.project.workspace import Project
 from swarmhooks.system import jobs
 
@@ -22,6 +22,12 @@ MAX_FILES_SEARCHED_DIRECTLY = 500
 MAX_BUILD_SECONDS = 600
 REFRESH_SECONDS = 120
 SEARCH_EVERY_SECONDS = 10
+
+_LARGE = Key("large", bool, PROJECT, __name__)
+_BUILT = Key("built", bool, PROJECT, __name__)
+_SHAPE = Key("shape:", bool, PROJECT, __name__)
+_FILE = Key("file:", tuple[str, list[str]], PROJECT, __name__)
+_TURN = Key("turn:", float, PROJECT, __name__)
 
 
 class Unindexed:
@@ -43,13 +49,15 @@ class FunctionIndex(WorkTree):
         self._store = Store(project.database, f"functions:{project.worktree}")
 
     def may_hold(self, functions: Sequence[Function]) -> Iterable[str]:
-        if not self._store.get("large"):
+        if not self._store.find(_LARGE):
             return Unindexed(self).may_hold(functions)
-        found = [path for function in functions for path in self._store.items(f"shape:{function.shape}:")]
+        found = [
+            path for function in functions for path in self._store.items(_SHAPE.of(f"{function.shape}:"))
+        ]
         for function in functions:
-            self._store.set(f"shape:{function.shape}:{function.path}", True)
+            self._store[_SHAPE.of(f"{function.shape}:{function.path}")] = True
         # Until the first build ends, a search stands in, as often as its cost allows.
-        if not self._store.get("built") and self._take_turn("search", SEARCH_EVERY_SECONDS):
+        if not self._store.find(_BUILT) and self._take_turn("search", SEARCH_EVERY_SECONDS):
             found += Unindexed(self).may_hold(functions)
         return found
 
@@ -57,13 +65,13 @@ class FunctionIndex(WorkTree):
         """A project too large to search at every edit is indexed by a process of its own."""
         if self._take_turn("refresh", REFRESH_SECONDS):
             large = len(self.files()) > MAX_FILES_SEARCHED_DIRECTLY
-            self._store.set("large", large)
+            self._store[_LARGE] = large
             if large:
                 jobs.start(f"{__name__}:index_job", [self._project.root, self.root], nice=10)
 
     def build(self) -> None:
         deadline = time.monotonic() + MAX_BUILD_SECONDS
-        known = self._store.items("file:")
+        known = self._store.items(_FILE)
         for path in self._sources():
             stamp, shapes = known.pop(path, ("", []))
             if stamp != (current := str(signature(self.root / path))):
@@ -74,8 +82,8 @@ class FunctionIndex(WorkTree):
                 self._record(path, shapes, current, [function.shape for function in functions])
         for path, (_, shapes) in known.items():
             self._record(path, shapes, "", [])
-            self._store.delete(f"file:{path}")
-        self._store.set("built", True)
+            del self._store[_FILE.of(path)]
+        self._store[_BUILT] = True
 
     def _sources(self) -> list[str]:
         paths = (
@@ -88,18 +96,18 @@ class FunctionIndex(WorkTree):
     def _record(self, path: str, old_shapes: list[str], stamp: str, shapes: list[str]) -> None:
         with self._project.database.transaction():
             for shape in old_shapes:
-                self._store.delete(f"shape:{shape}:{path}")
+                del self._store[_SHAPE.of(f"{shape}:{path}")]
             for shape in shapes:
-                self._store.set(f"shape:{shape}:{path}", True)
-            self._store.set(f"file:{path}", [stamp, shapes])
-            self._store.set("turn:refresh", time.time())
+                self._store[_SHAPE.of(f"{shape}:{path}")] = True
+            self._store[_FILE.of(path)] = (stamp, shapes)
+            self._store[_TURN.of("refresh")] = time.time()
 
     def _take_turn(self, name: str, seconds: float) -> bool:
         """True for one caller in each stretch of that many seconds."""
         with self._project.database.transaction():
-            due = abs(time.time() - self._store.get(f"turn:{name}", 0)) >= seconds
+            due = abs(time.time() - self._store[_TURN.of(name)]) >= seconds
             if due:
-                self._store.set(f"turn:{name}", time.time())
+                self._store[_TURN.of(name)] = time.time()
         return bool(due)
 
 

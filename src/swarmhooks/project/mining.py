@@ -13,6 +13,7 @@ from swarmhooks.errors import SwarmError
 from swarmhooks.files import signature, write_atomically
 from swarmhooks.locate import is_project
 from swarmhooks.project.git_head import head_stamp
+from swarmhooks.project.state import PROJECT, Key
 from swarmhooks.project.workspace import Project
 from swarmhooks.system import jobs
 from swarmhooks.system.locks import locked
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 RETRY_SECONDS = 30
 LOCK_WAIT_SECONDS = 120
 UNUSED_INDEX_SECONDS = 30 * 24 * 3600
+
+_TRIED = Key("mining:", tuple[str, float], PROJECT, __name__)
 
 
 def index_path(project: Project) -> Path:
@@ -76,12 +79,12 @@ def refresh_in_background(project: Project) -> str | None:
     state, problem = _read_status(path)
     if state == wanted and not problem:
         return None
-    key = f"mining:{path.stem}"
+    key = _TRIED.of(path.stem)
     with project.database.transaction():
-        tried, when = project.shared.get(key, ("", 0))
+        tried, when = project.shared[key] or ("", 0)
         due = tried != wanted or abs(time.time() - when) > RETRY_SECONDS
         if due:
-            project.shared.set(key, (wanted, time.time()))
+            project.shared[key] = (wanted, time.time())
     if due:
         jobs.start(f"{__name__}:mine_job", [project.root, project.worktree], nice=5)
     return problem if state == wanted else None

@@ -13,8 +13,9 @@ from swarmhooks.config.loader import ConfigLoader, Settings
 from swarmhooks.config.schema import Config
 from swarmhooks.files import FileCache, Signature, is_settled, open_private, signature
 from swarmhooks.locate import find_project
+from swarmhooks.project.database import Database
 from swarmhooks.project.local import prepare_local
-from swarmhooks.project.state import Database, Store
+from swarmhooks.project.state import Store
 
 MAX_ERROR_LOG_BYTES = 1024 * 1024
 

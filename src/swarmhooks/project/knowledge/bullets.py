@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from swarmhooks.config.schema import NOTES_PATH
 from swarmhooks.errors import SwarmError
 from swarmhooks.files import is_settled, signature
+from swarmhooks.project.state import PROJECT, Key
 from swarmhooks.project.workspace import Project
 
 if TYPE_CHECKING:
@@ -20,15 +21,17 @@ MAX_RETROSPECTIVES = 5000
 EVIDENCE = ".swarm/evidence"
 _PLANS_FOLLOWED = 2
 
+_PLANS = Key("bullets:plans:", list[str], PROJECT, __name__)
+
 
 def documents(project: Project, plan: Plan | None, *, remember: bool = False) -> list[str]:
     """A plan that gave way to another when it was finished is where its lessons get written."""
-    key = f"bullets:plans:{project.worktree}"
-    before = project.shared.get(key, [])
+    key = _PLANS.of(project.worktree)
+    before = project.shared[key]
     paths = dict.fromkeys([*([plan.path] if plan else []), *before])
     plans = [path for path in paths if not path.endswith(".json")][:_PLANS_FOLLOWED]
     if remember and plans != before:
-        project.shared.set(key, plans)
+        project.shared[key] = plans
     return [*plans, NOTES_PATH]
 
 

@@ -13,6 +13,7 @@ from swarmhooks.files import FileCache, signature
 from swarmhooks.project.plan.matches import Matches, is_glob
 from swarmhooks.project.plan.model import Plan
 from swarmhooks.project.plan.readers import read_plan
+from swarmhooks.project.state import PROJECT, Key
 
 if TYPE_CHECKING:
     from swarmhooks.project.state import Store
@@ -23,6 +24,8 @@ HALF_WRITTEN_NS = 1_000_000_000
 """For this long after a write, a plan that looks cut short is taken to be still on its way."""
 
 _sources: WeakKeyDictionary[FileCache, dict[str, "PlanSource"]] = WeakKeyDictionary()
+
+_WHOLE_TEXT = Key("plan-text:", str, PROJECT, __name__)
 
 
 def load_plan(project: "Project", pattern: str, memory: "Store | None" = None) -> Plan | None:
@@ -114,13 +117,13 @@ class _PlanFile:
         return self._seen[path]
 
     def _whole(self, text: str | None, memory: "Store") -> str | None:
-        key = f"plan-text:{self._path}"
-        before: str | None = memory.get(key)
+        key = _WHOLE_TEXT.of(self._path)
+        before = memory[key] or None
         kept = text if text == before else scrub(text)
         if self._is_half_written(kept, before):
             return before
         if kept != before:
-            memory.set(key, text)
+            memory[key] = text or ""
         self._remembered = text
         return text
 
