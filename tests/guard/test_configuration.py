@@ -8,13 +8,14 @@ import typing
 from pathlib import Path
 
 from declared.manual import write_first_hook
+from support import REPOSITORY
 
 import swarmhooks
 from swarmhooks.config.opencode_swarm import KEYS
 from swarmhooks.config.validation import file_schema, find_problems
 from swarmhooks.core.feature import switches
 
-PAGE = (Path(__file__).parents[2] / "docs/configuration.md").read_text(encoding="utf-8")
+PAGE = (REPOSITORY / "docs/configuration.md").read_text(encoding="utf-8")
 ROWS = {row[0]: row[1].strip() for row in re.findall(r"^\| `([\w.]+)` \|([^|]*)\|", PAGE, re.M)}
 SOURCE = "\n".join(
     path.read_text(encoding="utf-8")

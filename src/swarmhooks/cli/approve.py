@@ -28,7 +28,8 @@ def command(
             show("\n".join(map(_described, waiting)) or "No call waits for approval.")
         return
     request = approvals.approve(request_id)
-    record_approval(project, os.environ, request)
+    call = {"call": request.call, "cwd": request.cwd, "rule": request.rule}
+    record_approval(project, os.environ, request.session_id, request.id, call)
     if as_json:
         print_json(_fields(request))
     else:

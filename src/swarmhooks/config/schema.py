@@ -43,12 +43,24 @@ class Config:
     def __getitem__(self, section: Section[T]) -> T:
         return cast(T, self.sections.get(section.name) or section.kind())
 
+    # The core and the hosts must heed these few of the features' settings, whether or not those run.
+
     @property
     def fails_closed(self) -> bool:
-        """Whether a call that could not be judged is denied. Hosts must know, as the guard may not run."""
+        """Whether a call that could not be judged is denied."""
         return getattr(self.sections.get("guard"), "on_error", None) == "deny"
 
     @property
     def lifting_variables(self) -> list[str]:
         """The environment variables that a decision may depend on."""
         return getattr(self.sections.get("guard"), "variables", [])
+
+    @property
+    def unreadable(self) -> list[str]:
+        """Globs of the files that no agent may read."""
+        return getattr(self.sections.get("guard"), "unreadable", [])
+
+    @property
+    def unjudged(self) -> tuple[str, ...]:
+        """Globs of the files that no edit rule looks at."""
+        return getattr(self.sections.get("slop"), "exempt", ())

@@ -11,20 +11,21 @@ from swarmhooks.evidence.journal import addressed, journal_of
 from swarmhooks.evidence.redaction import label, storable
 from swarmhooks.evidence.spool import destinations
 from swarmhooks.evidence.tool_calls import answer_to_ask
-from swarmhooks.project.approvals import Request
 from swarmhooks.project.workspace import Project
 
 
-def record_approval(project: Project, env: Mapping[str, str], request: Request) -> None:
+def record_approval(
+    project: Project, env: Mapping[str, str], session_id: str, reference: str, call: Mapping[str, str]
+) -> None:
     decision = {
-        "approval_ref": request.id,
+        "approval_ref": reference,
         "approver_ref": f"user:{label(env.get('USER') or env.get('USERNAME') or 'unknown')}",
         "authority": "user",
         "decision": "allow",
-        "scope": storable({"call": request.call, "cwd": request.cwd, "rule": request.rule, "uses": 1}),
+        "scope": storable({**call, "uses": 1}),
         "rationale": "ran `swarmhooks approve`",
     }
-    record = envelope("HumanDecision", decision, phase="pre_commit", session_id=label(request.session_id))
+    record = envelope("HumanDecision", decision, phase="pre_commit", session_id=label(session_id))
     _write(record, project, env)
 
 

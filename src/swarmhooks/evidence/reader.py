@@ -18,6 +18,7 @@ from swarmhooks.evidence.storage import (
     LIVE_FILE,
     MAX_LINE_BYTES,
     Head,
+    chain_id,
     read_head,
     read_link,
     rotated_files,
@@ -54,13 +55,6 @@ def snapshot(folder: Path, after: int = 0) -> Iterator[tuple[Head | None, list[L
                     stream = opened.enter_context(path.open("rb"))
                     files.append(LogFile(path.name, os.fstat(stream.fileno()).st_size, stream))
         yield head, files
-
-
-def chain_id(folder: Path) -> str:
-    """Random and lasting, so it tells this log from any other. Empty before the first record."""
-    with suppress(OSError), locked(os.fspath(folder / HEAD_FILE), writable=False) as descriptor:
-        return head.chain if (head := read_head(descriptor)) else ""
-    return ""
 
 
 def parse(line: bytes) -> Record | None:

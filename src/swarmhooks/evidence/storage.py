@@ -3,12 +3,14 @@
 import json
 import os
 import re
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
 from swarmhooks.analysis.scrubbing import scrub
 from swarmhooks.evidence.envelope import Record
+from swarmhooks.system.locks import locked
 
 LIVE_FILE = "events.jsonl"
 HEAD_FILE = "events.head"
@@ -84,3 +86,10 @@ def rotated_files(folder: Path) -> list[tuple[int, Path]]:
     """Each with the number of its last record, oldest first."""
     names = (re.fullmatch(r"events\.([0-9]{12,})\.jsonl", name) for name in os.listdir(folder))
     return sorted((int(name[1]), folder / name[0]) for name in names if name)
+
+
+def chain_id(folder: Path) -> str:
+    """Random and lasting, so it tells this log from any other. Empty before the first record."""
+    with suppress(OSError), locked(os.fspath(folder / HEAD_FILE), writable=False) as descriptor:
+        return head.chain if (head := read_head(descriptor)) else ""
+    return ""

@@ -27,8 +27,8 @@ def run(event: Event, scope: Scope) -> Outcome | None:
 def _consult(entry: Entry) -> Outcome | None:
     from swarmhooks.evidence import attestation, bus
     from swarmhooks.evidence.delivery import Undelivered
-    from swarmhooks.evidence.reader import chain_id
     from swarmhooks.evidence.redaction import JUDGED, sentence
+    from swarmhooks.evidence.storage import chain_id
 
     event, scope = entry.event, entry.scope
     if attestation.is_due(entry):

@@ -12,7 +12,7 @@ from swarmhooks.analysis.tools import normalise
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import Channel, Event, Kind, Outcome, ToolCall, Write
 from swarmhooks.evidence.envelope import PUBLISHER
-from swarmhooks.evidence.reader import chain_id
+from swarmhooks.evidence.storage import chain_id
 from swarmhooks.hosts.adapter import Call, Capabilities, Reply, Route, Run
 from swarmhooks.hosts.command_hooks import SILENT, reason_for, reply
 from swarmhooks.hosts.payload import count, first, output_text, section, text

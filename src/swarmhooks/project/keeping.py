@@ -12,8 +12,6 @@ from typing import TYPE_CHECKING
 from swarmhooks.analysis.file_kinds import is_generated
 from swarmhooks.analysis.languages import language_of
 from swarmhooks.errors import SwarmError
-from swarmhooks.features.guard.settings import GUARD
-from swarmhooks.features.slop.settings import SLOP
 from swarmhooks.files import signature
 from swarmhooks.project.git import GitError, git
 from swarmhooks.project.revisions import paths_in
@@ -50,8 +48,7 @@ class Keeping:
 
     @classmethod
     def configured(cls, root: Path, config: Config) -> Keeping:
-        denied = [rule.glob for rule in config[GUARD].paths if "read" in rule.deny]
-        return cls(root, denied, config[SLOP].exempt)
+        return cls(root, config.unreadable, config.unjudged)
 
     def of(self, path: str) -> Keep:
         return self.of_all([path])[path]

@@ -57,6 +57,10 @@ class GuardConfig:
     actions: tuple[ActionRule, ...] = ()
 
     @property
+    def unreadable(self) -> list[str]:
+        return [rule.glob for rule in self.paths if "read" in rule.deny]
+
+    @property
     def variables(self) -> list[str]:
         lists = (self.paths, self.commands, self.actions)
         return [rule.unless_env for rules in lists for rule in rules if rule.unless_env]

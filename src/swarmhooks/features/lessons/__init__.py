@@ -20,5 +20,6 @@ FEATURE = Feature(
         Step("lessons", Phase.ADVISE, TELLING, "swarmhooks.hooks.lessons:run", _RULES, previewed=True),
     ),
     settings=(LESSONS,),
+    checks=("swarmhooks.features.lessons.checks:lessons",),
     commands={"lessons": "swarmhooks.cli.lessons"},
 )

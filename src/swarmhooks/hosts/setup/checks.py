@@ -16,7 +16,6 @@ from swarmhooks.locate import is_project
 from swarmhooks.pipeline import contained, is_off
 from swarmhooks.project.checkout import require_checkout
 from swarmhooks.project.git import GitError, NoRepository
-from swarmhooks.project.knowledge.index import NO_FTS5, has_fts5
 from swarmhooks.project.notes import load_notes
 from swarmhooks.project.plan import load_plan
 from swarmhooks.project.workspace import Project
@@ -77,11 +76,6 @@ def plan(project: Project, env: Env) -> Iterator[Finding]:
 def notes(project: Project, env: Env) -> Iterator[Finding]:
     if decisions := load_notes(project).decisions:
         yield Finding("notes", "ok", f"Notes: {len(decisions)} decisions in .swarm/context.md")
-
-
-def lessons(project: Project, env: Env) -> Iterator[Finding]:
-    if not has_fts5():
-        yield Finding("lessons", "broken", *NO_FTS5)
 
 
 def tokenizer(project: Project, env: Env) -> Iterator[Finding]:
@@ -153,7 +147,6 @@ CHECKS: tuple[Check, ...] = (
     host_checks.hosts,
     plan,
     notes,
-    lessons,
     tokenizer,
     config,
     trust,
