@@ -11,7 +11,7 @@ from statistics import mean
 from borrowed import borrowed
 from coupling_holdout import Holdout, hold_out
 
-from swarmhooks.analysis.coupling.repository import Repository
+from swarmhooks.features.coupling.repository import Repository
 
 COLUMNS = ("top three", "plain counts", "recent counts", "warn precision", "warn coverage")
 HALF_LIFE_COMMITS = 200

@@ -10,7 +10,7 @@ import numpy as np
 from borrowed import borrowed
 from coupling_holdout import hold_out
 
-from swarmhooks.analysis.coupling.ranking import LIKELY
+from swarmhooks.features.coupling.ranking import LIKELY
 
 HEADER = '''"""Two logistic models over the signals, as printed by benchmarks/coupling_fit.py.
 

@@ -5,10 +5,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from swarmhooks.analysis.coupling.ranking import Coupling
-from swarmhooks.project.git import git
-from swarmhooks.project.git_log import log_arguments, read_log
-from swarmhooks.project.history import find_tip, mine
+from swarmhooks.features.coupling.git_log import log_arguments, read_log
+from swarmhooks.features.coupling.history import find_tip, mine
+from swarmhooks.features.coupling.ranking import Coupling
+from swarmhooks.system.git import git
 
 
 @dataclass

@@ -16,11 +16,11 @@ from pathlib import Path
 from statistics import median, quantiles
 
 from swarmhooks import Swarm
-from swarmhooks.project import mining
-from swarmhooks.project.git import git, git_argv, git_env
-from swarmhooks.project.git_log import log_arguments
-from swarmhooks.project.history import find_tip, load_index, mine, save_index
-from swarmhooks.project.workspace import Project
+from swarmhooks.core.project import Project
+from swarmhooks.features.coupling import mining
+from swarmhooks.features.coupling.git_log import log_arguments
+from swarmhooks.features.coupling.history import find_tip, load_index, mine, save_index
+from swarmhooks.system.git import git, git_argv, git_env
 
 
 def file_name(number: int) -> str:

@@ -11,9 +11,9 @@ import time
 from pathlib import Path
 
 from swarmhooks import Swarm
-from swarmhooks.evidence.chain import Chain
-from swarmhooks.evidence.reader import read_records
-from swarmhooks.evidence.verify import verify
+from swarmhooks.features.evidence.chain import Chain
+from swarmhooks.features.evidence.reader import read_records
+from swarmhooks.features.evidence.verify import verify
 
 ROUNDS = 2000
 EXAMPLE = Path(__file__).parent.parent / ".swarm-example"

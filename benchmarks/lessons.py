@@ -19,10 +19,10 @@ from pathlib import Path
 from scratch import BIN, make_project, workspace
 
 from swarmhooks import Swarm
-from swarmhooks.analysis.lessons.comparison import is_alike
-from swarmhooks.analysis.lessons.sameness import is_same
+from swarmhooks.features.lessons.comparison import is_alike
+from swarmhooks.features.lessons.sameness import is_same
 
-CASES = Path(__file__).parent.parent / "tests/lessons/cases"
+CASES = Path(__file__).parent.parent / "tests/features/lessons/cases"
 WRITERS, LESSONS_EACH, KILLED = 16, 50, 6
 ADDER = """
 import sys

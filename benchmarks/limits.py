@@ -16,9 +16,9 @@ import uuid
 
 from scratch import BIN, payload, plan_text, serial, source, tool_call, workspace
 
+from swarmhooks.core.project import open_project
+from swarmhooks.features.lessons.store.index import open_index
 from swarmhooks.hosts.dispatch import respond
-from swarmhooks.project.knowledge.index import open_index
-from swarmhooks.project.workspace import open_project
 
 CAP_BYTES = 1024**3
 CAP_SECONDS = 10

@@ -20,8 +20,8 @@ from collections import Counter
 import load_faults
 from scratch import make_project, payload, resident_megabytes, source, workspace
 
-from swarmhooks.evidence.reader import read_records
-from swarmhooks.evidence.verify import verify
+from swarmhooks.features.evidence.reader import read_records
+from swarmhooks.features.evidence.verify import verify
 from swarmhooks.service import client, control
 
 HOST_TIMEOUT = 60

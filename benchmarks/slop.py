@@ -12,12 +12,12 @@ from pathlib import Path
 
 from borrowed import borrowed
 
-from swarmhooks.config.schema import Config
-from swarmhooks.context.diff_review import review_diff
+from swarmhooks.core.settings.schema import Config
 from swarmhooks.features.slop import SIZE_RULES
-from swarmhooks.project.diffs import read_diff
+from swarmhooks.features.slop.diff_review import review_diff
+from swarmhooks.features.slop.diffs import read_diff
 
-sys.path.insert(0, str(Path(__file__).parent.parent / "tests" / "slop"))
+sys.path.insert(0, str(Path(__file__).parent.parent / "tests/features/slop"))
 from labelled import CASE_FILES, load, rules_fired
 
 BOT = re.compile(r"\[bot\]|dependabot|renovate|github-actions|pre-commit-ci|copilot", re.IGNORECASE)

@@ -137,8 +137,8 @@ def _compile_ahead():
     """Every test has a new HOME, so an empty cache. The product still reads and fills that cache."""
     import jinja2
 
-    from swarmhooks.config.validation import find_problems
-    from swarmhooks.context import templates
+    from swarmhooks.core.delivery import templates
+    from swarmhooks.core.settings.validation import find_problems
     from swarmhooks.resources import PROMPTS
 
     find_problems({})

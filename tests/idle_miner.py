@@ -4,7 +4,7 @@ import os
 import shutil
 import subprocess
 
-from swarmhooks.project import mining
+from swarmhooks.features.coupling import mining
 
 SWITCH = "TESTS_SPARE_IDLE_MINER"
 ALWAYS_MINED = ("coupling", "faults", "formats", "privacy", "service")

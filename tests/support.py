@@ -12,8 +12,8 @@ from fork_server import ForkServer
 
 # Private ways in that many tests share. They come through here, so that moving one changes one line.
 from swarmhooks.cli.app import main as main
+from swarmhooks.core.project import open_project as open_project
 from swarmhooks.hosts.dispatch import respond as respond
-from swarmhooks.project.workspace import open_project as open_project
 
 REPOSITORY = Path(__file__).parent.parent
 SHARED = REPOSITORY.parent / "shared"

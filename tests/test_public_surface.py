@@ -16,7 +16,7 @@ from support import agent_writes, commit, write
 import swarmhooks
 from swarmhooks import Swarm
 from swarmhooks.cli.app import COMMANDS, build
-from swarmhooks.project.workspace import Project
+from swarmhooks.core.project import Project
 from swarmhooks.service.http import build_app
 
 PINNED = json.loads(Path(__file__).with_name("public_surface.json").read_text())

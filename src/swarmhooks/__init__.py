@@ -5,7 +5,7 @@ __version__ = "0.1.0"
 TYPE_CHECKING = False  # Importing typing for this would slow every hook process.
 if TYPE_CHECKING:
     from swarmhooks.api import Session, Swarm
-    from swarmhooks.context.scope import Scope
+    from swarmhooks.core.scope import Scope
     from swarmhooks.errors import SwarmError
     from swarmhooks.events import Candidate, Event, Kind, Outcome, ToolUse
 

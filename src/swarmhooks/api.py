@@ -9,16 +9,17 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any, TypeVar
 
-from swarmhooks import forks, pipeline
-from swarmhooks.analysis.tool_uses import describe
-from swarmhooks.analysis.worker import keep_isolated
-from swarmhooks.context.fence import without_brief
+from swarmhooks.calls.tool_uses import describe
+from swarmhooks.core import pipeline
+from swarmhooks.core.custom import step_for
+from swarmhooks.core.delivery.fence import without_brief
 from swarmhooks.core.feature import Hook, Step
+from swarmhooks.core.project import open_project
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import Channel, Event, Kind, Outcome, Responders, ToolCall, ToolUse
-from swarmhooks.hooks.custom import step_for
-from swarmhooks.project.database import Database
-from swarmhooks.project.workspace import open_project
+from swarmhooks.system import forks
+from swarmhooks.system.database import Database
+from swarmhooks.system.worker import keep_isolated
 
 HookT = TypeVar("HookT", bound=Hook | type)
 
@@ -223,7 +224,7 @@ class Session:
     @forks.held_off()
     def _answered(self, call: ToolCall, approved: bool, words: str) -> None:
         """A framework has brought back the answer to an ask."""
-        from swarmhooks.evidence.approvals import record_answer
+        from swarmhooks.features.evidence.approvals import record_answer
 
         project = self._swarm._project
         with pipeline.contained("recording an answer", project.log_error):

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from support import PLAN, commit, git, swarmhooks, tick, write
 
 from swarmhooks import Swarm
-from swarmhooks.evidence.verify import verify
+from swarmhooks.features.evidence.verify import verify
 from swarmhooks.service import control
 
 MODES = ("process", "resident", "api")

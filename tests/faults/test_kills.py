@@ -12,7 +12,7 @@ from faults.team import NOTES, agents, locked_log, make_project, wait_for
 from support import write
 
 from swarmhooks import Swarm
-from swarmhooks.evidence.verify import verify
+from swarmhooks.features.evidence.verify import verify
 from swarmhooks.service import control
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses flock and SIGKILL")

@@ -8,7 +8,7 @@ import pytest
 from hosts.player import Player
 from support import write
 
-from swarmhooks.config.folders import config_dir, project_state_dir
+from swarmhooks.system.folders import config_dir, project_state_dir
 
 RELEASES = sorted(Path(__file__).parent.glob("*.*.*[0-9]"))
 

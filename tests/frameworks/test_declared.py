@@ -3,8 +3,8 @@
 import json
 
 import pytest
-from declared.definitions import BLOCK, hook, patch, prints
-from declared.manual import write_first_hook
+from features.declared.definitions import BLOCK, hook, patch, prints
+from features.declared.manual import write_first_hook
 from frameworks.script import call, every_mode, say
 from support import main, write
 

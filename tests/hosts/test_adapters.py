@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 from support import write
 
+from swarmhooks.core.project import open_project
 from swarmhooks.events import Kind, Outcome, Write
 from swarmhooks.hosts.adapter import Call
 from swarmhooks.hosts.registry import load_adapter
 from swarmhooks.hosts.transcript import TAIL_BYTES
-from swarmhooks.project.workspace import open_project
 
 PAYLOADS = Path(__file__).parent / "payloads"
 

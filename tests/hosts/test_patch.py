@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from swarmhooks.analysis.patch import parse_patch
+from swarmhooks.calls.patch import parse_patch
 from swarmhooks.events import Write
 
 ENVELOPE = """\

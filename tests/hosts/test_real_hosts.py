@@ -11,7 +11,7 @@ from hosts.player import PLAN, records
 from rig import HOSTS, Rig, compact, edit, patch, prompt, read, say, shell, subagent, write
 from support import open_project
 
-from swarmhooks.context.session import all_sessions
+from swarmhooks.core.session import all_sessions
 
 pytestmark = pytest.mark.real_host
 

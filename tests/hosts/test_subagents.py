@@ -4,7 +4,7 @@ import pytest
 from hosts.player import Player, tick
 from support import open_project, write
 
-from swarmhooks.context.session import all_sessions
+from swarmhooks.core.session import all_sessions
 
 
 def delegate(player, agent):

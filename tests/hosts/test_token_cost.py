@@ -6,7 +6,7 @@ import pytest
 from hosts.player import Player
 from support import open_project
 
-from swarmhooks.project.plan import load_plan
+from swarmhooks.plan import load_plan
 
 PROMPTS, CALLS_EACH, TICKS = 10, 20, 8
 LIMIT = 4000

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from swarmhooks.analysis.tools import normalise
+from swarmhooks.calls.tools import normalise
 from swarmhooks.events import Delegation, Write
 
 PATCH = "*** Begin Patch\n*** Add File: a.py\n+x\n*** End Patch\n"

@@ -1,8 +1,8 @@
 import pytest
 from support import write
 
-from swarmhooks.project.plan import load_plan
-from swarmhooks.project.workspace import Project
+from swarmhooks.core.project import Project
+from swarmhooks.plan import load_plan
 
 
 @pytest.fixture

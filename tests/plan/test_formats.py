@@ -2,7 +2,7 @@
 
 import pytest
 
-from swarmhooks.project.plan import Status
+from swarmhooks.plan import Status
 
 SWARM = ".swarm/plan.md"
 KIRO = ".kiro/specs/search/tasks.md"

@@ -7,7 +7,7 @@ import pytest
 from support import write
 
 from swarmhooks import SwarmError
-from swarmhooks.project.plan import Status, discover_plan, load_plan
+from swarmhooks.plan import Status, discover_plan, load_plan
 
 SWARM = ".swarm/plan.md"
 MARKDOWN = "## Phase 1: A\n- [ ] 1.1: Tables\n- [ ] 1.2: Index\n- [x] 1.3: Search\n- [ ] 1.4: Export\n"

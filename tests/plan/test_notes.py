@@ -1,7 +1,7 @@
 import pytest
 from support import write
 
-from swarmhooks.project.notes import load_notes
+from swarmhooks.core.notes import load_notes
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,9 @@ from types import SimpleNamespace
 from hypothesis import given
 from hypothesis import strategies as st
 
+from swarmhooks.core.notes import parse_notes
 from swarmhooks.errors import SwarmError
-from swarmhooks.project.notes import parse_notes
-from swarmhooks.project.plan.readers import read_plan
+from swarmhooks.plan.readers import read_plan
 
 PIECES = [
     *(

@@ -2,9 +2,9 @@
 
 import json
 
-from swarmhooks.project.notes import load_notes
-from swarmhooks.project.plan import load_plan
-from swarmhooks.project.workspace import Project
+from swarmhooks.core.notes import load_notes
+from swarmhooks.core.project import Project
+from swarmhooks.plan import load_plan
 
 
 def test_every_sample_is_read_as_expected_and_left_alone(shared):

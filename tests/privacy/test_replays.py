@@ -2,7 +2,7 @@
 
 import json
 
-from declared.definitions import hook, patch, prints
+from features.declared.definitions import hook, patch, prints
 from support import write
 
 from swarmhooks import Swarm

@@ -7,7 +7,7 @@ from report.story import CARELESS, LESSON, build_history, play, report
 from support import git, write
 
 from swarmhooks import Swarm
-from swarmhooks.evidence.chain import Chain
+from swarmhooks.features.evidence.chain import Chain
 
 
 def test_the_page_says_what_was_told_stopped_and_approved(example):

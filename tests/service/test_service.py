@@ -266,7 +266,7 @@ def test_the_warm_client_imports_next_to_nothing(root):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "deny" in done.stdout
     assert "swarmhooks.service.wire" in imported
-    assert not imported & {"re", "json", "typing", "enum", "socket", "site", "swarmhooks.pipeline"}
+    assert not imported & {"re", "json", "typing", "enum", "socket", "site", "swarmhooks.core.pipeline"}
 
 
 def test_a_hook_in_another_sandbox_answers_for_itself(root):

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from swarmhooks.hosts.registry import wirings
-from swarmhooks.hosts.setup.formats import format_of
+from swarmhooks.setup.formats import format_of
 
 GEMINI = format_of(wirings()["gemini"])
 words = st.text(st.sampled_from('ab/*"\\{}[],: é\n'), max_size=6)

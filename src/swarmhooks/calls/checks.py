@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from swarmhooks.analysis.shell.options import Options
-from swarmhooks.analysis.shell.python_code import is_python
-from swarmhooks.analysis.shell.script import Command, program_name, shown
 from swarmhooks.calls import check_table as table
 from swarmhooks.calls.check_table import CheckKind, Runner, Tool
+from swarmhooks.calls.shell.options import Options
+from swarmhooks.calls.shell.python_code import is_python
+from swarmhooks.calls.shell.script import Command, program_name, shown
 
 MAX_LAUNCHER_WORDS = 24
 _EVERYTHING = (".", "...")

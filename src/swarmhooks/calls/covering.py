@@ -3,9 +3,9 @@
 import os
 import re
 
-from swarmhooks.analysis.globs import matches
 from swarmhooks.calls.site import Site
-from swarmhooks.config.folders import home_dir
+from swarmhooks.system.folders import home_dir
+from swarmhooks.text.globs import matches
 
 _FIXED_PART = re.compile(r"(?:[^*?\[/]*(?:/|$))*")
 

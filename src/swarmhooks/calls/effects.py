@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from swarmhooks.analysis.paths import absolute
-from swarmhooks.analysis.shell import analyse
-from swarmhooks.analysis.shell.script import Access, Command, Script, joined
 from swarmhooks.calls.git_effects import BRINGS_WORK, GitEffect, git_effect
+from swarmhooks.calls.paths import absolute
+from swarmhooks.calls.shell import analyse
+from swarmhooks.calls.shell.script import Access, Command, Script, joined
 from swarmhooks.calls.site import Site
 from swarmhooks.events import ToolCall, Write
 
 if TYPE_CHECKING:
-    from swarmhooks.analysis.action import Action
+    from swarmhooks.calls.action import Action
     from swarmhooks.calls.checks import Check
 
 MAX_FOLLOWED = 20
@@ -48,7 +48,7 @@ class Effects:
         """The command line, and then what each git alias in it stands for. None for any other tool."""
         if self.call.command is None:
             return ()
-        from swarmhooks.analysis.shell.git_aliases import expand_aliases
+        from swarmhooks.calls.shell.git_aliases import expand_aliases
 
         return self.script, *expand_aliases(self.script, self.site)
 
@@ -130,7 +130,7 @@ class Effects:
     @cached_property
     def action(self) -> Action:
         """In AgentHook's terms."""
-        from swarmhooks.analysis.actions import classify
+        from swarmhooks.calls.actions import classify
 
         return classify(self)
 
@@ -159,7 +159,7 @@ def _by_tool(call: ToolCall) -> Iterator[Access]:
 
 def _by_unknown_tool(call: ToolCall) -> Iterator[Access]:
     """It may read or write each path, unless its name says otherwise."""
-    from swarmhooks.analysis.action_tools import verb_of
+    from swarmhooks.calls.action_tools import verb_of
 
     name = call.name.lower()
     only_looks = verb_of(call.name) in ("read", "search")

@@ -6,10 +6,10 @@ import re
 from enum import Flag, auto
 from typing import TYPE_CHECKING
 
-from swarmhooks.analysis.shell.script import Command
+from swarmhooks.calls.shell.script import Command
 
 if TYPE_CHECKING:
-    from swarmhooks.analysis.shell.git import Git
+    from swarmhooks.calls.shell.git import Git
 
 
 class GitEffect(Flag):
@@ -69,8 +69,8 @@ _NEW_BRANCH = ("-b", "-B", "-c", "-C", "--create", "--force-create")
 
 def git_effect(command: Command, line: str) -> GitEffect:
     """`line` is the whole command line, which may spell out a patch."""
-    from swarmhooks.analysis.shell.git import read_git
-    from swarmhooks.analysis.shell.options import Options
+    from swarmhooks.calls.shell.git import read_git
+    from swarmhooks.calls.shell.options import Options
 
     if git := read_git(command):
         effect = _by_options(git, _look_up("git", git.subcommand, *git.options.operands[:1]))

@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from swarmhooks import __version__
-from swarmhooks.cli.common import show
+from swarmhooks.core.cli import show
 from swarmhooks.core.feature import features
 from swarmhooks.errors import SwarmError
-from swarmhooks.text import one_line
+from swarmhooks.text.display import one_line
 
 # These belong to no feature, or join several.
 _OWN = """demo init doctor uninstall status plan context report approve trust run bundle serve service

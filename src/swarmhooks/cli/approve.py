@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from swarmhooks.cli.common import JsonOption, RootOption, print_json, require_project, show
-from swarmhooks.evidence.approvals import record_approval
-from swarmhooks.project.approvals import Approvals, Request
+from swarmhooks.core.cli import JsonOption, RootOption, print_json, require_project, show
+from swarmhooks.features.evidence.approvals import record_approval
+from swarmhooks.features.guard.approvals import Approvals, Request
 
 
 def command(

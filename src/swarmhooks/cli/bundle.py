@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from swarmhooks.cli.common import RootOption, show
+from swarmhooks.core.cli import RootOption, show
 from swarmhooks.hosts.registry import wirings
-from swarmhooks.hosts.setup.bundles import BUNDLES, write_bundle
+from swarmhooks.setup.bundles import BUNDLES, write_bundle
 
 
 def command(

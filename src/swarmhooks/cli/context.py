@@ -6,13 +6,13 @@ from typing import Annotated, Any
 
 import typer
 
-from swarmhooks import pipeline
-from swarmhooks.cli.common import JsonOption, RootOption, print_json, require_config, require_project, show
-from swarmhooks.config.schema import MAX_BUDGET, MIN_BUDGET, ContextConfig
-from swarmhooks.context.budget import Item
-from swarmhooks.context.tokens import Counter
+from swarmhooks.core import pipeline
+from swarmhooks.core.cli import JsonOption, RootOption, print_json, require_config, require_project, show
+from swarmhooks.core.delivery.budget import Item
+from swarmhooks.core.delivery.tokens import Counter
+from swarmhooks.core.settings.schema import MAX_BUDGET, MIN_BUDGET, ContextConfig
 from swarmhooks.events import Channel, Event, Kind
-from swarmhooks.text import one_line
+from swarmhooks.text.display import one_line
 
 
 def command(

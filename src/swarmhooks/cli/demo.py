@@ -9,7 +9,7 @@ from pathlib import Path
 import typer
 
 from swarmhooks.api import Session, Swarm
-from swarmhooks.cli.common import RootOption, show
+from swarmhooks.core.cli import RootOption, show
 from swarmhooks.events import Outcome
 from swarmhooks.resources import EXAMPLE
 

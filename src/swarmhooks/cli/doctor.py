@@ -5,9 +5,9 @@ from dataclasses import asdict
 
 import typer
 
-from swarmhooks.cli.common import JsonOption, RootOption, any_project, print_json, show
-from swarmhooks.hosts.setup.checks import examine
-from swarmhooks.text import one_line
+from swarmhooks.core.cli import JsonOption, RootOption, any_project, print_json, show
+from swarmhooks.setup.checks import examine
+from swarmhooks.text.display import one_line
 
 
 def command(root: RootOption = None, as_json: JsonOption = False) -> None:

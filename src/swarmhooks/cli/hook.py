@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from swarmhooks.cli.common import RootOption
+from swarmhooks.core.cli import RootOption
 from swarmhooks.hosts.registry import HOSTS
 from swarmhooks.service import client
 

@@ -7,20 +7,20 @@ from typing import Annotated
 
 import typer
 
-from swarmhooks.cli.common import RootOption, any_project, show
-from swarmhooks.cli.coupling import mine_for_init
 from swarmhooks.cli.wiring import DryRunOption, UserOption, for_each_site
-from swarmhooks.config.folders import home_dir
-from swarmhooks.context.tokens import fetch_vocabulary
+from swarmhooks.core.cli import RootOption, any_project, show
+from swarmhooks.core.delivery.tokens import fetch_vocabulary
+from swarmhooks.core.project import Project
 from swarmhooks.errors import SwarmError
+from swarmhooks.features.coupling.cli import mine_for_init
+from swarmhooks.features.lessons.store.index import open_index
 from swarmhooks.hosts.registry import wirings
-from swarmhooks.hosts.setup import checks
-from swarmhooks.hosts.setup.finding import Finding
-from swarmhooks.hosts.setup.scaffold import choose_plan, merge_lessons_by_union, record_plan
-from swarmhooks.hosts.setup.site import Site, all_sites, in_use, wiring_for
 from swarmhooks.locate import is_project
-from swarmhooks.project.knowledge.index import open_index
-from swarmhooks.project.workspace import Project
+from swarmhooks.setup import checks
+from swarmhooks.setup.finding import Finding
+from swarmhooks.setup.scaffold import choose_plan, merge_lessons_by_union, record_plan
+from swarmhooks.setup.site import Site, all_sites, in_use, wiring_for
+from swarmhooks.system.folders import home_dir
 
 HostsOption = Annotated[
     list[str] | None,

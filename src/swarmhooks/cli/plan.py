@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from swarmhooks.cli.common import JsonOption, RootOption, any_project, print_json, require_config, show
+from swarmhooks.core.cli import JsonOption, RootOption, any_project, print_json, require_config, show
 from swarmhooks.locate import is_project
-from swarmhooks.project.plan import Plan, Status, discover_plan, load_plan
+from swarmhooks.plan import Plan, Status, discover_plan, load_plan
 
 _HOW_TO_START = """No plan at {path}.
 Start one there, with a line such as "- [ ] Write the parser" for each task, or point to

@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from swarmhooks.cli.common import JsonOption, RootOption, print_json, require_project, show
+from swarmhooks.core.cli import JsonOption, RootOption, print_json, require_project, show
 from swarmhooks.errors import SwarmError
-from swarmhooks.files import write_atomically
-from swarmhooks.text import one_line
+from swarmhooks.system.files import write_atomically
+from swarmhooks.text.display import one_line
 
 OutOption = Annotated[
     Path | None, typer.Option("--out", metavar="FILE", help="Default: .swarm/local/report.html.")

@@ -7,23 +7,23 @@ from typing import Annotated
 
 import typer
 
-from swarmhooks.cli.common import JsonOption, RootOption, any_project, print_json, require_config, show
-from swarmhooks.context.scope import Scope
-from swarmhooks.declared.chain import Chain
-from swarmhooks.declared.dialects import as_json, call_in, from_any_dialect
-from swarmhooks.declared.loading import Declared
-from swarmhooks.declared.model import HARNESS_EVENTS, Payload, event_named
-from swarmhooks.declared.raising import aliases_of
-from swarmhooks.declared.setting import Setting
+from swarmhooks.core.cli import JsonOption, RootOption, any_project, print_json, require_config, show
+from swarmhooks.core.project import Project
+from swarmhooks.core.scope import Scope
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import STRICTNESS, Event, Kind, Outcome, Responders
+from swarmhooks.features.declared.chain import Chain
+from swarmhooks.features.declared.dialects import as_json, call_in, from_any_dialect
+from swarmhooks.features.declared.loading import Declared
+from swarmhooks.features.declared.model import HARNESS_EVENTS, Payload, event_named
+from swarmhooks.features.declared.raising import aliases_of
+from swarmhooks.features.declared.setting import Setting
 from swarmhooks.features.declared.settings import DECLARED
-from swarmhooks.files import FileCache
-from swarmhooks.hooks import guard
+from swarmhooks.features.guard import hook as guard
 from swarmhooks.hosts import payload as reading
 from swarmhooks.locate import is_project
-from swarmhooks.project.workspace import Project
-from swarmhooks.text import one_line
+from swarmhooks.system.files import FileCache
+from swarmhooks.text.display import one_line
 
 
 def command(

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from swarmhooks.cli.common import RootOption, require_config, require_project, show
+from swarmhooks.core.cli import RootOption, require_config, require_project, show
 from swarmhooks.errors import SwarmError
 
 TOKEN_VARIABLE = "SWARMHOOKS_TOKEN"
@@ -26,8 +26,8 @@ def command(
     """Answer POST /hooks/HOST for this project. The bearer token is SWARMHOOKS_TOKEN, or a new one."""
     import uvicorn
 
-    from swarmhooks.analysis.worker import keep_isolated
     from swarmhooks.service.http import build_app
+    from swarmhooks.system.worker import keep_isolated
 
     project = require_project(root)
     require_config(project)

@@ -2,7 +2,7 @@
 
 import typer
 
-from swarmhooks.cli.common import JsonOption, RootOption, find_root, print_json, show
+from swarmhooks.core.cli import JsonOption, RootOption, find_root, print_json, show
 from swarmhooks.service import control
 
 app = typer.Typer(help="Look at or stop the resident process.")

@@ -3,10 +3,10 @@
 import os
 from typing import Any
 
-from swarmhooks.cli.common import JsonOption, RootOption, print_json, require_project
 from swarmhooks.cli.plan import position_json
-from swarmhooks.context.session import Session
-from swarmhooks.evidence.envelope import timestamp
+from swarmhooks.core.cli import JsonOption, RootOption, print_json, require_project
+from swarmhooks.core.envelope import timestamp
+from swarmhooks.core.session import Session
 from swarmhooks.report.overview import Overview
 
 _PIPE_COLUMNS = 400

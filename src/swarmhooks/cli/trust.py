@@ -7,11 +7,11 @@ from typing import Annotated
 import tomlkit
 import typer
 
-from swarmhooks.cli.common import JsonOption, RootOption, print_json, require_config, require_project, show
-from swarmhooks.config.loader import Settings, forget_rules
-from swarmhooks.config.trust_record import TrustRecord
+from swarmhooks.core.cli import JsonOption, RootOption, print_json, require_config, require_project, show
+from swarmhooks.core.settings.loader import Settings, forget_rules
+from swarmhooks.core.settings.trust_record import TrustRecord
 from swarmhooks.errors import SwarmError
-from swarmhooks.text import one_line
+from swarmhooks.text.display import one_line
 
 
 def command(

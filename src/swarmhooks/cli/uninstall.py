@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from swarmhooks.cli.common import RootOption, any_project, show
 from swarmhooks.cli.wiring import DryRunOption, UserOption, for_each_site
-from swarmhooks.hosts.setup.site import Site, all_sites, wiring_for
+from swarmhooks.core.cli import RootOption, any_project, show
+from swarmhooks.setup.site import Site, all_sites, wiring_for
 
 
 def command(

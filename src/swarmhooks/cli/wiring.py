@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from swarmhooks.errors import SwarmError
-from swarmhooks.hosts.setup.site import Site
+from swarmhooks.setup.site import Site
 
 UserOption = Annotated[bool, typer.Option("--user", help="The hosts' config for all your projects.")]
 DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Show the diff and change nothing.")]

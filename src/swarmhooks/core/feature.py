@@ -13,7 +13,7 @@ from swarmhooks.events import Event, Kind, Outcome
 from swarmhooks.values import light_dataclass
 
 if TYPE_CHECKING:
-    from swarmhooks.context.scope import Scope
+    from swarmhooks.core.scope import Scope
 
 T = TypeVar("T")
 Hook = Callable[[Event, "Scope"], Outcome | None]

@@ -5,13 +5,25 @@ from swarmhooks.core.feature import AFTER, BEFORE, ENDS, EVERY, PROMPT, STARTS, 
 FEATURE = Feature(
     steps=(
         Step(
-            "progress", Phase.OBSERVE, EVERY, "swarmhooks.hooks.progress:run", previewed=True, required=True
+            "progress",
+            Phase.OBSERVE,
+            EVERY,
+            "swarmhooks.core.work.progress:run",
+            previewed=True,
+            required=True,
         ),
-        Step("edits", Phase.OBSERVE, STARTS | BEFORE | AFTER | ENDS | PROMPT, "swarmhooks.hooks.edits:run"),
-        Step("activity", Phase.OBSERVE, AFTER, "swarmhooks.hooks.activity:run"),
         Step(
-            "delivery", Phase.DELIVER, EVERY, "swarmhooks.hooks.delivery:run", previewed=True, required=True
+            "edits", Phase.OBSERVE, STARTS | BEFORE | AFTER | ENDS | PROMPT, "swarmhooks.core.work.edits:run"
         ),
-        Step("notices", Phase.DELIVER, EVERY, "swarmhooks.hooks.notices:run", required=True),
+        Step("activity", Phase.OBSERVE, AFTER, "swarmhooks.core.work.activity:run"),
+        Step(
+            "delivery",
+            Phase.DELIVER,
+            EVERY,
+            "swarmhooks.core.delivery.hook:run",
+            previewed=True,
+            required=True,
+        ),
+        Step("notices", Phase.DELIVER, EVERY, "swarmhooks.core.delivery.notices:run", required=True),
     )
 )

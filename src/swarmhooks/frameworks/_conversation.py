@@ -12,11 +12,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from swarmhooks import forks
 from swarmhooks.api import Session
-from swarmhooks.context import fence, prompts
+from swarmhooks.core.delivery import fence, prompts
 from swarmhooks.events import Outcome
 from swarmhooks.frameworks._messages import Plain, as_mappings, from_mappings, joined
+from swarmhooks.system import forks
 
 MAX_WATCHED_UPDATES = 32
 _SETTINGS = {"temperature": "temperature", "topP": "top_p", "maxTokens": "max_tokens"}

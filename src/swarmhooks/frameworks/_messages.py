@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import Any, NamedTuple, TypeVar
 
-from swarmhooks.analysis.messages import text_of
+from swarmhooks.text.messages import text_of
 
 Native = TypeVar("Native")
 

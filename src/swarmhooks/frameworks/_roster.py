@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
-from swarmhooks import forks
 from swarmhooks.api import Swarm
 from swarmhooks.errors import SwarmError
 from swarmhooks.frameworks._conversation import Conversation
+from swarmhooks.system import forks
 
 MAX_OPEN_CONVERSATIONS = 256
 T = TypeVar("T")

@@ -12,9 +12,9 @@ from swarmhooks.events import Channel, Event, Kind, Outcome
 from swarmhooks.values import light_dataclass
 
 if TYPE_CHECKING:
-    from swarmhooks.analysis.tool_names import Family
+    from swarmhooks.calls.tool_names import Family
+    from swarmhooks.core.project import Project
     from swarmhooks.hosts.wiring import Wiring
-    from swarmhooks.project.workspace import Project
 
 
 @light_dataclass

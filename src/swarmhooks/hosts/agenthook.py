@@ -7,16 +7,16 @@ from dataclasses import replace
 from hashlib import sha256
 from typing import Any
 
-from swarmhooks.analysis.paths import absolute, is_path
-from swarmhooks.analysis.tools import normalise
+from swarmhooks.calls.paths import absolute, is_path
+from swarmhooks.calls.tools import normalise
+from swarmhooks.core.envelope import PUBLISHER
+from swarmhooks.core.log_files import chain_id
+from swarmhooks.core.state import PROJECT, Key, Store
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import Channel, Event, Kind, Outcome, ToolCall, Write
-from swarmhooks.evidence.envelope import PUBLISHER
-from swarmhooks.evidence.storage import chain_id
 from swarmhooks.hosts.adapter import Call, Capabilities, Reply, Route, Run
 from swarmhooks.hosts.command_hooks import SILENT, reason_for, reply
 from swarmhooks.hosts.payload import count, first, output_text, section, text
-from swarmhooks.project.state import PROJECT, Key, Store
 
 Fields = Mapping[str, Any]
 

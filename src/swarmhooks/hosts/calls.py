@@ -2,8 +2,8 @@
 
 import time
 
-from swarmhooks.project.state import PROJECT, Key
-from swarmhooks.project.workspace import Project
+from swarmhooks.core.project import Project
+from swarmhooks.core.state import PROJECT, Key
 
 PROBE_VARIABLE = "SWARMHOOKS_PROBE"
 """Set on `doctor`'s own test calls, which say nothing about the host."""

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from swarmhooks.analysis.tools import normalise
+from swarmhooks.calls.tools import normalise
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import Channel, Event, Kind, Outcome, ToolCall
 from swarmhooks.hosts.adapter import Call, Reply, Route

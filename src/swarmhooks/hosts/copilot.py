@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from swarmhooks.analysis.tools import RAW_INPUT
+from swarmhooks.calls.tools import RAW_INPUT
 from swarmhooks.events import Channel, Event, Kind, Outcome
 from swarmhooks.hosts import command_hooks as protocol
 from swarmhooks.hosts.adapter import Call, Capabilities, Reply, Route, Run

@@ -6,18 +6,18 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from swarmhooks import pipeline
-from swarmhooks.analysis.tool_names import family_of
-from swarmhooks.context import prompts
+from swarmhooks.calls.tool_names import family_of
+from swarmhooks.core import pipeline
+from swarmhooks.core.delivery import prompts
+from swarmhooks.core.project import Project, open_project
+from swarmhooks.core.state import PROJECT, Key
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import Event, Kind, Outcome
 from swarmhooks.hosts import calls, payload
 from swarmhooks.hosts.adapter import Adapter, Call, Capabilities, Reply
 from swarmhooks.hosts.once import run_once
 from swarmhooks.hosts.registry import load_adapter
-from swarmhooks.project.state import PROJECT, Key
-from swarmhooks.project.workspace import Project, open_project
-from swarmhooks.text import one_line
+from swarmhooks.text.display import one_line
 
 __all__ = ["Reply", "respond"]
 

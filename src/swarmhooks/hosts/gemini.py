@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from swarmhooks.analysis.scrubbing import scrub
+from swarmhooks.core.state import PROJECT, Key
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import Channel, Event, Kind, Outcome, ToolCall
 from swarmhooks.hosts import command_hooks as protocol
@@ -15,7 +15,7 @@ from swarmhooks.hosts.adapter import Call, Capabilities, Reply, Route, Run
 from swarmhooks.hosts.payload import count, objects, output_text, parse, section, text
 from swarmhooks.hosts.transcript import Tail
 from swarmhooks.hosts.wiring import TIMEOUT_SECONDS, Bundle, Wiring, group
-from swarmhooks.project.state import PROJECT, Key
+from swarmhooks.text.scrubbing import scrub
 
 CONTEXT_WINDOW = 1_048_576
 REMEMBERED = 32

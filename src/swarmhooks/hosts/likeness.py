@@ -4,12 +4,12 @@ import json
 import os
 import zlib
 
-from swarmhooks.config.folders import project_state_dir
-from swarmhooks.context.scope import Scope
-from swarmhooks.context.window import SOURCES
+from swarmhooks.core.delivery.window import SOURCES
+from swarmhooks.core.project import Project
+from swarmhooks.core.scope import Scope
 from swarmhooks.events import Event, Kind
-from swarmhooks.files import signature
-from swarmhooks.project.workspace import Project
+from swarmhooks.system.files import signature
+from swarmhooks.system.folders import project_state_dir
 
 
 def checksum(*parts: object) -> int:

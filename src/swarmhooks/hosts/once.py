@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypedDict
 
-from swarmhooks.analysis.scrubbing import scrub
+from swarmhooks.core.project import Project
+from swarmhooks.core.state import PROJECT, Key, Store
 from swarmhooks.events import Event, Kind, Outcome
 from swarmhooks.hosts.likeness import call_of, checksum, circumstances, content_of
-from swarmhooks.project.state import PROJECT, Key, Store
-from swarmhooks.project.workspace import Project
+from swarmhooks.text.scrubbing import scrub
 
 STAMPED_SECONDS = 120.0
 """How long after an event with a call id or timestamp an equal one is a duplicate."""

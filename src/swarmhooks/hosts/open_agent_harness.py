@@ -9,16 +9,16 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from swarmhooks.analysis.messages import text_of
-from swarmhooks.analysis.tools import normalise
-from swarmhooks.context.session import Session
+from swarmhooks.calls.tools import normalise
+from swarmhooks.core.session import Session
+from swarmhooks.core.state import SESSION, Key
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import Channel, Event, Kind, Outcome
 from swarmhooks.hosts import command_hooks as protocol
 from swarmhooks.hosts.adapter import Call, Capabilities, Reply, Route, Run
 from swarmhooks.hosts.payload import count, output_text, section, text
 from swarmhooks.hosts.wiring import MARKER, TIMEOUT_SECONDS, Launch, Wiring
-from swarmhooks.project.state import SESSION, Key
+from swarmhooks.text.messages import text_of
 
 _CONTEXT = Channel(can_ask=False, brief_in="system")
 _SILENT = replace(_CONTEXT, carries_context=False)

@@ -11,16 +11,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from swarmhooks.analysis.tools import normalise
-from swarmhooks.context import prompts
-from swarmhooks.context.session import Session
+from swarmhooks.calls.tools import normalise
+from swarmhooks.core.delivery import prompts
+from swarmhooks.core.session import Session
+from swarmhooks.core.state import WINDOW, Key
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import Channel, Event, Kind, Outcome, ToolCall
 from swarmhooks.hosts.adapter import Call, Capabilities, Reply, Route, Run
 from swarmhooks.hosts.command_hooks import reason_for, rewritten, rewritten_output
 from swarmhooks.hosts.payload import count, objects, output_text, section, text
 from swarmhooks.hosts.wiring import Launch, Wiring
-from swarmhooks.project.state import WINDOW, Key
 
 Fields = Mapping[str, Any]
 Body = dict[str, Any]

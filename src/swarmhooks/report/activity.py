@@ -4,7 +4,7 @@ from collections import Counter, deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from swarmhooks.evidence.envelope import PUBLISHER, Record
+from swarmhooks.core.envelope import PUBLISHER, Record
 from swarmhooks.report.moments import (
     Moment,
     count,

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, zip_longest
 from typing import Literal, NamedTuple
 
-from swarmhooks.project import mining
-from swarmhooks.project.dark_matter import Item, evidence
-from swarmhooks.project.history import NoHistory
-from swarmhooks.project.partners import Partners
-from swarmhooks.project.workspace import Project
+from swarmhooks.core.project import Project
+from swarmhooks.features.coupling import mining
+from swarmhooks.features.coupling.dark_matter import Item, evidence
+from swarmhooks.features.coupling.history import NoHistory
+from swarmhooks.features.coupling.partners import Partners
 
 MAX_PAIRS = 24
 MAX_NAME_CHARS = 38

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from swarmhooks.evidence.envelope import Record
-from swarmhooks.evidence.summary import command_of
-from swarmhooks.text import shortened
+from swarmhooks.core.envelope import Record
+from swarmhooks.features.evidence.summary import command_of
+from swarmhooks.text.display import shortened
 
 MAX_LINE_CHARS = 2000
 MAX_LABEL_CHARS = 100

@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from swarmhooks.config.schema import Config
-from swarmhooks.context.diff_review import review_diff
+from swarmhooks.core.project import Project
+from swarmhooks.core.settings.schema import Config
 from swarmhooks.errors import SwarmError
 from swarmhooks.features.slop import RULES
-from swarmhooks.project.diffs import read_diff
-from swarmhooks.project.workspace import Project
+from swarmhooks.features.slop.diff_review import review_diff
+from swarmhooks.features.slop.diffs import read_diff
 from swarmhooks.report.moments import Moment
 
 OPEN_SECONDS = 24 * 3600

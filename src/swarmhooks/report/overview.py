@@ -3,14 +3,14 @@
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
-from swarmhooks.context.position import position_in
-from swarmhooks.context.session import Session, all_sessions
+from swarmhooks.core.project import Project
+from swarmhooks.core.session import Session, all_sessions
+from swarmhooks.core.work.position import position_in
 from swarmhooks.errors import SwarmError
-from swarmhooks.evidence.reader import project_records
-from swarmhooks.project.approvals import Approvals
-from swarmhooks.project.dark_matter import Item, unresolved_items
-from swarmhooks.project.plan import load_plan
-from swarmhooks.project.workspace import Project
+from swarmhooks.features.coupling.dark_matter import Item, unresolved_items
+from swarmhooks.features.evidence.reader import project_records
+from swarmhooks.features.guard.approvals import Approvals
+from swarmhooks.plan import load_plan
 from swarmhooks.report.activity import Activity
 from swarmhooks.report.open_warnings import open_warnings
 

@@ -10,15 +10,15 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from swarmhooks import __version__
-from swarmhooks.analysis.secrets import redact
-from swarmhooks.evidence.verify import verify_project
-from swarmhooks.project.knowledge.noted import open_with_bullets
-from swarmhooks.project.knowledge.records import Lesson
+from swarmhooks.features.evidence.verify import verify_project
+from swarmhooks.features.lessons.store.noted import open_with_bullets
+from swarmhooks.features.lessons.store.records import Lesson
 from swarmhooks.report.graph import Pair, draw, mined_pairs, noted_pairs
 from swarmhooks.report.moments import topic, words
 from swarmhooks.report.overview import Overview
 from swarmhooks.report.timelines import timelines
-from swarmhooks.text import printable
+from swarmhooks.text.display import printable
+from swarmhooks.text.secrets import redact
 
 MAX_LISTED = 200
 """Tasks, phases, lessons and items of dark-matter.md."""

@@ -7,10 +7,10 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from swarmhooks.context.session import Session
+from swarmhooks.core.session import Session
 from swarmhooks.report.moments import topic
 from swarmhooks.report.overview import Overview
-from swarmhooks.text import one_line
+from swarmhooks.text.display import one_line
 
 MAX_ROWS = 4
 """In each section."""

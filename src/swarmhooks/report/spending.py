@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from swarmhooks.evidence.envelope import Record
+from swarmhooks.core.envelope import Record
 from swarmhooks.report.moments import count, items_of, label
 
 MAX_KINDS = 50

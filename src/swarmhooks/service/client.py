@@ -44,7 +44,7 @@ def main(arguments: list[str]) -> "NoReturn":
                 stream.buffer.flush()
     except OSError:
         pass  # The host has stopped listening.
-    if "swarmhooks.pipeline" in sys.modules:
+    if "swarmhooks.core.pipeline" in sys.modules:
         import atexit
 
         atexit._run_exitfuncs()

@@ -15,12 +15,12 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from swarmhooks import __version__
+from swarmhooks.core.project import Project
 from swarmhooks.errors import SwarmError
 from swarmhooks.hosts import payload
 from swarmhooks.hosts.adapter import Reply
 from swarmhooks.hosts.dispatch import respond
 from swarmhooks.hosts.registry import HOSTS
-from swarmhooks.project.workspace import Project
 
 MAX_BODY_BYTES = payload.MAX_PAYLOAD_BYTES
 NOTICE_HEADER = "Swarmhooks-Notice"

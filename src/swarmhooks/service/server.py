@@ -13,11 +13,11 @@ from contextlib import suppress
 from typing import Any
 
 from swarmhooks import __version__
-from swarmhooks.files import signature
 from swarmhooks.locate import is_project
 from swarmhooks.service import wire
 from swarmhooks.service.launcher import LISTENER_FD, LOCK_FD, abandon
 from swarmhooks.service.turns import Turns
+from swarmhooks.system.files import signature
 
 _WATCHDOG_SECONDS = 60
 _DRAIN_SECONDS = 30
@@ -148,8 +148,8 @@ class Server:
             return None
         # After a stall, the queue holds requests whose clients have given up and run them themselves.
         connection.send(wire.HEARTBEAT)
-        from swarmhooks.analysis.worker import keep_isolated
         from swarmhooks.hosts.dispatch import respond
+        from swarmhooks.system.worker import keep_isolated
 
         keep_isolated()
         self._last_active = time.time()

@@ -9,10 +9,10 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from swarmhooks.analysis.worker import keep_isolated
 from swarmhooks.service.client import exchange
 from swarmhooks.service.wire import HEARTBEAT_SECONDS
-from swarmhooks.text import one_line
+from swarmhooks.system.worker import keep_isolated
+from swarmhooks.text.display import one_line
 
 _CONCURRENT_EVENTS = 16
 _output = threading.Lock()

@@ -11,11 +11,11 @@ from pathlib import Path
 from watchdog import events
 from watchdog.observers import Observer
 
-from swarmhooks.analysis.worker import keep_isolated
-from swarmhooks.context.tokens import Counter
+from swarmhooks.core.delivery.tokens import Counter
+from swarmhooks.core.pipeline import contained, preview
+from swarmhooks.core.project import Project, open_project
 from swarmhooks.events import Channel, Event, Kind
-from swarmhooks.pipeline import contained, preview
-from swarmhooks.project.workspace import Project, open_project
+from swarmhooks.system.worker import keep_isolated
 
 _SETTLE_SECONDS = 0.15
 _CHANGES = [events.FileCreatedEvent, events.FileModifiedEvent, events.FileMovedEvent]
@@ -56,7 +56,7 @@ def keep_warm(root: str, stopping: threading.Event) -> None:
 
 
 def _plan_file(project: Project) -> list[Path]:
-    from swarmhooks.project.plan import load_plan
+    from swarmhooks.plan import load_plan
 
     with contained("reading the plan", _leave_to_next_event):
         plan = load_plan(project, project.config(os.environ).plan.path)

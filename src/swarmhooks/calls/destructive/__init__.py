@@ -1,8 +1,8 @@
 """Commands that destroy work. The guard decides what follows from each; the log only names the risk."""
 
-from swarmhooks.analysis.shell.git import read_git
-from swarmhooks.analysis.shell.script import Command
 from swarmhooks.calls.destructive import force_push, git_cleanup, removal
+from swarmhooks.calls.shell.git import read_git
+from swarmhooks.calls.shell.script import Command
 from swarmhooks.calls.site import Site
 
 _BY_GIT = (

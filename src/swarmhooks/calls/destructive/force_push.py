@@ -1,6 +1,6 @@
 """A push that may overwrite the remote's history."""
 
-from swarmhooks.analysis.shell.git import Git
+from swarmhooks.calls.shell.git import Git
 from swarmhooks.calls.site import Site
 
 

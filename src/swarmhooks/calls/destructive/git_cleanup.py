@@ -2,8 +2,8 @@
 
 import os
 
-from swarmhooks.analysis.shell.git import Git
 from swarmhooks.calls.destructive.removal import is_disposable
+from swarmhooks.calls.shell.git import Git
 from swarmhooks.calls.site import Site
 
 

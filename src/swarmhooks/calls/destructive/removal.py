@@ -3,9 +3,9 @@
 import os
 import re
 
-from swarmhooks.analysis.paths import absolute
-from swarmhooks.analysis.shell.expansion import TEMP_VARIABLES
-from swarmhooks.analysis.shell.script import UNKNOWN, Command, is_known
+from swarmhooks.calls.paths import absolute
+from swarmhooks.calls.shell.expansion import TEMP_VARIABLES
+from swarmhooks.calls.shell.script import UNKNOWN, Command, is_known
 from swarmhooks.calls.site import Site
 
 # Only a tool makes these, so they may go wherever they are.

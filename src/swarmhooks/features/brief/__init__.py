@@ -9,19 +9,31 @@ _COMPACTING = frozenset({Kind.COMPACTING})
 
 FEATURE = Feature(
     steps=(
-        Step("pressure", Phase.ADVISE, _REQUESTS, "swarmhooks.hooks.pressure:run", ("context-pressure",)),
+        Step(
+            "pressure",
+            Phase.ADVISE,
+            _REQUESTS,
+            "swarmhooks.features.brief.pressure:run",
+            ("context-pressure",),
+        ),
         Step(
             "enhancer",
             Phase.ADVISE,
             TELLING,
-            "swarmhooks.hooks.enhancer:run",
+            "swarmhooks.features.brief.enhancer:run",
             ("upkeep", "reminder"),
             previewed=True,
         ),
-        Step("handoff", Phase.ADVISE, TELLING, "swarmhooks.hooks.handoff:run", previewed=True),
-        Step("decisions", Phase.ADVISE, TELLING, "swarmhooks.hooks.decisions:run", previewed=True),
-        Step("compaction", Phase.ADVISE, _COMPACTING, "swarmhooks.hooks.compaction:run", previewed=True),
+        Step("handoff", Phase.ADVISE, TELLING, "swarmhooks.features.brief.handoff:run", previewed=True),
+        Step("decisions", Phase.ADVISE, TELLING, "swarmhooks.features.brief.decisions:run", previewed=True),
+        Step(
+            "compaction",
+            Phase.ADVISE,
+            _COMPACTING,
+            "swarmhooks.features.brief.compaction:run",
+            previewed=True,
+        ),
     ),
     settings=(PRESSURE,),
-    commands={"handoff": "swarmhooks.cli.handoff"},
+    commands={"handoff": "swarmhooks.features.brief.cli"},
 )

@@ -8,7 +8,7 @@ _KINDS = AFTER | PROMPT | {Kind.SESSION_START, Kind.SYSTEM_TRANSFORM}
 _RULES = ("missed-partner", "dark-matter")
 
 FEATURE = Feature(
-    steps=(Step("dark_matter", Phase.ADVISE, _KINDS, "swarmhooks.hooks.dark_matter:run", _RULES),),
+    steps=(Step("dark_matter", Phase.ADVISE, _KINDS, "swarmhooks.features.coupling.hook:run", _RULES),),
     settings=(DARK_MATTER,),
-    commands={"coupling": "swarmhooks.cli.coupling"},
+    commands={"coupling": "swarmhooks.features.coupling.cli"},
 )

@@ -4,8 +4,8 @@ from swarmhooks.core.feature import EVERY, Feature, Phase, Step
 from swarmhooks.features.declared.settings import DECLARED
 
 FEATURE = Feature(
-    steps=(Step("declared", Phase.EXTEND, EVERY, "swarmhooks.hooks.declared:run", needs_trust=True),),
+    steps=(Step("declared", Phase.EXTEND, EVERY, "swarmhooks.features.declared.hook:run", needs_trust=True),),
     settings=(DECLARED,),
-    checks=("swarmhooks.hosts.setup.declared_checks:declared",),
-    declared_names="swarmhooks.hosts.setup.declared_checks:names",
+    checks=("swarmhooks.features.declared.checks:declared",),
+    declared_names="swarmhooks.features.declared.checks:names",
 )

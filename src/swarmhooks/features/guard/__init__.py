@@ -17,9 +17,9 @@ GIT_RULES: Rules = {
     "git-stash-drop": ("ask", "swarmhooks.calls.destructive.git_cleanup:drops_stash"),
 }
 COMMAND_RULES: Rules = {
-    "global-git-config": ("deny", "swarmhooks.analysis.shell.rules.global_config:writes_global_config"),
-    "self-approval": ("deny", "swarmhooks.analysis.shell.rules.own_commands:approves"),
-    "config-edit": ("ask", "swarmhooks.analysis.shell.rules.own_commands:uninstalls"),
+    "global-git-config": ("deny", "swarmhooks.features.guard.rules.global_config:writes_global_config"),
+    "self-approval": ("deny", "swarmhooks.features.guard.rules.own_commands:approves"),
+    "config-edit": ("ask", "swarmhooks.features.guard.rules.own_commands:uninstalls"),
     "rm-recursive": ("ask", "swarmhooks.calls.destructive.removal:removes_work"),
 }
 _CALL_RULES = ("print-token", "unanalysable", "protected-path", "protected-command", "protected-action")
@@ -31,14 +31,21 @@ FEATURE = Feature(
             "guard",
             Phase.DECIDE,
             BEFORE,
-            "swarmhooks.hooks.guard:run",
+            "swarmhooks.features.guard.hook:run",
             RULES,
             guarding=True,
             needs_trust=True,
         ),
-        Step("guard", Phase.RECHECK, BEFORE, "swarmhooks.hooks.guard:recheck", guarding=True),
-        Step("consent", Phase.SETTLE, BEFORE, "swarmhooks.hooks.consent:run", required=True, guarding=True),
+        Step("guard", Phase.RECHECK, BEFORE, "swarmhooks.features.guard.hook:recheck", guarding=True),
+        Step(
+            "consent",
+            Phase.SETTLE,
+            BEFORE,
+            "swarmhooks.features.guard.consent:run",
+            required=True,
+            guarding=True,
+        ),
     ),
     settings=(GUARD,),
-    commands={"guard": "swarmhooks.cli.guard"},
+    commands={"guard": "swarmhooks.features.guard.cli"},
 )

@@ -3,8 +3,8 @@
 from dataclasses import field
 from typing import Literal
 
-from swarmhooks.config.schema import GLOB
 from swarmhooks.core.feature import Section
+from swarmhooks.core.settings.schema import GLOB
 from swarmhooks.values import light_dataclass
 
 _ACTION_FIELDS = ("tool", "action", "resource_kind", "resource", "resource_scope", "operation_risk")

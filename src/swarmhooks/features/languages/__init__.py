@@ -3,5 +3,7 @@
 from swarmhooks.core.feature import TELLING, Feature, Phase, Step
 
 FEATURE = Feature(
-    steps=(Step("languages", Phase.ADVISE, TELLING, "swarmhooks.hooks.languages:run", previewed=True),)
+    steps=(
+        Step("languages", Phase.ADVISE, TELLING, "swarmhooks.features.languages.hook:run", previewed=True),
+    )
 )

@@ -16,10 +16,12 @@ _RULES = ("lesson-wanted", "lesson-withdrawn")
 
 FEATURE = Feature(
     steps=(
-        Step("curator", Phase.ADVISE, _CURATING, "swarmhooks.hooks.curator:run", _CURATOR_RULES),
-        Step("lessons", Phase.ADVISE, TELLING, "swarmhooks.hooks.lessons:run", _RULES, previewed=True),
+        Step("curator", Phase.ADVISE, _CURATING, "swarmhooks.features.lessons.curator:run", _CURATOR_RULES),
+        Step(
+            "lessons", Phase.ADVISE, TELLING, "swarmhooks.features.lessons.hook:run", _RULES, previewed=True
+        ),
     ),
     settings=(LESSONS,),
     checks=("swarmhooks.features.lessons.checks:lessons",),
-    commands={"lessons": "swarmhooks.cli.lessons"},
+    commands={"lessons": "swarmhooks.features.lessons.cli"},
 )

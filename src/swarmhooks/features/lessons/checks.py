@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
-from swarmhooks.hosts.setup.finding import Finding
-from swarmhooks.project.knowledge.index import NO_FTS5, has_fts5
-from swarmhooks.project.workspace import Project
+from swarmhooks.core.project import Project
+from swarmhooks.features.lessons.store.index import NO_FTS5, has_fts5
+from swarmhooks.setup.finding import Finding
 
 
 def lessons(project: Project, env: Mapping[str, str]) -> Iterator[Finding]:

@@ -3,4 +3,6 @@
 from swarmhooks.core.feature import AFTER, Feature, Phase, Step
 from swarmhooks.features.lint.settings import LINT
 
-FEATURE = Feature(steps=(Step("lint", Phase.ADVISE, AFTER, "swarmhooks.hooks.lint:run"),), settings=(LINT,))
+FEATURE = Feature(
+    steps=(Step("lint", Phase.ADVISE, AFTER, "swarmhooks.features.lint.hook:run"),), settings=(LINT,)
+)

@@ -2,8 +2,8 @@
 
 from dataclasses import field
 
-from swarmhooks.config.schema import GLOB
 from swarmhooks.core.feature import Section
+from swarmhooks.core.settings.schema import GLOB
 from swarmhooks.values import light_dataclass
 
 MAX_LINT_SECONDS = 8

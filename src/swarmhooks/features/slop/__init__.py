@@ -26,7 +26,7 @@ _PROJECT_RULES = {
 RULES = SIZE_RULES | FILE_RULES | _PROJECT_RULES
 
 FEATURE = Feature(
-    steps=(Step("slop", Phase.ADVISE, AFTER | PROMPT, "swarmhooks.hooks.slop:run", tuple(RULES)),),
+    steps=(Step("slop", Phase.ADVISE, AFTER | PROMPT, "swarmhooks.features.slop.hook:run", tuple(RULES)),),
     settings=(SLOP,),
-    commands={"check": "swarmhooks.cli.check"},
+    commands={"check": "swarmhooks.features.slop.cli"},
 )

@@ -6,9 +6,9 @@ from uuid import uuid4
 
 from openai.types.responses import ResponseOutputMessage, ResponseOutputText
 
-from swarmhooks.analysis.messages import text_of
 from swarmhooks.frameworks._conversation import Reply
 from swarmhooks.frameworks._messages import Plain
+from swarmhooks.text.messages import text_of
 
 
 def plain(item: Any) -> Plain:

@@ -18,7 +18,7 @@ from agents import (
     Tool,
 )
 
-from swarmhooks.analysis.tools import RAW_INPUT
+from swarmhooks.calls.tools import RAW_INPUT
 from swarmhooks.frameworks._conversation import Call, Conversation
 
 _PATCH_HEADINGS = {"create_file": "Add File", "update_file": "Update File", "delete_file": "Delete File"}

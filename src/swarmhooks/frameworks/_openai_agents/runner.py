@@ -20,11 +20,11 @@ from agents import (
     TResponseInputItem,
 )
 
-from swarmhooks import forks
 from swarmhooks.api import Swarm
 from swarmhooks.frameworks._openai_agents.run import Run, current
 from swarmhooks.frameworks._openai_agents.wiring import wire
 from swarmhooks.frameworks._roster import MAX_OPEN_CONVERSATIONS, Roster, caller, holding
+from swarmhooks.system import forks
 
 _Input = str | list[TResponseInputItem] | RunState[Any]
 

@@ -23,7 +23,7 @@ from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
 from swarmhooks.api import Swarm
-from swarmhooks.context.fence import without_brief
+from swarmhooks.core.delivery.fence import without_brief
 from swarmhooks.frameworks._conversation import Conversation, Request, logger
 from swarmhooks.frameworks._messages import joined
 from swarmhooks.frameworks._pydantic_ai.messages import add_part, plain_messages, rewritten, summary_in

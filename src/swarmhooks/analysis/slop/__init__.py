@@ -1,1 +1,0 @@
-"""Judges what an edit changed. Pure functions of paths and text."""

@@ -1,0 +1,37 @@
+"""Reads bash and PowerShell into a flat list of the simple commands they could run. Nothing is executed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from types import MappingProxyType
+
+from swarmhooks.calls.shell.script import UNKNOWN, Command, Script
+from swarmhooks.calls.shell.syntax import Dialect
+
+__all__ = ["Command", "Script", "analyse"]
+
+# The analysis uses these control codes as marks of its own, and no file name holds a lone surrogate.
+_RESERVED = re.compile("[\x00-\x06\ud800-\udfff]")
+
+
+def analyse(
+    command: str, *, shell: Dialect = "bash", cwd: str = "", env: Mapping[str, str] = MappingProxyType({})
+) -> Script:
+    """`env` is the host's: it gives the home and temporary folders, and which credentials are set."""
+    from swarmhooks.calls.shell.expansion import Shell
+    from swarmhooks.calls.shell.walk import Walk
+
+    source, folder = _RESERVED.sub(UNKNOWN, command), cwd.replace("\\", "/") or "."
+    walk = Walk()
+    script = walk.script(source, Shell(folder, shell, env))
+    if shell == "powershell" or not walk.met_powershell:
+        return script
+    # A tool's name does not always tell its shell, so what reads like PowerShell is read both ways.
+    other = Walk().script(source, Shell(folder, "powershell", env))
+    if other.unparsed or other.refusal:
+        return script
+    return other._replace(
+        commands=other.commands + tuple(own for own in script.commands if own not in other.commands[:100]),
+        leak=other.leak or script.leak,
+    )

@@ -1,0 +1,1 @@
+"""From the hooks' candidates to the text of a reply."""

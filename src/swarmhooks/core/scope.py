@@ -1,0 +1,182 @@
+"""Everything a hook may consult or leave for later hooks during one event."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from swarmhooks.core.delivery import prompts
+from swarmhooks.core.project import Project
+from swarmhooks.core.session import Session
+from swarmhooks.core.settings.schema import NOTES_PATH, Config
+from swarmhooks.core.work.position import NO_PLAN, Position, position_in
+from swarmhooks.errors import SwarmError
+from swarmhooks.events import Event, Outcome, ToolCall
+from swarmhooks.system.database import Database
+from swarmhooks.values import light_dataclass
+
+if TYPE_CHECKING:
+    from swarmhooks.calls.effects import Effects
+    from swarmhooks.core.delivery.budget import Delivery
+    from swarmhooks.core.settings.loader import Settings
+    from swarmhooks.plan import Plan, Task
+    from swarmhooks.plan.changes import Changes
+
+T = TypeVar("T")
+
+_QUERY_PROMPT_CHARS = 2000
+
+
+@light_dataclass
+class FileEdit:
+    """A project-relative file before and after; None where it did not exist."""
+
+    path: str
+    before: str | None
+    after: str | None
+
+
+class Approval(NamedTuple):
+    id: str
+    given: bool
+
+
+class Linted(NamedTuple):
+    program: str
+    path: str
+    exit_code: int | None
+
+
+class Scope:
+    def __init__(self, event: Event, project: Project, config: Config, *, preview: bool = False) -> None:
+        self.project = project
+        self.config = config
+        self.preview = preview
+        """The text is only being shown to a person, so nothing may be consumed or changed."""
+        self.briefing = False
+        """A whole brief is being put together: offer everything, not only news."""
+        self.plan_changes: Changes | None = None
+        """Since this session's last prompt or tool result, where there are any."""
+        self.ticked: tuple[Task, ...] = ()
+        """The tasks finished in that time."""
+        self.edits: list[FileEdit] = []
+        self.outcome = Outcome()
+        """What the hooks so far have come to."""
+        self.delivery: Delivery | None = None
+        self.approval: Approval | None = None
+        """Where the host cannot ask: the user's consent to this call."""
+        self.linted: list[Linted] = []
+        self._shared: dict[type, Any] = {}
+        self.problems: list[str] = []
+        self.replies_first = False
+        """Deferred work really comes after the reply, as it does in the resident process."""
+        self.deferred: list[Callable[[], None]] = []
+        self._event = event
+        self._effects: Effects | None = None
+        self._session: Session | None = None
+        self._plan: Plan | None = None
+        self._plan_read = False
+        self._plan_unreadable = False
+        self._position: Position | None = None
+
+    @cached_property
+    def settings(self) -> Settings:
+        """The config with what is known of trust, as it was when the event came."""
+        return self.project.settings(self._event.env)
+
+    @property
+    def session(self) -> Session:
+        if self._session is None:
+            enter = self._preview_session if self.preview else Session.enter
+            self._session = enter(self.project.database, self._event, self.config)
+        return self._session
+
+    @property
+    def plan(self) -> Plan | None:
+        """None where there is no plan, or it cannot be read, which is reported."""
+        if not self._plan_read:
+            from swarmhooks.plan import load_plan
+
+            self._plan_read = True
+            try:
+                memory = None if self.preview else self.project.shared
+                self._plan = load_plan(self.project, self.config.plan.path, memory)
+            except SwarmError as error:
+                self._plan_unreadable = True
+                self.report(str(error))
+        return self._plan
+
+    @property
+    def position(self) -> Position | None:
+        if self._position is None and self.plan is not None:
+            self._position = position_in(self.plan, self.session.assignment, self.config.plan.lookahead_tasks)
+        return self._position
+
+    @property
+    def position_version(self) -> str | None:
+        """None while the plan cannot be read: nothing is known to have changed."""
+        position = self.position
+        return position.version if position else None if self._plan_unreadable else NO_PLAN
+
+    @property
+    def task(self) -> Task | None:
+        """This agent's own task, else the plan's current one."""
+        return self.position.task if self.position else None
+
+    @property
+    def query(self) -> str:
+        """What the agent is working on, as text to rank other things against."""
+        task = self.task
+        about_task = (task.text, *task.details, *task.files) if task else ()
+        given = self.session.assignment.get("text", "")
+        return "\n".join((*about_task, given, self.session.last_prompt[:_QUERY_PROMPT_CHARS])).strip()
+
+    @property
+    def notes_path(self) -> str:
+        """Where this agent records decisions and lessons."""
+        return self.project.shown(NOTES_PATH)
+
+    def effects(self, event: Event) -> Effects:
+        """What the event's call does. A call that a hook has rewritten gets a new account."""
+        if self._effects is None or (event.tool and self._effects.call is not event.tool):
+            from swarmhooks.calls.effects import Effects
+            from swarmhooks.calls.site import Site
+            from swarmhooks.system.git import ask_git
+
+            roots = tuple(dict.fromkeys(map(str, (self.project.worktree, self.project.root))))
+            self._effects = Effects(event.tool or ToolCall("", {}), Site(roots, event.env, ask_git))
+        return self._effects
+
+    def assign(self, assignment: dict[str, str]) -> None:
+        self.session.assign(assignment)
+        self._position = None
+
+    def once(self, kind: type[T], make: Callable[[], T]) -> T:
+        """The one object of a kind that a feature's hooks share during this event."""
+        made: T = self._shared.get(kind) or self._shared.setdefault(kind, make())
+        return made
+
+    def say(self, name: str, /, **values: Any) -> str:
+        """Renders the macro `topic.macro` of prompts/topic.j2, or the project's own version of it."""
+        return prompts.render(name, values, self.project, self.report)
+
+    def enabled(self, name: str) -> bool:
+        """Whether a hook or rule is switched on."""
+        return name not in self.config.disable
+
+    def report(self, problem: str) -> None:
+        """Tells the user, once a session, and logs it."""
+        if problem not in self.problems:
+            self.problems.append(problem)
+
+    def defer(self, work: Callable[[], None]) -> None:
+        """Work that the reply need not wait for."""
+        self.deferred.append(work)
+
+    @staticmethod
+    def _preview_session(database: Database, event: Event, config: Config) -> Session:
+        """Sees the real sessions as its peers, and leaves no trace among them."""
+        session = Session.enter(Database(None), event, config)
+        session.look_at(database)
+        return session

@@ -1,0 +1,50 @@
+"""Remembers the commands that are failing."""
+
+from __future__ import annotations
+
+from swarmhooks.calls.effects import Effects
+from swarmhooks.core.scope import Scope
+from swarmhooks.core.session import FAILING, FailingCommand
+from swarmhooks.events import Event, Outcome
+from swarmhooks.text.scrubbing import scrub
+
+MAX_FAILING_COMMANDS = 10
+_MAX_COMMAND_CHARS = 500
+_MAX_OUTPUT_CHARS = 400
+# These exit non-zero to answer a question, which is no failure worth remembering.
+_QUERIES = frozenset("grep rg egrep fgrep diff cmp test [ which command type ls cat".split())
+_AROUND_QUERIES = frozenset(
+    ["", *"cd pwd echo printf true head tail wc sort uniq cut tr sed awk find".split()]
+)
+
+
+def run(event: Event, scope: Scope) -> Outcome | None:
+    state = scope.session.state
+    if event.tool is None:
+        return None
+    # As state.db will hold it, so that a later run of it is recognised.
+    command = scrub(scrub((event.tool.command or "").strip()[: 8 * _MAX_COMMAND_CHARS])[:_MAX_COMMAND_CHARS])
+    if not command:
+        return None
+    if event.failed:
+        if _only_asks(scope.effects(event)):
+            return None
+        state.update(FAILING, lambda failing: _with_failure(failing, command, event.text))
+    elif any(entry.command == command for entry in state[FAILING]):
+        state.update(FAILING, lambda failing: [entry for entry in failing if entry.command != command])
+    return None
+
+
+def _only_asks(effects: Effects) -> bool:
+    programs = {command.program for command in effects.commands if not command.wraps} - _AROUND_QUERIES
+    return bool(programs) and programs <= _QUERIES
+
+
+def _with_failure(failing: list[FailingCommand], command: str, output: str) -> list[FailingCommand]:
+    """Output is redacted before it is cut, because half a secret no longer looks like one."""
+    failures = sum(entry.failures for entry in failing if entry.command == command) + 1
+    lines = scrub(output[-20 * _MAX_OUTPUT_CHARS :]).strip().splitlines()
+    while len(lines) > 1 and sum(map(len, lines)) > _MAX_OUTPUT_CHARS:
+        del lines[0]
+    entry = FailingCommand(command, "\n".join(lines)[-_MAX_OUTPUT_CHARS:], failures)
+    return [*(other for other in failing if other.command != command), entry][-MAX_FAILING_COMMANDS:]

@@ -1,0 +1,64 @@
+"""`swarmhooks handoff`: write the brief for a successor."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from swarmhooks.core.cli import JsonOption, RootOption, print_json, require_config, require_project, show
+from swarmhooks.core.notes import load_notes
+from swarmhooks.core.scope import Scope
+from swarmhooks.errors import SwarmError
+from swarmhooks.events import Event, Kind
+from swarmhooks.features.brief import statements, succession
+from swarmhooks.features.brief.handoff import USED
+from swarmhooks.system.files import write_atomically
+from swarmhooks.text.display import printable
+from swarmhooks.text.secrets import redact
+
+MAX_NOTE_CHARACTERS = 4000
+_RECENT_DECISIONS = 5
+
+
+def command(
+    note: Annotated[str, typer.Option(metavar="TEXT", help="What the successor should know.")] = "",
+    root: RootOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write .swarm/handoff.md, which the next new session is given once."""
+    project = require_project(root)
+    if len(note) > MAX_NOTE_CHARACTERS:
+        raise SwarmError(
+            f"--note holds at most {MAX_NOTE_CHARACTERS:,} characters; put the rest in a file it names"
+        )
+    scope = Scope(
+        Event(Kind.SESSION_START, "handoff", env=os.environ), project, require_config(project), preview=True
+    )
+    text = _compose(scope, note)
+    path = project.files.confine(project.root / succession.HANDOFF_PATH)
+    # One written by a person or another tool may hold what cannot be generated again.
+    if path.exists() and succession.SNAPSHOT[0].encode() not in (earlier := path.read_bytes()):
+        write_atomically(project.files.confine(project.swarm / "handoff-previous.md"), earlier)
+        scope.report("the earlier handoff.md is kept as .swarm/handoff-previous.md")
+    write_atomically(path, printable(text) + "\n")
+    del project.shared[USED]
+    for problem in scope.problems:
+        show(f"swarmhooks: {problem}", error=True)
+    if as_json:
+        print_json({"path": succession.HANDOFF_PATH, "text": text})
+    else:
+        show(f"{text}\n\nWrote {succession.HANDOFF_PATH}.")
+
+
+def _compose(scope: Scope, note: str) -> str:
+    sessions = scope.session.peers()
+    last = scope.session.last_worker()
+    position = statements.whole_position(scope, scope.position) if scope.position else []
+    return scope.say(
+        "handoff.file",
+        marks=succession.SNAPSHOT,
+        position=[candidate.text for candidate in position],
+        decisions=load_notes(scope.project).decisions[-_RECENT_DECISIONS:],
+        last_session=succession.describe(scope, last, sessions) if last else "",
+        note=redact(note.strip()),
+    )

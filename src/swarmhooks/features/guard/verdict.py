@@ -1,0 +1,86 @@
+"""Puts one tool call to every rule of the guard."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from swarmhooks.calls.effects import Effects
+from swarmhooks.calls.shell import Script
+from swarmhooks.calls.shell.script import program_name
+from swarmhooks.calls.site import Site
+from swarmhooks.calls.tool_names import family_of
+from swarmhooks.calls.touched import spellings
+from swarmhooks.core.settings.schema import Config
+from swarmhooks.errors import SwarmError
+from swarmhooks.features.guard import guarded_files, policy
+from swarmhooks.features.guard.finding import Finding
+from swarmhooks.features.guard.settings import GUARD, GuardConfig
+
+MAX_PATHS = 5000
+_GUARDED_PROGRAMS = ("git", "gh", "az", "gcloud", "aws", "rm", "remove-item", "printenv", "swarmhooks")
+
+
+def judge(effects: Effects, config: Config) -> Finding | None:
+    """The first deny, else the first ask."""
+    first_ask = broken = None
+    for finding in _findings(effects, config[GUARD]):
+        if finding.rule == policy.BROKEN_RULE:
+            broken = finding
+        elif finding.rule not in config.disable:
+            if finding.decision == "deny":
+                return finding
+            first_ask = first_ask or finding
+    if broken and not first_ask:
+        raise SwarmError(broken.reason)
+    return first_ask
+
+
+def _findings(effects: Effects, rules: GuardConfig) -> Iterator[Finding]:
+    call, site, accesses = effects.call, effects.site, effects.accesses
+    by_shell = call.command is not None
+    for script in effects.scripts:
+        yield from _shell_findings(script, rules, site)
+    guards_reads = any("read" in rule.deny for rule in rules.paths)
+    searches = None
+    if guards_reads and (by_shell or family_of(call.name) == "search"):
+        from swarmhooks.features.guard.searches import Searches
+
+        searches = Searches(call, effects.scripts, site)
+    for access in accesses[:MAX_PATHS]:
+        if by_shell and access.mode in ("read", "mention") and not guards_reads:
+            continue
+        for path in spellings(access):
+            if not (searches and searches.answers_for(access)):
+                yield from policy.check_path(access, path, rules.paths, site)
+            yield from guarded_files.check(access, path, site, by_shell=by_shell)
+    if searches and (read_rules := policy.read_rules(rules.paths, site)):
+        yield from searches.check(read_rules)
+    if rules.actions:
+        yield from policy.check_actions(effects, rules.actions)
+    if len(accesses) > MAX_PATHS:
+        yield Finding("unanalysable", "ask", call.name, f"more than {MAX_PATHS:,} paths")
+
+
+def _shell_findings(script: Script, rules: GuardConfig, site: Site) -> Iterator[Finding]:
+    from swarmhooks.features.guard import rules as built_in
+
+    for command in script.commands:
+        yield from policy.check_command(command, rules.commands, site)
+    yield from built_in.check(script, site)
+    if script.refusal:
+        yield Finding("unanalysable", "ask", "", script.refusal)
+    for text in script.unparsed:
+        if name := _guarded_name(text, rules):
+            yield Finding("unanalysable", "ask", name)
+
+
+def _guarded_name(text: str, rules: GuardConfig) -> str | None:
+    """The only look at raw text, and only at text that no grammar could read."""
+    programs = [
+        program_name(word) for rule in rules.commands for word in policy.prefix_words(rule.prefix)[:1]
+    ]
+    folders = [re.split(r"[*?\[]", rule.glob)[0].strip("/") for rule in rules.paths]
+    names = "|".join(re.escape(name) for name in (*_GUARDED_PROGRAMS, *programs, *folders) if name)
+    found = re.search(rf"(?<![\w.-])({names})(?![\w-])", text, re.I)
+    return found[0] if found else None

@@ -1,7 +1,0 @@
-"""The user's plan, in whichever format they keep it. We only ever read it."""
-
-from swarmhooks.project.plan.discover import discover_plan
-from swarmhooks.project.plan.load import load_plan
-from swarmhooks.project.plan.model import Phase, Plan, Status, Task
-
-__all__ = ["Phase", "Plan", "Status", "Task", "discover_plan", "load_plan"]

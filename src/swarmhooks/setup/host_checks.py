@@ -1,0 +1,141 @@
+"""`doctor`'s checks of each host: is it wired, does its command work, and has it ever called?"""
+
+import shutil
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from swarmhooks.core.project import Project
+from swarmhooks.errors import SwarmError
+from swarmhooks.hosts.calls import last_called
+from swarmhooks.hosts.registry import load_adapter, wirings
+from swarmhooks.hosts.wiring import Wiring
+from swarmhooks.locate import is_project
+from swarmhooks.setup.finding import Finding, Status
+from swarmhooks.setup.probe import probe
+from swarmhooks.setup.site import Site, all_sites, in_use
+
+INSTALL_ADVICE = (
+    "Put swarmhooks on the PATH that the host starts with (pipx or `uv tool install` does), "
+    "install it in the project's .venv, or run `swarmhooks init --user`, which records where it is."
+)
+
+
+def hosts(project: Project, env: Mapping[str, str]) -> Iterator[Finding]:
+    sites = all_sites(project.worktree, env) + all_sites(None, env)
+    findings = [
+        finding
+        for wiring in wirings().values()
+        for finding in _host(wiring, [site for site in sites if site.wiring is wiring], project, env)
+    ]
+    yield from findings
+    if all(finding.status == "note" for finding in findings):
+        fix = f"Run `swarmhooks init --host HOST` with one of {', '.join(wirings())}."
+        yield Finding("hosts", "broken", "No host is wired, so no agent is briefed.", fix)
+
+
+def wired_hosts(project: Project, env: Mapping[str, str]) -> list[str]:
+    """Hosts that run our hooks here, through their config or a plugin."""
+    wired = {host for host in wirings() if last_called(project, host)}
+    for site in all_sites(project.worktree, env) + all_sites(None, env):
+        with suppress(SwarmError):
+            wired.update([site.wiring.host] if site.installed() else [])
+    return [host for host in wirings() if host in wired]
+
+
+def _host(wiring: Wiring, sites: list[Site], project: Project, env: Mapping[str, str]) -> Iterator[Finding]:
+    host, installed = wiring.host, []
+    called = last_called(project, host) if is_project(project.root) else None
+    for site in sites:
+        try:
+            if site.installed():
+                installed.append(site)
+                yield _site(site, project, called)
+        except SwarmError as error:
+            yield Finding(host, "broken", f"{host}: {error}.", f"Then run `{site.init_command}`.")
+    fix = f"Run `swarmhooks init --host {host}`."
+    if installed:
+        yield from _switches_elsewhere(wiring, [site for site in sites if site not in installed], project)
+        yield _last_call(host, called, installed[-1].trust_step)
+    elif called:
+        message = f"{host}: not wired by init, so through a plugin or no longer; last called {_ago(called)}."
+        yield Finding(host, "warning", message, f"Without the plugin: {fix}")
+    elif in_use(wiring, project.worktree, env):
+        yield Finding(host, "note", f"{host}: seems to be in use, and is not wired.", fix)
+    if installed or called:
+        yield from (Finding(host, "note", f"{host}: {gap}") for gap in load_adapter(host).CAPABILITIES.cannot)
+
+
+def _site(site: Site, project: Project, called: float | None) -> Finding:
+    host = site.wiring.host
+    if setting := site.switched_off_by():
+        return Finding(host, "broken", f"{host}: {site.name} switches hooks off.", f"Remove {setting}.")
+    differs = site.plan_install().needed
+    if differs and called and called > site.path.stat().st_mtime and _is_guarded(site):
+        message = f"{host}: the hooks in {site.name} are in use, but were edited or are from another version."
+        return Finding(host, "warning", message, f"Run `{site.init_command}`.")
+    # A cloned repository's config can hold any command, so there only the one that init writes is run.
+    if differs and site.root:
+        message = f"{host}: the hooks in {site.name} are incomplete, edited or from another version."
+        return Finding(host, "broken", message, f"Run `{site.init_command}`.")
+    if wrapped := site.wrapped():
+        message = f"{host}: {wrapped} is your own, around ours, so no test call was sent."
+        if differs:
+            return Finding(host, "warning", f"{message} Others were edited.", f"Run `{site.init_command}`.")
+        if called and called > site.path.stat().st_mtime:
+            return Finding(host, "ok", message)
+        return Finding(host, "warning", message, "Check that it passes stdin on, then start the host here.")
+    if site.root and _only_in_another_environment(site.root, site.env):
+        message = f"{host}: its hooks would run the swarmhooks in .venv, which was not tried."
+        return Finding(host, "warning", message, "If you made that .venv yourself, run its own `doctor`.")
+    if problem := probe(site, project.worktree):
+        fix = INSTALL_ADVICE if site.root else f"Run `{site.init_command}`."
+        return Finding(host, "broken", f"{host}: wired in {site.name}, but {problem}.", fix)
+    if differs:
+        message = f"{host}: the hooks in {site.name} work, but were edited or written by another install."
+        return Finding(host, "warning", message, f"`{site.init_command}` replaces them.")
+    return Finding(host, "ok", f"{host}: wired in {site.name}, and its command answered a test call.")
+
+
+def _switches_elsewhere(wiring: Wiring, others: list[Site], project: Project) -> Iterator[Finding]:
+    """Settings files that do not hold our hooks can switch them off all the same."""
+    if wiring.local_file:
+        others = [*others, Site(replace(wiring, file=wiring.local_file), project.worktree, {})]
+    for site in others:
+        with suppress(SwarmError):
+            if setting := site.switched_off_by():
+                # The project's own settings may overrule the user's.
+                status: Status = "broken" if site.root else "warning"
+                message = f"{wiring.host}: {site.name} switches hooks off."
+                yield Finding(wiring.host, status, message, f"Remove {setting}.")
+
+
+def _is_guarded(site: Site) -> bool:
+    handlers = site.handlers()
+    return handlers is None or load_adapter(site.wiring.host).CAPABILITIES.before_tool in handlers
+
+
+def _only_in_another_environment(root: Path, env: Mapping[str, str]) -> bool:
+    """A clone can bring a .venv, so we run none but the one that the user ran us from."""
+    venv = root / ".venv"
+    if shutil.which("swarmhooks-hook", path=env.get("PATH")) or Path(sys.prefix).resolve() == venv.resolve():
+        return False
+    return any(venv.glob("*/swarmhooks*"))
+
+
+def _last_call(host: str, called: float | None, trust_step: str) -> Finding:
+    if called:
+        return Finding(host, "ok", f"{host}: last called us {_ago(called)}.")
+    return Finding(
+        host, "note", f"{host}: has never called us in this project.", trust_step or "Start it here."
+    )
+
+
+def _ago(moment: float) -> str:
+    seconds = max(0, time.time() - moment)
+    units = (("days", 86400), ("hours", 3600), ("minutes", 60))
+    unit, size = next((pair for pair in units if seconds >= 2 * pair[1]), ("seconds", 1))
+    return f"{seconds / size:.0f} {unit} ago ({time.strftime('%Y-%m-%d %H:%M', time.localtime(moment))})"
