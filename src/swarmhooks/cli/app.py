@@ -16,7 +16,7 @@ from swarmhooks.text.display import one_line
 _OWN = """demo init doctor uninstall status plan context report approve trust run bundle serve service
     hook""".split()
 COMMANDS = {name: f"swarmhooks.cli.{name}" for name in _OWN} | {
-    name: module for feature in features() for name, module in feature.commands.items()
+    name: f"{feature.package}.{module}" for feature in features() for name, module in feature.commands.items()
 }
 
 

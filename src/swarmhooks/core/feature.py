@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import field
+from dataclasses import field, replace
 from enum import IntEnum, auto
 from functools import cache
 from importlib import import_module
@@ -50,7 +50,7 @@ class Step:
     phase: Phase
     kinds: frozenset[Kind]
     hook: Hook | str
-    """A callable, or `module:function`."""
+    """A callable, `module:function`, or a module that has `run`."""
     rules: tuple[str, ...] = ()
     """Ids that `disable` takes too."""
     previewed: bool = False
@@ -80,6 +80,8 @@ class Section(Generic[T]):
 
 @light_dataclass
 class Feature:
+    package: str
+    """Its modules are named from here."""
     steps: tuple[Step, ...]
     settings: tuple[Section[Any], ...] = ()
     checks: tuple[str, ...] = ()
@@ -98,7 +100,8 @@ def features() -> tuple[Feature, ...]:
 
 @cache
 def steps() -> tuple[Step, ...]:
-    return tuple(sorted((step for one in features() for step in one.steps), key=lambda step: step.phase))
+    named = (replace(step, hook=f"{one.package}.{step.hook}") for one in features() for step in one.steps)
+    return tuple(sorted(named, key=lambda step: step.phase))
 
 
 @cache
@@ -113,5 +116,5 @@ def switches() -> set[str]:
 
 @cache
 def resolve(reference: str) -> Any:
-    module, name = reference.split(":")
-    return getattr(import_module(module), name)
+    module, _, name = reference.partition(":")
+    return getattr(import_module(module), name or "run")

@@ -3,27 +3,12 @@
 from swarmhooks.core.feature import AFTER, BEFORE, ENDS, EVERY, PROMPT, STARTS, Feature, Phase, Step
 
 FEATURE = Feature(
+    "swarmhooks.core",
     steps=(
-        Step(
-            "progress",
-            Phase.OBSERVE,
-            EVERY,
-            "swarmhooks.core.work.progress:run",
-            previewed=True,
-            required=True,
-        ),
-        Step(
-            "edits", Phase.OBSERVE, STARTS | BEFORE | AFTER | ENDS | PROMPT, "swarmhooks.core.work.edits:run"
-        ),
-        Step("activity", Phase.OBSERVE, AFTER, "swarmhooks.core.work.activity:run"),
-        Step(
-            "delivery",
-            Phase.DELIVER,
-            EVERY,
-            "swarmhooks.core.delivery.hook:run",
-            previewed=True,
-            required=True,
-        ),
-        Step("notices", Phase.DELIVER, EVERY, "swarmhooks.core.delivery.notices:run", required=True),
-    )
+        Step("progress", Phase.OBSERVE, EVERY, "work.progress", previewed=True, required=True),
+        Step("edits", Phase.OBSERVE, STARTS | BEFORE | AFTER | ENDS | PROMPT, "work.edits"),
+        Step("activity", Phase.OBSERVE, AFTER, "work.activity"),
+        Step("delivery", Phase.DELIVER, EVERY, "delivery.hook", previewed=True, required=True),
+        Step("notices", Phase.DELIVER, EVERY, "delivery.notices", required=True),
+    ),
 )

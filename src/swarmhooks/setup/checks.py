@@ -29,7 +29,7 @@ _SHOWN_CHARS = 160
 
 def examine(project: Project, env: Env) -> list[Finding]:
     findings: list[Finding] = []
-    checks = (*CHECKS, *(resolve(check) for feature in features() for check in feature.checks))
+    checks = (*CHECKS, *(resolve(f"{one.package}.{name}") for one in features() for name in one.checks))
     if not is_project(project.root):
         message = f"There is no .swarm/ in {project.root} that is ours, so the hooks do nothing."
         findings.append(Finding("project", "broken", message, "Run `swarmhooks init`."))

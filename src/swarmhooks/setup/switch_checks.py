@@ -14,7 +14,7 @@ def unknown_switches(project: Project, env: Mapping[str, str]) -> Iterator[Findi
     unknown = [name for name in dict.fromkeys(project.config(env).disable) if name not in switches()]
     if not unknown:
         return
-    listers = (resolve(one.declared_names) for one in features() if one.declared_names)
+    listers = (resolve(f"{one.package}.{one.declared_names}") for one in features() if one.declared_names)
     own = {step.name for step in installed_steps()}.union(*(names(project, env) for names in listers))
     for name in (name for name in unknown if name not in own):
         close = get_close_matches(name.lower(), sorted(switches() | own), n=1)

@@ -8,32 +8,14 @@ _REQUESTS = AFTER | PROMPT | {Kind.MESSAGES_TRANSFORM, Kind.SYSTEM_TRANSFORM, Ki
 _COMPACTING = frozenset({Kind.COMPACTING})
 
 FEATURE = Feature(
+    __name__,
     steps=(
-        Step(
-            "pressure",
-            Phase.ADVISE,
-            _REQUESTS,
-            "swarmhooks.features.brief.pressure:run",
-            ("context-pressure",),
-        ),
-        Step(
-            "enhancer",
-            Phase.ADVISE,
-            TELLING,
-            "swarmhooks.features.brief.enhancer:run",
-            ("upkeep", "reminder"),
-            previewed=True,
-        ),
-        Step("handoff", Phase.ADVISE, TELLING, "swarmhooks.features.brief.handoff:run", previewed=True),
-        Step("decisions", Phase.ADVISE, TELLING, "swarmhooks.features.brief.decisions:run", previewed=True),
-        Step(
-            "compaction",
-            Phase.ADVISE,
-            _COMPACTING,
-            "swarmhooks.features.brief.compaction:run",
-            previewed=True,
-        ),
+        Step("pressure", Phase.ADVISE, _REQUESTS, "pressure", ("context-pressure",)),
+        Step("enhancer", Phase.ADVISE, TELLING, "enhancer", ("upkeep", "reminder"), previewed=True),
+        Step("handoff", Phase.ADVISE, TELLING, "handoff", previewed=True),
+        Step("decisions", Phase.ADVISE, TELLING, "decisions", previewed=True),
+        Step("compaction", Phase.ADVISE, _COMPACTING, "compaction", previewed=True),
     ),
     settings=(PRESSURE,),
-    commands={"handoff": "swarmhooks.features.brief.cli"},
+    commands={"handoff": "cli"},
 )

@@ -8,7 +8,8 @@ _KINDS = AFTER | PROMPT | {Kind.SESSION_START, Kind.SYSTEM_TRANSFORM}
 _RULES = ("missed-partner", "dark-matter")
 
 FEATURE = Feature(
-    steps=(Step("dark_matter", Phase.ADVISE, _KINDS, "swarmhooks.features.coupling.hook:run", _RULES),),
+    __name__,
+    steps=(Step("dark_matter", Phase.ADVISE, _KINDS, "hook", _RULES),),
     settings=(DARK_MATTER,),
-    commands={"coupling": "swarmhooks.features.coupling.cli"},
+    commands={"coupling": "cli"},
 )

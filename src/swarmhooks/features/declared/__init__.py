@@ -4,8 +4,9 @@ from swarmhooks.core.feature import EVERY, Feature, Phase, Step
 from swarmhooks.features.declared.settings import DECLARED
 
 FEATURE = Feature(
-    steps=(Step("declared", Phase.EXTEND, EVERY, "swarmhooks.features.declared.hook:run", needs_trust=True),),
+    __name__,
+    steps=(Step("declared", Phase.EXTEND, EVERY, "hook", needs_trust=True),),
     settings=(DECLARED,),
-    checks=("swarmhooks.features.declared.checks:declared",),
-    declared_names="swarmhooks.features.declared.checks:names",
+    checks=("checks:declared",),
+    declared_names="checks:names",
 )

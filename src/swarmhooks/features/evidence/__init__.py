@@ -4,29 +4,20 @@ from swarmhooks.core.feature import BEFORE, EVERY, PROMPT, STARTS, Feature, Phas
 from swarmhooks.features.evidence.settings import EVIDENCE
 
 FEATURE = Feature(
+    __name__,
     steps=(
         # A broken contract is the reason given, whatever else would stop the call.
         Step(
             "contract",
             Phase.OBSERVE,
             STARTS | BEFORE | PROMPT,
-            "swarmhooks.features.evidence.contract_hook:run",
+            "contract_hook",
             ("runtime-contract",),
             needs_trust=True,
         ),
-        Step(
-            "bus",
-            Phase.RECHECK,
-            BEFORE | PROMPT,
-            "swarmhooks.features.evidence.bus_hook:run",
-            ("bus-unreachable",),
-            needs_trust=True,
-        ),
-        Step("evidence", Phase.RECORD, EVERY, "swarmhooks.features.evidence.hook:run", needs_trust=True),
+        Step("bus", Phase.RECHECK, BEFORE | PROMPT, "bus_hook", ("bus-unreachable",), needs_trust=True),
+        Step("evidence", Phase.RECORD, EVERY, "hook", needs_trust=True),
     ),
     settings=(EVIDENCE,),
-    commands={
-        "log": "swarmhooks.features.evidence.log_cli",
-        "contract": "swarmhooks.features.evidence.contract_cli",
-    },
+    commands={"log": "log_cli", "contract": "contract_cli"},
 )

@@ -26,26 +26,12 @@ _CALL_RULES = ("print-token", "unanalysable", "protected-path", "protected-comma
 RULES = (*GIT_RULES, *COMMAND_RULES, *_CALL_RULES)
 
 FEATURE = Feature(
+    __name__,
     steps=(
-        Step(
-            "guard",
-            Phase.DECIDE,
-            BEFORE,
-            "swarmhooks.features.guard.hook:run",
-            RULES,
-            guarding=True,
-            needs_trust=True,
-        ),
-        Step("guard", Phase.RECHECK, BEFORE, "swarmhooks.features.guard.hook:recheck", guarding=True),
-        Step(
-            "consent",
-            Phase.SETTLE,
-            BEFORE,
-            "swarmhooks.features.guard.consent:run",
-            required=True,
-            guarding=True,
-        ),
+        Step("guard", Phase.DECIDE, BEFORE, "hook", RULES, guarding=True, needs_trust=True),
+        Step("guard", Phase.RECHECK, BEFORE, "hook:recheck", guarding=True),
+        Step("consent", Phase.SETTLE, BEFORE, "consent", required=True, guarding=True),
     ),
     settings=(GUARD,),
-    commands={"guard": "swarmhooks.features.guard.cli"},
+    commands={"guard": "cli"},
 )

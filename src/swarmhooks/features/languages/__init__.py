@@ -2,8 +2,4 @@
 
 from swarmhooks.core.feature import TELLING, Feature, Phase, Step
 
-FEATURE = Feature(
-    steps=(
-        Step("languages", Phase.ADVISE, TELLING, "swarmhooks.features.languages.hook:run", previewed=True),
-    )
-)
+FEATURE = Feature(__name__, steps=(Step("languages", Phase.ADVISE, TELLING, "hook", previewed=True),))

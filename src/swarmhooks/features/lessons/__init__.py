@@ -15,13 +15,12 @@ _CURATOR_RULES = (
 _RULES = ("lesson-wanted", "lesson-withdrawn")
 
 FEATURE = Feature(
+    __name__,
     steps=(
-        Step("curator", Phase.ADVISE, _CURATING, "swarmhooks.features.lessons.curator:run", _CURATOR_RULES),
-        Step(
-            "lessons", Phase.ADVISE, TELLING, "swarmhooks.features.lessons.hook:run", _RULES, previewed=True
-        ),
+        Step("curator", Phase.ADVISE, _CURATING, "curator", _CURATOR_RULES),
+        Step("lessons", Phase.ADVISE, TELLING, "hook", _RULES, previewed=True),
     ),
     settings=(LESSONS,),
-    checks=("swarmhooks.features.lessons.checks:lessons",),
-    commands={"lessons": "swarmhooks.features.lessons.cli"},
+    checks=("checks:lessons",),
+    commands={"lessons": "cli"},
 )

@@ -3,6 +3,4 @@
 from swarmhooks.core.feature import AFTER, Feature, Phase, Step
 from swarmhooks.features.lint.settings import LINT
 
-FEATURE = Feature(
-    steps=(Step("lint", Phase.ADVISE, AFTER, "swarmhooks.features.lint.hook:run"),), settings=(LINT,)
-)
+FEATURE = Feature(__name__, steps=(Step("lint", Phase.ADVISE, AFTER, "hook"),), settings=(LINT,))

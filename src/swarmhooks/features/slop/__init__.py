@@ -26,7 +26,8 @@ _PROJECT_RULES = {
 RULES = SIZE_RULES | FILE_RULES | _PROJECT_RULES
 
 FEATURE = Feature(
-    steps=(Step("slop", Phase.ADVISE, AFTER | PROMPT, "swarmhooks.features.slop.hook:run", tuple(RULES)),),
+    __name__,
+    steps=(Step("slop", Phase.ADVISE, AFTER | PROMPT, "hook", tuple(RULES)),),
     settings=(SLOP,),
-    commands={"check": "swarmhooks.features.slop.cli"},
+    commands={"check": "cli"},
 )

@@ -8,29 +8,11 @@ _DELEGATING = BEFORE | {Kind.MESSAGES_TRANSFORM}
 _DELEGATION_RULES = ("delegation-size", "delegation-batch")
 
 FEATURE = Feature(
+    __name__,
     steps=(
-        Step(
-            "adversarial",
-            Phase.DECIDE,
-            STARTS | BEFORE | PROMPT,
-            "swarmhooks.features.team.adversarial:run",
-            ("same-model",),
-        ),
-        Step(
-            "delegation",
-            Phase.DECIDE,
-            _DELEGATING,
-            "swarmhooks.features.team.delegation:run",
-            _DELEGATION_RULES,
-        ),
-        Step(
-            "sharing",
-            Phase.ADVISE,
-            TELLING | BEFORE | ENDS,
-            "swarmhooks.features.team.sharing:run",
-            ("stale-file",),
-            previewed=True,
-        ),
+        Step("adversarial", Phase.DECIDE, STARTS | BEFORE | PROMPT, "adversarial", ("same-model",)),
+        Step("delegation", Phase.DECIDE, _DELEGATING, "delegation", _DELEGATION_RULES),
+        Step("sharing", Phase.ADVISE, TELLING | BEFORE | ENDS, "sharing", ("stale-file",), previewed=True),
     ),
     settings=(ADVERSARIAL, DELEGATION),
 )
