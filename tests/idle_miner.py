@@ -4,7 +4,7 @@ import os
 import shutil
 import subprocess
 
-from swarmhooks.features.coupling import mining
+from swarmhooks.system import jobs
 
 SWITCH = "TESTS_SPARE_IDLE_MINER"
 ALWAYS_MINED = ("coupling", "faults", "formats", "privacy", "service")
@@ -15,13 +15,13 @@ _GIT = shutil.which("git")
 
 def install():
     """While SWITCH is set, a repository with no commits beyond the fixtures' own is left unmined."""
-    start = mining.start_detached
+    start = jobs.start
 
-    def start_unless_idle(module, root, worktree, *more, **options):
-        if not (os.environ.get(SWITCH) and _has_no_history(worktree)):
-            start(module, root, worktree, *more, **options)
+    def start_unless_idle(name, args, **options):
+        if not (name.endswith(":mine_job") and os.environ.get(SWITCH) and _has_no_history(args[1])):
+            start(name, args, **options)
 
-    mining.start_detached = start_unless_idle
+    jobs.start = start_unless_idle
 
 
 def _has_no_history(worktree):
