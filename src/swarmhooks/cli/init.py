@@ -18,6 +18,7 @@ from swarmhooks.hosts.registry import wirings
 from swarmhooks.locate import is_project
 from swarmhooks.setup import checks
 from swarmhooks.setup.finding import Finding
+from swarmhooks.setup.merging import MergeSetup
 from swarmhooks.setup.scaffold import choose_plan, merge_lessons_by_union, record_plan
 from swarmhooks.setup.site import Site, all_sites, in_use, wiring_for
 from swarmhooks.system.folders import home_dir
@@ -101,6 +102,21 @@ def _create_swarm(project: Project, plan: str | None, dry_run: bool) -> None:
         else:
             change.apply()
     _advise(checks.describe_plan(project, pattern), *checks.config(project, os.environ))
+    try:
+        _set_up_merging(project, pattern, dry_run)
+    except (SwarmError, OSError) as error:
+        show(f"git: the merge driver was not set up: {error}")
+
+
+def _set_up_merging(project: Project, plan: str, dry_run: bool) -> None:
+    if (setup := MergeSetup.find(project)) is None:
+        return
+    change = setup.plan_install(plan)
+    if not dry_run:
+        setup.install(change)
+    if change.needed:
+        done = "git: set up a merge driver for the plan and the notes"
+        show(change.diff(project.files.name(change.path)) if dry_run else done)
 
 
 def _wire(site: Site, dry_run: bool) -> None:

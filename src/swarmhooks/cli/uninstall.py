@@ -7,6 +7,8 @@ import typer
 
 from swarmhooks.cli.wiring import DryRunOption, UserOption, for_each_site
 from swarmhooks.core.cli import RootOption, any_project, show
+from swarmhooks.core.project import Project
+from swarmhooks.setup.merging import MergeSetup
 from swarmhooks.setup.site import Site, all_sites, wiring_for
 
 
@@ -18,7 +20,7 @@ def command(
     dry_run: DryRunOption = False,
     root: RootOption = None,
 ) -> None:
-    """Remove our hooks from the hosts' config. .swarm/ stays."""
+    """Remove our hooks from the hosts' config, and the merge driver from git's. .swarm/ stays."""
     where = None if user else any_project(root).worktree
     sites = [Site(wiring_for(host), where, os.environ) for host in hosts or ()] or all_sites(
         where, os.environ
@@ -44,8 +46,20 @@ def command(
                 f"{site.wiring.host}: removed {'' if change.after is None else 'our hooks from '}{site.name}"
             )
 
+    had_driver = not (user or hosts) and _remove_driver(any_project(root), dry_run)
     for_each_site(sites, unwire)
-    if not removed:
+    if not (removed or had_driver):
         show("Nothing to remove." + ("" if user else " Hooks for all projects are removed with --user."))
     elif not dry_run:
         show(".swarm/ stays as it is.")
+
+
+def _remove_driver(project: Project, dry_run: bool) -> bool:
+    if (setup := MergeSetup.find(project)) is None:
+        return False
+    change = setup.plan_uninstall()
+    if not dry_run:
+        setup.uninstall(change)
+    if change.needed:
+        show(change.diff(project.files.name(change.path)) if dry_run else "git: removed the merge driver")
+    return change.needed

@@ -15,7 +15,7 @@ from swarmhooks.core.settings.schema import DEFAULT_PLAN
 from swarmhooks.errors import SwarmError
 from swarmhooks.locate import is_project
 from swarmhooks.plan import load_plan
-from swarmhooks.setup import host_checks, switch_checks
+from swarmhooks.setup import host_checks, merging, switch_checks
 from swarmhooks.setup.finding import Finding, Status
 from swarmhooks.system.checkout import require_checkout
 from swarmhooks.system.git import GitError, NoRepository
@@ -151,5 +151,6 @@ CHECKS: tuple[Check, ...] = (
     config,
     trust,
     git,
+    merging.merging,
     errors,
 )

@@ -73,8 +73,12 @@ def git(
     stdin: bytes = b"",
     timeout: float = TIMEOUT_SECONDS,
     index: Path | None = None,
+    counts: bool = False,
 ) -> bytes:
-    """Git's standard output. `index` stands in for the repository's index file."""
+    """Git's standard output. `index` stands in for the repository's index file.
+
+    With `counts`, the exit status is a number of conflicts or differences, and no failure.
+    """
     from swarmhooks.system.processes import capture
 
     env = git_env() | (_without_filters(cwd) if _FILTERING.intersection(args[:3]) else {})
@@ -90,7 +94,7 @@ def git(
     # Newer versions only warn, and go on as if the file did not exist.
     if "lazy fetching disabled" in said or (done.returncode and "promisor remote" in said):
         raise ObjectsMissing(f"git {args[0]}: this partial clone has not fetched the files it needs")
-    if done.returncode:
+    if done.returncode and not (counts and 0 < done.returncode < 128):
         raise _failure(args[0], said or f"exit {done.returncode}")
     return done.stdout
 

@@ -14,5 +14,6 @@ FEATURE = Feature(
         Step("delegation", Phase.DECIDE, _DELEGATING, "delegation", _DELEGATION_RULES),
         Step("sharing", Phase.ADVISE, TELLING | BEFORE | ENDS, "sharing", ("stale-file",), previewed=True),
     ),
+    commands={"merge-driver": "merge_driver"},
     settings=(ADVERSARIAL, DELEGATION),
 )
