@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Candidate", "Event", "Kind", "Outcome", "Scope", "Session", "Swarm", "SwarmError", "ToolUse"]
 
-_MODULES = {"Scope": "context.scope", "Session": "api", "Swarm": "api", "SwarmError": "errors"}
+_MODULES = {"Scope": "core.scope", "Session": "api", "Swarm": "api", "SwarmError": "errors"}
 
 
 def __getattr__(name: str) -> object:
