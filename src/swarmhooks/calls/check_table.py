@@ -155,3 +155,36 @@ LAUNCHING_VERBS = {
     "go": "tool",
 }
 INTERPRETERS = "bash sh zsh node tsx ruby php pwsh"
+PREPARES = "source . export ls test"
+"""Just ahead of a check, these belong to its command."""
+SEARCHES = "grep egrep fgrep rg findstr select-string"
+SELDOM_FAIL = "head tail tee cat wc sort uniq cut tr sed awk echo printf cd popd true select-object"
+SHELL_LANGUAGES = "shell bash sh zsh"
+"""What a tool that runs code in any language calls the shell."""
+
+ECOSYSTEMS = {
+    "python": """pytest py.test unittest nose2 behave manage.py django-admin tox nox hatch mypy pyright
+        basedpyright ty pyrefly ruff flake8 pylint pyflakes black isort pdm pipenv poe uv poetry""",
+    "javascript": """npm pnpm yarn bun deno turbo lerna nx jest vitest mocha ava jasmine tap karma playwright
+        cypress ng react-scripts node tsx tsc tsgo vue-tsc svelte-check vite next nuxt astro webpack tsup
+        eslint oxlint biome prettier""",
+    "go": "go gotestsum ginkgo golangci-lint staticcheck gofmt",
+    "rust": "cargo",
+    "csharp": "dotnet msbuild",
+    "java": "gradle gradlew mvn mvnw sbt javac",
+    "swift": "swift xcodebuild swiftlint",
+    "elixir": "mix",
+    "ruby": "rspec rails rubocop standardrb",
+    "php": "phpunit pest artisan composer phpstan psalm phpcs",
+}
+COMPILED = "go rust csharp java swift elixir"
+"""Where tests that pass have been built."""
+TAKES_IN: dict[CheckKind, str] = {"several": "lint types test build", "build": "types"}
+"""What a project's script of one kind is taken to do as well."""
+SAYS_NOTHING = "all run full fix sh bash ps1"
+SUITES_APART = "e2e integration smoke"
+"""A plain `test` script seldom runs these."""
+BROWSER_TESTS = "playwright cypress"
+NAMES_A_FOLDER = "-C --dir --cwd --prefix --directory"
+NAMES_A_PACKAGE = "-w --workspace -F --filter -p --package --scope"
+NAMES_TESTS = "-k -run -t --testNamePattern -g --grep --test-name-pattern --testPathPattern"

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Sequence
+import shlex
+from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -12,9 +13,10 @@ from swarmhooks.calls import check_table as table
 from swarmhooks.calls.check_table import CheckKind, Runner, Tool
 from swarmhooks.calls.shell.options import Options
 from swarmhooks.calls.shell.python_code import is_python
-from swarmhooks.calls.shell.script import Command, program_name, shown
+from swarmhooks.calls.shell.script import Command, Script, program_name, shown
 
 MAX_LAUNCHER_WORDS = 24
+MAX_CHECKS_A_CALL = 20
 _EVERYTHING = (".", "...")
 _SCRIPT_FILE = re.compile(r"[\w.-]+\.(sh|bash|ps1)|[\w-]+")
 
@@ -28,6 +30,23 @@ class Check(NamedTuple):
     scope: tuple[str, ...]
     """The paths, packages and filters that narrow it, sorted. Empty for all that it covers from `cwd`."""
     cwd: str
+
+
+class Started(NamedTuple):
+    """A check, and how one command line runs it."""
+
+    check: Check
+    text: str
+    """Its own words, with its wrapper and variables."""
+    masked: bool
+    """A pipe or a later command hides its exit status."""
+    diverted: bool
+    """Its output goes to a file or nowhere."""
+    searched: bool
+    """The exit status is that of a search of its output."""
+    last: bool
+    """Nothing that is likely to fail comes after it."""
+    then_writes: Sequence[str] = ()
 
 
 def _by_program() -> dict[str, list[tuple[list[str], Tool]]]:
@@ -44,9 +63,58 @@ _TOOLS = _by_program()
 _RUNNERS = {program: runner for runner in table.RUNNERS for program in runner.programs.split()}
 
 
-def checks_in(commands: Iterable[Command]) -> tuple[Check, ...]:
-    found = (_read(command.argv, posixpath.normpath(command.cwd)) for command in commands)
-    return tuple(dict.fromkeys(check for checks in found for check in checks))
+def started_in(commands: Sequence[Command], source: str, own: Sequence[str] = ()) -> tuple[Started, ...]:
+    """`own` are the words that begin a project's further checks."""
+    found: dict[Check, Started] = {}
+    for at, command in enumerate(commands):
+        cwd = posixpath.normpath(command.cwd)
+        for check in _read(command.argv, cwd) or _own(command, own, cwd):
+            if len(found) < MAX_CHECKS_A_CALL:
+                found[check] = _started(check, commands, at, source)
+    return tuple(found.values())
+
+
+def _own(command: Command, own: Sequence[str], cwd: str) -> list[Check]:
+    argv = [word.removeprefix("./") for word in command.argv]
+    interpreted = is_python(command.program) or command.program in table.INTERPRETERS.split()
+    for line in own:
+        words = [word.removeprefix("./") for word in shlex.split(line)]
+        for given in (argv, argv[1:] if interpreted else []):
+            if given[: len(words)] == words:
+                rest = Options(given[len(words) :])
+                return [Check("several", " ".join(words), _scope(rest, "", rest.operands), cwd)]
+    return []
+
+
+def _started(check: Check, commands: Sequence[Command], at: int, source: str) -> Started:
+    command = outer = commands[at]
+    first = at
+    for wrapper in reversed(commands[max(at - 4, 0) : at]):
+        tail = wrapper.argv[-len(command.argv) :]
+        if not wrapper.wraps or tail[1:] != command.args or _program(tail[0]) != _program(command.argv[0]):
+            break
+        outer, first = wrapper, first - 1
+    earlier = reversed(commands[max(first - 2, 0) : first])
+    prepared = list(takewhile(lambda one: one.program in table.PREPARES.split(), earlier))
+    begins = re.search(rf"(?<![\w/.-]){re.escape(outer.argv[0])}(?![\w/.-])", source)
+    before = source[max(begins.start() - 300, 0) : begins.start()] if begins else ""
+    variables = re.search(r"""(?:^|[\s(;&])((?:\w+=(?:[^\s"';&|()]|"[^"]*"|'[^']*')* +)+)$""", before)
+    later = [one for one in commands[at + 1 :] if one.argv]
+    rest = re.sub(r""""[^"]*"|'[^']*'|\\\n""", "", source[begins.end() if begins else 0 :]).strip()
+    programs = {one.program for one in later}
+    searched = bool(later) and later[-1].program in table.SEARCHES.split() and "|" in rest
+    diverted = any(one.muted or any(file.mode == "write" for file in one.files) for one in (command, outer))
+    return Started(
+        check,
+        "".join(f"{one.text} && " for one in prepared[::-1])
+        + (variables[1] if variables else "")
+        + outer.text,
+        masked=bool(re.search(r"[|;\n]|&$", rest)),
+        diverted=diverted or rest.endswith("&"),
+        searched=searched and not diverted,
+        last=programs <= set(table.SELDOM_FAIL.split()),
+        then_writes=Script(tuple(one for one in later if not one.wraps)).writes,
+    )
 
 
 def _read(argv: Sequence[str], cwd: str) -> list[Check]:
@@ -123,8 +191,12 @@ def _script_file(argv: Sequence[str], cwd: str) -> list[Check]:
     return [Check(kind, name, _scope(options, "", options.operands), cwd)] if kind else []
 
 
+def words_of(script: str) -> set[str]:
+    return {word.lower() for word in re.findall(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])", script[:200])}
+
+
 def _kind_of(script: str) -> CheckKind | None:
-    words = {word.lower() for word in re.findall(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])", script[:200])}
+    words = words_of(script)
     if not words.isdisjoint(table.NOT_A_CHECK.split()):
         return None
     kinds = (kind for kind, names in table.SCRIPT_WORDS.items() if not words.isdisjoint(names.split()))

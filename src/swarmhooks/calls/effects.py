@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -16,7 +16,7 @@ from swarmhooks.events import ToolCall, Write
 
 if TYPE_CHECKING:
     from swarmhooks.calls.action import Action
-    from swarmhooks.calls.checks import Check
+    from swarmhooks.calls.checks import Check, Started
 
 MAX_FOLLOWED = 20
 """How many of a call's files or commands are worth a look-up each."""
@@ -121,11 +121,17 @@ class Effects:
 
     @cached_property
     def checks(self) -> tuple[Check, ...]:
-        if not self.commands:
-            return ()
-        from swarmhooks.calls.checks import checks_in
+        return tuple(one.check for one in self.started_checks())
 
-        return checks_in(self.commands)
+    def started_checks(self, own: Sequence[str] = ()) -> tuple[Started, ...]:
+        """Also those in the shell code that a tool we do not know is given to run."""
+        source = self.call.command or _shell_code(self.call)
+        if not source:
+            return ()
+        from swarmhooks.calls.checks import started_in
+
+        script = self.script if self.call.command else analyse(source, cwd=self.call.cwd, env=self.site.env)
+        return started_in(script.commands, source, own)
 
     @cached_property
     def action(self) -> Action:
@@ -143,6 +149,19 @@ class Effects:
     @cached_property
     def _own(self) -> Script:
         return Script(tuple(command for command, effect in self.by_command if not effect & BRINGS_WORK))
+
+
+def _shell_code(call: ToolCall) -> str:
+    if not re.search(r"(?i)exec|run", call.name):
+        return ""
+    from swarmhooks.calls.check_table import SHELL_LANGUAGES
+
+    given = call.arguments
+    if str(given.get("language")).lower() in SHELL_LANGUAGES.split():
+        return str(given.get("code") or "")
+    steps = batch if isinstance(batch := given.get("commands"), list) else [given]
+    lines = (step.get("command") if isinstance(step, Mapping) else step for step in steps)
+    return "\n".join(line for line in lines if isinstance(line, str))
 
 
 def _by_tool(call: ToolCall) -> Iterator[Access]:

@@ -61,6 +61,8 @@ class Scope:
         self.ticked: tuple[Task, ...] = ()
         """The tasks finished in that time."""
         self.edits: list[FileEdit] = []
+        self.ran_check = False
+        """This event brings the result of a test, build, type check or linter."""
         self.outcome = Outcome()
         """What the hooks so far have come to."""
         self.delivery: Delivery | None = None

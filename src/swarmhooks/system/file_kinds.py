@@ -16,6 +16,11 @@ _TEST = (
     r"|(^|/)(test_[^/]*|conftest\.py|tests?\.\w+)$|[._-](tests?|spec|cy)\.\w+$"
     r"|(Tests?|IT|Spec)\.(java|cs|kt|scala|swift|php|groovy)$"
 )
+_CODE = (
+    r"(?i)\.(pyi?|pyx|[cm]?[jt]s|[jt]sx|vue|svelte|astro|go|rs|java|kts?|scala|groovy|cs|fs|vb|swift|mm?|dart"
+    r"|c|h|cc|[ch]pp|[ch]xx|hh|cu|zig|rb|php|exs?|erl|hs|elm|mli?|clj[sc]?|lua|p[lm]|r|jl|nim|sol|tf"
+    r"|sh|bash|zsh|psm?1)$"
+)
 _GENERATED = (
     r"(^|/)(node_modules|vendor|third_party|dist|\.venv|venv|site-packages|__pycache__|\.git|\.swarm|\.next"
     r"|generated|__generated__|__snapshots__|testdata|__fixtures__|tests?/(.*/)?(fixtures|snapshots))/"
@@ -32,6 +37,11 @@ _GENERATED_HEADER = (
 
 def is_test(path: str) -> bool:
     return re.search(_TEST, path) is not None
+
+
+def is_code(path: str) -> bool:
+    """Source that a test, compiler or linter would look at. Prose, data and settings are not."""
+    return re.search(_CODE, path) is not None and not is_generated(path)
 
 
 def is_generated(path: str, text: str = "") -> bool:

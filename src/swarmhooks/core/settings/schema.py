@@ -61,6 +61,11 @@ class Config:
         return getattr(self.sections.get("guard"), "unreadable", [])
 
     @property
+    def check_commands(self) -> tuple[str, ...]:
+        """The words that begin the project's own checks."""
+        return getattr(self.sections.get("checks"), "commands", ())
+
+    @property
     def unjudged(self) -> tuple[str, ...]:
         """Globs of the files that no edit rule looks at."""
         return getattr(self.sections.get("slop"), "exempt", ())

@@ -1,10 +1,13 @@
-"""Remembers the commands that are failing."""
+"""Remembers the commands that are failing, and how each check came out."""
 
 from __future__ import annotations
 
 from swarmhooks.calls.effects import Effects
 from swarmhooks.core.scope import Scope
 from swarmhooks.core.session import FAILING, FailingCommand
+from swarmhooks.core.state import SESSION, Key
+from swarmhooks.core.work import check_watch
+from swarmhooks.core.work.checks import failing_checks
 from swarmhooks.events import Event, Outcome
 from swarmhooks.text.scrubbing import scrub
 
@@ -17,22 +20,37 @@ _AROUND_QUERIES = frozenset(
     ["", *"cd pwd echo printf true head tail wc sort uniq cut tr sed awk find".split()]
 )
 
+_MIRRORED = Key("failing_checks", list[str], SESSION, __name__)
+
 
 def run(event: Event, scope: Scope) -> Outcome | None:
+    check_watch.observe(event, scope)
     state = scope.session.state
     if event.tool is None:
+        if scope.ran_check:
+            _mirror_checks(scope, "")
         return None
     # As state.db will hold it, so that a later run of it is recognised.
     command = scrub(scrub((event.tool.command or "").strip()[: 8 * _MAX_COMMAND_CHARS])[:_MAX_COMMAND_CHARS])
-    if not command:
-        return None
-    if event.failed:
-        if _only_asks(scope.effects(event)):
-            return None
-        state.update(FAILING, lambda failing: _with_failure(failing, command, event.text))
-    elif any(entry.command == command for entry in state[FAILING]):
+    if scope.ran_check:
+        _mirror_checks(scope, command)
+    elif command and event.failed:
+        if not _only_asks(scope.effects(event)):
+            state.update(FAILING, lambda failing: _with_failure(failing, command, event.text))
+    elif command and any(entry.command == command for entry in state[FAILING]):
         state.update(FAILING, lambda failing: [entry for entry in failing if entry.command != command])
     return None
+
+
+def _mirror_checks(scope: Scope, command: str) -> None:
+    """A check is failing by its last result, however each run was spelled."""
+    checks = [FailingCommand(run.command, run.output, run.failures) for run in failing_checks(scope.session)]
+    state = scope.session.state
+    with scope.project.database.transaction():
+        stale = {command, *state[_MIRRORED], *(entry.command for entry in checks)}
+        others = [entry for entry in state[FAILING] if entry.command not in stale]
+        state[FAILING] = [*others, *checks][-MAX_FAILING_COMMANDS:]
+        state[_MIRRORED] = [entry.command for entry in checks]
 
 
 def _only_asks(effects: Effects) -> bool:
