@@ -8,11 +8,11 @@ from math import exp
 from typing import NamedTuple
 
 from swarmhooks.features.coupling.commits import History
-from swarmhooks.features.coupling.imports import Imports, can_import, imports_of
-from swarmhooks.features.coupling.names import name_of, named_alike
 from swarmhooks.features.coupling.repository import Repository
 from swarmhooks.features.coupling.signals import Signals
 from swarmhooks.features.coupling.weights import WEIGHTS
+from swarmhooks.text.file_names import name_of, named_alike
+from swarmhooks.text.imports import Imports, can_import, imports_of
 
 MAX_PARTNERS = 10
 MAX_PAIRS = 20

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from heapq import nlargest
 
 from swarmhooks.features.coupling.commits import History
-from swarmhooks.features.coupling.names import Name, name_of
+from swarmhooks.text.file_names import Name, name_of
 
 MAX_FILE_COMMITS = 200
 """Only a file's newest commits are weighed, so a query costs the same in any repository."""

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from heapq import nlargest
 from math import log, log1p, sqrt
 
-from swarmhooks.features.coupling.imports import Imports
-from swarmhooks.features.coupling.names import locks, name_of
 from swarmhooks.features.coupling.repository import MAX_FILE_COMMITS, Repository, Shares, Weighted
+from swarmhooks.text.file_names import locks, name_of
+from swarmhooks.text.imports import Imports
 
 
 class Signals:

@@ -10,7 +10,7 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from swarmhooks.features.coupling.names import name_of
+from swarmhooks.text.file_names import name_of
 
 _FAMILIES = {
     extension: family
