@@ -106,6 +106,10 @@ class Channel:
     brief_in: Literal["history", "system", "request_end"] = "history"
     """Where the brief goes: with the first event that carries context, or into every request
     through a system transform, either ahead of the conversation or after it."""
+    usual_window: int | None = None
+    """The tokens that most of its models hold. It only times a warning, and is never stated."""
+    compacts_at: float = 1
+    """The share of the window at which the host compacts, where that is well short of all of it."""
 
 
 @dataclass(frozen=True)

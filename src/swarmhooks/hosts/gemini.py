@@ -17,12 +17,13 @@ from swarmhooks.hosts.transcript import Tail
 from swarmhooks.hosts.wiring import TIMEOUT_SECONDS, Bundle, Wiring, group
 from swarmhooks.text.scrubbing import scrub
 
-CONTEXT_WINDOW = 1_048_576
 REMEMBERED = 32
 """How many subagents and summaries a project recognises again."""
 
 # A long result keeps its last 32,000 characters, and escaping lengthens ours.
-_CONTEXT = Channel(max_chars=24_000, can_ask=False, brief_in="request_end")
+_CONTEXT = Channel(
+    max_chars=24_000, can_ask=False, brief_in="request_end", usual_window=1_048_576, compacts_at=0.5
+)
 _SILENT = replace(_CONTEXT, carries_context=False)
 _FAILED_COMMAND = re.compile(r"^Exit Code: -?[1-9]\d*$", re.MULTILINE)
 _SEAM_CHARS = 200
@@ -119,7 +120,7 @@ def _read(call: Call) -> Event:
     latest = next(Tail(text(call.payload, "transcript_path")).records("tokens"), {})
     used = count(section(latest, "tokens"), "total")
     failed = bool(event.tool.command and _FAILED_COMMAND.search(output[-300:]))
-    return replace(event, text=output, failed=failed, context_used=used, context_limit=CONTEXT_WINDOW)
+    return replace(event, text=output, failed=failed, context_used=used)
 
 
 def _body(call: Call, outcome: Outcome) -> dict[str, Any]:

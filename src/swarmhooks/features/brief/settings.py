@@ -10,7 +10,7 @@ from swarmhooks.values import light_dataclass
 class PressureConfig:
     warn_threshold: float = field(default=0.7, metadata={"gt": 0, "le": 1})
     critical_threshold: float = field(default=0.9, metadata={"gt": 0, "le": 1})
-    context_limit: int = field(default=128_000, metadata={"ge": 1000})
+    context_limit: int | None = field(default=None, metadata={"ge": 1000})
     """The window's size in tokens, where the host does not give it."""
 
 
