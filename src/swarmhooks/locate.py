@@ -22,6 +22,8 @@ def find_project(start: str) -> tuple[str, str] | None:
                 twin = os.path.normpath(os.path.join(main, os.path.relpath(candidate, folder)))
                 if is_project(twin):
                     return twin, candidate
+        if has_rules(folder):
+            return folder, folder
         parent = os.path.dirname(folder)
         if parent == folder:
             return None
@@ -39,6 +41,19 @@ def is_project(folder: str | os.PathLike[str]) -> bool:
         return True
     # A stash can leave only local/ in a folder that we share. Elsewhere, 0.1.0 put it there by mistake.
     return "local" in names and os.path.exists(os.path.join(folder, ".git"))
+
+
+def has_rules(folder: str | os.PathLike[str]) -> bool:
+    """Whether its config forbade something when last read. That holds when git takes all of .swarm/ away."""
+    return os.path.isfile(rules_mark(folder))
+
+
+def rules_mark(folder: str | os.PathLike[str]) -> str:
+    """Named by the path itself, since a hash would cost the client an import."""
+    state = os.environ.get("XDG_STATE_HOME", "")
+    state = state if os.path.isabs(state) else os.path.expanduser("~/.local/state")
+    below = os.fspath(folder).replace(":", "").lstrip(os.sep)
+    return os.path.join(state, "swarmhooks", "guarded", below, ".has-rules")
 
 
 def place_in_repository(root: str) -> str:

@@ -7,7 +7,15 @@ from typing import Annotated
 import tomlkit
 import typer
 
-from swarmhooks.core.cli import JsonOption, RootOption, print_json, require_config, require_project, show
+from swarmhooks.core.cli import (
+    JsonOption,
+    RootOption,
+    any_project,
+    print_json,
+    require_config,
+    require_project,
+    show,
+)
 from swarmhooks.core.settings.loader import Settings, forget_rules
 from swarmhooks.core.settings.trust_record import TrustRecord
 from swarmhooks.errors import SwarmError
@@ -25,7 +33,7 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Trust this project's commands, hooks and guard exceptions as they are now."""
-    project = require_project(root)
+    project = any_project(root) if forget else require_project(root)
     record = TrustRecord(os.environ, project.root)
     if forget and revoke:
         raise SwarmError("give either --revoke or --forget-rules")

@@ -13,7 +13,7 @@ from contextlib import suppress
 from typing import Any
 
 from swarmhooks import __version__
-from swarmhooks.locate import is_project
+from swarmhooks.locate import has_rules, is_project
 from swarmhooks.service import wire
 from swarmhooks.service.launcher import LISTENER_FD, LOCK_FD, abandon
 from swarmhooks.service.turns import Turns
@@ -62,7 +62,8 @@ class Server:
 
     def _is_wanted(self) -> bool:
         idle = not self._working and time.time() - self._last_active > self._idle_seconds
-        return is_project(self._root) and not idle and self._is_current() and self._owns_socket()
+        is_needed = is_project(self._root) or has_rules(self._root)
+        return is_needed and not idle and self._is_current() and self._owns_socket()
 
     def _is_current(self) -> bool:
         return signature(_VERSION_FILE) == self._installed

@@ -47,6 +47,28 @@ def test_rules_stay_until_the_user_lets_them_go(project, configure, cli, agent, 
     assert (outcome.decision, outcome.notices) == ("none", ())
 
 
+def test_rules_outlast_the_whole_folder_and_the_stash_comes_back(project, configure, cli):
+    configure(RULE)
+    assert '"deny"' in hook(cli)
+    git(project, "stash", "-a")
+    reply = hook(cli)
+    assert '"deny"' in reply and "--forget-rules" in reply
+    assert Swarm(project).session("next").before_tool(*CALL).decision == "deny"
+    assert not (project / ".swarm").exists()
+    git(project, "stash", "pop")
+    git(project, "stash", "-a")
+    assert cli("trust", "--forget-rules", "--json").json == {"forgotten": True}
+    assert hook(cli, "git push -f") == ""
+
+
+def test_a_project_without_rules_ends_with_its_folder(project, configure, cli):
+    for text in (RULE, "# No rules.\n"):
+        configure(text)
+        assert '"deny"' in hook(cli, "git push -f")
+    git(project, "stash", "-a")
+    assert hook(cli, "git push -f") == ""
+
+
 def test_only_what_forbids_outlasts_the_config(configure, cli, agent):
     config = configure(f'disable = ["force-push"]\n{RULE}')
     cli("trust", "--yes")

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import field, replace
 from functools import partial, reduce
 from pathlib import Path
@@ -13,6 +14,7 @@ from swarmhooks.core.settings.schema import Config
 from swarmhooks.core.settings.trust_record import Content, TrustRecord
 from swarmhooks.core.settings.validation import Layer, Location, build, key_name
 from swarmhooks.errors import SwarmError
+from swarmhooks.locate import has_rules, rules_mark
 from swarmhooks.system.files import FileCache, Signature, signature
 from swarmhooks.system.folders import config_dir, home_dir, project_state_dir
 from swarmhooks.text.display import one_line
@@ -117,6 +119,8 @@ class ConfigLoader:
         if stack is None or known != inputs:
             stack = _stack(sources, contents, plan_path)
             self._stacks[(*folders, plan_path)] = inputs, stack
+            if contents[-1] not in (None, BLANK):
+                _mark_rules(self._root, bool(last_rules(sources[-1].last_valid)))
         try:
             return self._by_trust(stack, env)
         except (SwarmError, OSError) as error:
@@ -160,6 +164,19 @@ class ConfigLoader:
 
 def forget_rules(env: Mapping[str, str], root: Path) -> None:
     _project_record(env, root).unlink(missing_ok=True)
+    _mark_rules(root, False)
+
+
+def _mark_rules(root: Path, has_any: bool) -> None:
+    if has_any == has_rules(root):
+        return
+    mark = Path(rules_mark(root))
+    with suppress(OSError):
+        if has_any:
+            mark.parent.mkdir(parents=True, exist_ok=True)
+            mark.touch(0o600)
+        else:
+            mark.unlink()
 
 
 def _project_record(env: Mapping[str, str], root: Path) -> Path:
