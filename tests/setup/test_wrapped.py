@@ -47,3 +47,16 @@ def test_what_the_first_release_wrote_on_any_machine_is_still_ours(repo, run):
         write(repo / FILES[host], json.dumps({"hooks": {"Stop": handlers}}))
     run("uninstall")
     assert not [file for file in FILES.values() if (repo / file).exists()]
+
+
+def test_the_first_releases_codex_command_is_kept_and_found_working(repo, run):
+    run("init", "--host", "codex")
+    path = repo / FILES["codex"]
+    config = json.loads(path.read_text())
+    for (entry,) in config["hooks"].values():
+        entry["hooks"][0] |= RELEASED["codex"][0]
+    path.write_text(json.dumps(config))
+    doctor = run("doctor")
+    assert (doctor.code, "answered a test call" in doctor.out) == (0, True)
+    run("init", "--host", "codex")
+    assert path.read_text() == json.dumps(config)

@@ -18,10 +18,11 @@ Reach = Literal["project", "user", "plugin"]
 
 _WARNING = "swarmhooks is not installed or did not run; the call goes through unchecked"
 _CALL = re.compile(rf"""(?<![\w-])swarmhooks(?:\.exe)?["']?[ -]hook["']? +({"|".join(HOSTS)})\b(?: (\w+))?""")
+_TOP_MARK = r""" \|\| \[ -e "\$d/[\w./]+" \]"""
 # What differs between machines and releases: the user's install folder, and the marks of a project's top.
 _VARYING = re.compile(
     r"""^PATH="\$PATH":(?:[\w@%+=:,./-]|'[^']*'|"'")+; |(?<=Get-Command 'swarmhooks'),'(?:[^']|'')*'(?= -)"""
-    r"""| \|\| \[ -e "\$d/[\w./]+" \]"""
+    f"|{_TOP_MARK}"
 )
 # A git worktree seldom has a .venv of its own.
 _MAIN_CHECKOUT = 'PATH="$PATH:$(git rev-parse --git-common-dir 2>/dev/null)/../.venv/bin"; '
@@ -76,6 +77,11 @@ def is_ours(command: str) -> bool:
     places = [Commands(wiring, reach) for reach in get_args(Reach)] if wiring else []
     written = [text for place in places for text in (place.bash(call[2]), place.powershell(call[2]))]
     return _on_any_machine(command) in map(_on_any_machine, written)
+
+
+def in_any_release(command: str) -> str:
+    """Releases know a project's top by other marks. All work, and a change needs the host's trust."""
+    return re.sub(_TOP_MARK, "", command)
 
 
 def _on_any_machine(command: str) -> str:

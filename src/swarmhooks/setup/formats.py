@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from swarmhooks.errors import SwarmError
-from swarmhooks.hosts.launch import Commands, Reach, calls_us, is_ours
+from swarmhooks.hosts.launch import Commands, Reach, calls_us, in_any_release, is_ours
 from swarmhooks.hosts.registry import load_adapter
 from swarmhooks.hosts.wiring import MARKER, Launch, Wiring
 from swarmhooks.setup.jsontext import JsonText, Location
@@ -157,9 +157,13 @@ def _current(document: JsonText, wanted: Mapping[str, Any]) -> dict[str | int, L
         if not isinstance(document.value.get("hooks", {}).get(event, []), list):
             raise SwarmError(f"its hooks.{event} must be a list; correct it")
     commands: dict[str | int, Any] = {
-        event: _commands(_handlers(entry)[0][1]) for event, entry in wanted.items()
+        event: _effect(_handlers(entry)[0][1]) for event, entry in wanted.items()
     }
-    return {at[1]: at for at in _ours(document) if _commands(document.at(at)) == commands.get(at[1])}
+    return {at[1]: at for at in _ours(document) if _effect(document.at(at)) == commands.get(at[1])}
+
+
+def _effect(handler: Any) -> list[str]:
+    return [in_any_release(command) for command in _commands(handler)]
 
 
 def _prune(document: JsonText, location: Location, empties: Empties, depth: int) -> JsonText:
