@@ -92,7 +92,6 @@ def test_what_an_agent_writes_in_a_conflict_is_stored_when_git_is_done(
     [
         f"echo '- {MINE}' >> {NOTES}",
         f"cat .git/bullet >> {NOTES}",
-        f"cat .git/bullet >> {NOTES} && git commit -qam learn",
         f"git merge -q theirs && printf -- '- {MINE}\\n' >> {NOTES}",
     ],
 )
@@ -100,6 +99,24 @@ def test_a_bullet_written_through_the_shell_is_stored_at_once(run, knowledge, pr
     write(project / ".git/bullet", f"- {MINE}\n")
     run(command)
     assert knowledge.texts() == [FIRST, MINE]
+
+
+def test_a_bullet_that_is_committed_as_it_is_written_lets_the_pull_through(agent, run, knowledge):
+    run("git switch -qc side && git commit -q --allow-empty -m side && git switch -q main")
+    run(f"echo '- {MINE}' >> {NOTES} && git commit -qam learn")
+    run("git pull -q --rebase . side")
+    agent.run_end()
+    assert knowledge.texts() == [FIRST, MINE]
+
+
+def test_autosaves_while_commands_run_leave_one_whole_lesson(agent, knowledge, project):
+    whole = "Delete the build cache only when the lockfile changes"
+    for length in (22, 32, 45, len(whole)):
+        agent.before_tool("bash", {"command": "pytest"})
+        write(project / NOTES, notes(FIRST, whole[:length]))
+        agent.after_tool("bash", {"command": "pytest"})
+    agent.run_end()
+    assert knowledge.texts() == [FIRST, whole]
 
 
 def test_another_agent_seeing_the_bullet_first_does_not_keep_it_from_the_store(agent, knowledge, project):

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 TURN_ENDS = (Kind.SUBAGENT_STOP, Kind.RUN_END)
 _STARTS = (Kind.SESSION_START, Kind.SUBAGENT_START)
 _SPELLED_WORDS = 8
+_SENTENCE_ENDS = tuple(".!?。！？।")
 
 _LOOK = Key("bullets:look:", int, PROJECT, __name__)
 _SEEN = Key("bullets:seen:", dict[str, int], PROJECT, __name__)
@@ -79,9 +80,8 @@ def begun_at(event: Event, scope: Scope, previous_look: int) -> int | None:
     return since if since < look else None
 
 
-def written_since(look: int, event: Event, scope: Scope, found: Sequence[Sighting]) -> list[str]:
-    """The marks of the bullets that appeared after `look`, and did not come from git."""
-    from swarmhooks.calls.shell.git import read_git
+def written_since(look: int, event: Event, scope: Scope, found: Sequence[Sighting]) -> list[Sighting]:
+    """The bullets that appeared after `look`, and did not come from git."""
     from swarmhooks.features.lessons.store.committed import committed_marks
 
     seen = scope.project.shared[_SEEN.of(scope.project.worktree)]
@@ -91,11 +91,30 @@ def written_since(look: int, event: Event, scope: Scope, found: Sequence[Sightin
     effects = scope.effects(event)
     if effects.brings_work:
         spelled = " ".join(_words(effects.call.command or ""))
-        return [one.mark for one in new if " ".join(_words(one.text)[:_SPELLED_WORDS]) in spelled]
-    commits = sum(git.subcommand == "commit" for git in map(read_git, effects.commands) if git)
-    paths = {re.sub(r":\d+$", "", one.source) for one in new}
+        return [one for one in new if " ".join(_words(one.text)[:_SPELLED_WORDS]) in spelled]
+    commits = _commits(event, scope)
+    paths = set(map(_path_of, new))
     old = {mark for path in paths for mark in committed_marks(scope.project, path, f"HEAD~{commits}")}
-    return [one.mark for one in new if one.mark not in old]
+    return [one for one in new if one.mark not in old]
+
+
+def waits_for_turn_end(bullet: Sighting, event: Event, scope: Scope) -> bool:
+    """A commit is often followed by a pull, which needs a clean tree. And while a command runs that does
+    not name the file, an editor may save half of a person's sentence."""
+    if not (event.tool and event.tool.command):
+        return False
+    is_named = os.path.basename(_path_of(bullet)) in event.tool.command
+    return bool(_commits(event, scope)) or not (is_named or bullet.text.endswith(_SENTENCE_ENDS))
+
+
+def _commits(event: Event, scope: Scope) -> int:
+    from swarmhooks.calls.shell.git import read_git
+
+    return sum(git.subcommand == "commit" for git in map(read_git, scope.effects(event).commands) if git)
+
+
+def _path_of(bullet: Sighting) -> str:
+    return re.sub(r":\d+$", "", bullet.source)
 
 
 def _words(text: str) -> list[str]:

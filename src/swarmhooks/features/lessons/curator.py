@@ -33,6 +33,7 @@ _turn = threading.Lock()
 
 _STAMPS = Key("bullets:stamps:", dict[str, Any], PROJECT, __name__)
 _UNSTORED = Key("bullets:unstored:", list[str], PROJECT, __name__)
+_AT_TURN_END = Key("bullets:at_turn_end:", list[str], PROJECT, __name__)
 _RETROSPECTIVES = Key("bullets:retrospectives", list[str], PROJECT, __name__)
 _BUSY = Key("curated:busy", bool, PROJECT, __name__)
 _REMARKS = Key("remarks", list[dict[str, Any]], PROJECT, __name__)
@@ -56,8 +57,11 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     if changed:
         authorship.note_seen(scope, read())
     if (look := authorship.begun_at(event, scope, previous_look)) is not None:
-        written = authorship.written_since(look, event, scope, read())
-        shared.update(unstored_key, lambda waiting: sorted({*waiting, *written}))
+        _enlist(event, scope, authorship.written_since(look, event, scope, read()))
+    if event.kind in authorship.TURN_ENDS and shared[later_key := _AT_TURN_END.of(project.worktree)]:
+        with project.database.transaction():
+            shared[unstored_key] = sorted({*shared[unstored_key], *shared[later_key]})
+            del shared[later_key]
     unstored = set(shared[unstored_key] if event.kind in _STORING else ())
     if unstored and _store(event, scope, [one for one in read() if one.mark in unstored]):
         shared.update(unstored_key, lambda waiting: sorted(set(waiting) - unstored))
@@ -65,6 +69,14 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     if changed and event.kind is not Kind.BEFORE_TOOL and _note(event, scope, read()):
         shared[stamps_key] = stamps
     return None if event.kind in _UNHEARD else _pass_on_remarks(scope)
+
+
+def _enlist(event: Event, scope: Scope, written: list[Sighting]) -> None:
+    project = scope.project
+    later = {one.mark for one in written if authorship.waits_for_turn_end(one, event, scope)}
+    now = {one.mark for one in written} - later
+    project.shared.update(_UNSTORED.of(project.worktree), lambda waiting: sorted({*waiting, *now}))
+    project.shared.update(_AT_TURN_END.of(project.worktree), lambda waiting: sorted({*waiting, *later}))
 
 
 def _stamps(event: Event, scope: Scope, documents: list[str], before: dict[str, Any]) -> dict[str, Any]:
