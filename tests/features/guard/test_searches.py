@@ -207,6 +207,7 @@ def test_history_a_stash_and_links_count(ruled, project):
     git(project, "rm", "-r", "conf/private")
     git(project, "commit", "-m", "Remove")
     assert (decision("git grep KEY"), decision("git log -p")) == ("none", "deny")
+    assert (decision("git reflog"), decision("git reflog -p")) == ("none", "deny")
 
 
 def test_asking_git_runs_no_program_of_the_repository_and_writes_nothing(ruled, project):

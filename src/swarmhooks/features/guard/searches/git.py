@@ -21,7 +21,9 @@ _NO_LINES = "-l -L -c -q --name-only --files-with-matches --files-without-match 
 # Whether each shows a patch without being asked.
 _PATCHERS = {
     **dict.fromkeys(("show", "diff", "format-patch"), True),
-    **dict.fromkeys(("log", "whatchanged", "stash", "diff-tree", "diff-index", "diff-files"), False),
+    **dict.fromkeys(
+        ("log", "whatchanged", "reflog", "stash", "diff-tree", "diff-index", "diff-files"), False
+    ),
 }
 _SELECTS_BY = """-n -S -G --max-count --skip --since --after --until --before --author --committer --grep
     --diff-filter"""
