@@ -136,6 +136,28 @@ def test_no_planted_secret_reaches_a_file_of_ours(planned, home, seed):
     assert open_to_others(planned / ".swarm/local") == []
 
 
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("cat > secrets.yaml <<'EOF'\ndb: {}\nEOF\nmake", ""),
+        ("tee account.json <<EOF && make\n{}\nEOF", ""),
+        ("echo 'db: {}' >> secrets.yaml && make", ""),
+        ('printf "DSN=%s\\n" {} | tee .env; make', ""),
+        ("cat secrets.yaml && make", "db: {}"),
+        ("export SHOP_KEY=1a2b{}; make", ""),
+    ],
+)
+def test_a_failing_command_is_remembered_without_the_private_text_in_it(project, command, output):
+    write(project / ".gitignore", "secrets.yaml\n")
+    plant, session = Planter(0), Swarm(project).session("one")
+    command = plant(command)
+    agent_runs(session, command, plant(output), failed=True)
+    assert "make" in session.compacting()
+    assert plant.found_in(project / ".swarm") == []
+    agent_runs(session, command, "")
+    assert "make" not in session.compacting()
+
+
 def test_a_password_of_plain_letters_is_redacted_on_every_command_line(project):
     plant, session = Planter(0), Swarm(project).session("one")
     for form in COMMANDS:

@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -16,6 +16,10 @@ _MAX_CACHED_CHARS = 4096
 _SECRET_NAME_ENDS = ("password", "passwd", "passphrase", "secret", "token", "api_key", "apikey")
 # Quotes, brackets and white space stay, so that masked code still parses.
 _MASKED = r"""(?!\\["'`])[^\s"'`()\[\]{}]"""
+_HEREDOC = (
+    r"(?m)(\b(?:cat|tee|apply_patch)\b[^\n]{0,300}?<<-? ?['\"\\]?(\w+)[^\n]*\n)((?s:.*?))(?=\n\t*\2$|\Z)"
+)
+_ECHOED = r"""(?s)\b(echo|printf) (?: *+(?:'[^']*+'?|"(?:[^"\\]|\\.)*+"?|[^\s'";|&>]))++"""
 
 _redact_again = lru_cache(maxsize=1024)(redact)
 
@@ -48,6 +52,14 @@ def scrub_key(key: str) -> str:
     for _, start, end in reversed(find_secrets(key)):
         key = f"{key[:start]}[{_checksum(key[start:end]):x}]{key[end:]}"
     return key
+
+
+def without_heredocs(command: str, stand_in: Callable[[str], str] = lambda _: REDACTED) -> str:
+    return re.sub(_HEREDOC, lambda found: found[1] + stand_in(found[3]), command)
+
+
+def without_echoes(command: str) -> str:
+    return re.sub(_ECHOED, rf"\1 {REDACTED}", command)
 
 
 def mask(text: str) -> tuple[str, list[Gap]]:

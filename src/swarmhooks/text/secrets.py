@@ -185,6 +185,12 @@ _RULES = (
     ),
     _Rule(
         "assigned secret",
+        ("_key=",),
+        r"[A-Z](?<!PUBLIC)(?<!CACHE)_KEY=[\"']?([A-Za-z0-9+/_-]{16,4096}={0,2})",
+        lambda value: _looks_random(value) and len(re.findall(r"\d[A-Za-z]", value)) > 1,
+    ),
+    _Rule(
+        "assigned secret",
         _NAME_HINTS,
         rf"(?i){_NAME}[\"'`]?(?:[ \t]{{0,8}}[:=：是は][ \t]{{0,8}}| (?:for [\w .-]{{1,30}} )?(?:is|ist|es) )"
         rf"[\"'`]?{_BARE_VALUE}",

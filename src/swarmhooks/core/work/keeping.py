@@ -17,7 +17,9 @@ from swarmhooks.system.revisions import paths_in
 from swarmhooks.text.languages import language_of
 
 if TYPE_CHECKING:
+    from swarmhooks.core.scope import Scope
     from swarmhooks.core.settings.schema import Config
+    from swarmhooks.events import Event
 
 _GIT_SECONDS = 1.0
 _PATHS_A_CALL = 100
@@ -25,6 +27,7 @@ _MAX_CACHED_PATHS = 4096
 _CREDENTIALS = re.compile(
     r"(?:^|/)(?:\.env[^/]*|\.netrc|\.npmrc|\.pypirc|id_[a-z0-9]+|credentials)$|\.(?:pem|key)$", re.IGNORECASE
 )
+_POURS = r"<<|\b(?:echo|printf) "
 _DATA = (".json", ".jsonc", ".yml", ".yaml", ".toml", ".xml", ".hcl")
 _PROSE = (".md", ".mdx", ".rst", ".adoc")
 
@@ -53,8 +56,8 @@ class Keeping:
     def of(self, path: str) -> Keep:
         return self.of_all([path])[path]
 
-    def keeps_text_of(self, paths: Sequence[str]) -> bool:
-        return all(keep is Keep.TEXT for keep in self.of_all(paths).values())
+    def least_of(self, paths: Sequence[str]) -> Keep:
+        return min(self.of_all(paths).values(), default=Keep.TEXT)
 
     def of_all(self, paths: Sequence[str]) -> dict[str, Keep]:
         """A link is treated as what it leads to."""
@@ -88,6 +91,19 @@ class Keeping:
         from swarmhooks.text.globs import matcher
 
         return matcher(tuple(self.exempt), "of slop.exempt")(path)
+
+
+def keep_of(paths: Iterable[str], scope: Scope) -> Keep:
+    project = scope.project
+    below = [project.relative(path) or path for path in paths]
+    return Keeping.configured(project.worktree, scope.config).least_of(below)
+
+
+def keep_of_written(event: Event, scope: Scope) -> Keep:
+    """How much may be stored of the text that a call spells out for its files."""
+    if not (tool := event.tool) or not (tool.writes or re.search(_POURS, tool.command or "")):
+        return Keep.TEXT
+    return keep_of([*(write.path for write in tool.writes), *scope.effects(event).script.writes], scope)
 
 
 def _ask_git(files: Iterable[str]) -> dict[str, Keep]:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from swarmhooks.core.envelope import EVENT_TYPES, Phase, Record, envelope, is_id, new_id, present
 from swarmhooks.core.scope import Scope
 from swarmhooks.core.session import Session
+from swarmhooks.core.work.keeping import Keep, keep_of_written
 from swarmhooks.events import Event, Kind, ToolCall
 from swarmhooks.features.evidence.redaction import (
     STORED,
@@ -19,7 +21,7 @@ from swarmhooks.features.evidence.redaction import (
     sentence,
     storable,
     without_file_text,
-    without_heredocs,
+    without_poured_text,
 )
 
 if TYPE_CHECKING:
@@ -89,7 +91,12 @@ class Entry:
 
     def record(self, event_type: str, metadata: Record, **rest: Any) -> Record:
         """A record of this agent's at this moment, which the event gave rise to."""
-        return self._envelope(event_type, {"parent_event_id": self.id} | metadata, **rest)
+        record = self._envelope(event_type, {"parent_event_id": self.id} | metadata, **rest)
+        if "resource" in record:
+            record["resource"] = self._unpoured(record["resource"])
+            if "target" in metadata:
+                record["metadata"]["target"] = record["resource"]
+        return record
 
     def fail_mode_fired(self, source: str, cause: str, *, closed: bool) -> None:
         fired = {"error_type": "admission_fail_mode", "fail_mode_triggered": True, "component": source}
@@ -110,7 +117,7 @@ class Entry:
                 **normalised(action),
             }
             if arguments is not event.tool.arguments and "resource" in fields:
-                fields["resource"] = without_heredocs(fields["resource"])
+                fields["resource"] = self._unpoured(fields["resource"])
         elif event.kind is Kind.PROMPT:
             fields = {"tool_input": {"prompt": storable(event.text, allowance)}}
         event_type = "ErrorOccurred" if failed_run else EVENT_TYPES[event.kind]
@@ -118,16 +125,18 @@ class Entry:
 
     def _arguments(self, tool: ToolCall, allowance: Allowance) -> object:
         """The log keeps no more of a written file than state.db may."""
-        if allowance is not STORED or not (tool.writes or "<<" in (tool.command or "")):
+        if allowance is not STORED or self._keep is Keep.TEXT:
             return tool.arguments
-        from swarmhooks.core.work.keeping import Keeping
+        return without_file_text(tool.arguments) if tool.command is None else self._unpoured(tool.arguments)
 
-        project = self.scope.project
-        written = [*(write.path for write in tool.writes), *self.scope.effects(self.event).script.writes]
-        paths = [project.relative(path) or path for path in written]
-        if Keeping.configured(project.worktree, self.scope.config).keeps_text_of(paths):
-            return tool.arguments
-        return without_file_text(tool.arguments) if tool.command is None else without_heredocs(tool.arguments)
+    @cached_property
+    def _keep(self) -> Keep:
+        return keep_of_written(self.event, self.scope)
+
+    def _unpoured(self, value: Any) -> Any:
+        return (
+            value if self._keep is Keep.TEXT else without_poured_text(value, echoes=self._keep is Keep.NAME)
+        )
 
     def _envelope(self, event_type: str, metadata: Record, **rest: Any) -> Record:
         lineage = self.lineage

@@ -9,7 +9,7 @@ from hashlib import sha256
 from typing import Any, NamedTuple
 
 from swarmhooks.core.envelope import Record
-from swarmhooks.text.scrubbing import scrub
+from swarmhooks.text.scrubbing import scrub, without_echoes, without_heredocs
 from swarmhooks.text.secrets import REDACTED, find_secrets, redact
 
 MAX_DEPTH = 12
@@ -20,9 +20,6 @@ _ITEM_BYTES = 8
 _SECRET_KEY = (
     r"(?i)(?:pass(?:word|wd|phrase)|(?<![a-z])(?:pwd|pass)|secret|(?<!page)(?<!page_)token|credentials?"
     r"|(?:api|access|secret|private|signing)[_-]?key|authorization|cookie)$"
-)
-_HEREDOC = (
-    r"(?m)(\b(?:cat|tee|apply_patch)\b[^\n]{0,300}?<<-? ?['\"\\]?(\w+)[^\n]*\n)((?s:.*?))(?=\n\t*\2$|\Z)"
 )
 _SECRET_KEY_ENDS = ("word", "wd", "pass", "phrase", "secret", "token", "tial", "tials", "key", "tion", "kie")
 
@@ -62,15 +59,16 @@ def without_file_text(value: Any, name: str = "") -> Any:
     return fingerprint(value) if is_text else value
 
 
-def without_heredocs(value: Any) -> Any:
-    """A shell call's arguments with the text that it pours into files as size and hash."""
+def without_poured_text(value: Any, *, echoes: bool) -> Any:
+    """A shell call's arguments without the text that it pours into files."""
     if isinstance(value, Mapping):
-        return {key: without_heredocs(item) for key, item in value.items()}
+        return {key: without_poured_text(item, echoes=echoes) for key, item in value.items()}
     if isinstance(value, list):
-        return [without_heredocs(item) for item in value]
+        return [without_poured_text(item, echoes=echoes) for item in value]
     if not isinstance(value, str):
         return value
-    return re.sub(_HEREDOC, lambda found: found[1] + json.dumps(fingerprint(found[3])), value)
+    value = without_heredocs(value, lambda text: json.dumps(fingerprint(text)))
+    return without_echoes(value) if echoes else value
 
 
 def hide_secrets_of(command: str, record: Record) -> None:
