@@ -13,7 +13,7 @@ from swarmhooks.core.project import Project
 from swarmhooks.core.settings.loader import FORGET_RULES, RULES_KEPT
 from swarmhooks.core.settings.schema import DEFAULT_PLAN
 from swarmhooks.errors import SwarmError
-from swarmhooks.locate import is_project
+from swarmhooks.locate import has_rules, is_project
 from swarmhooks.plan import load_plan
 from swarmhooks.setup import host_checks, merging, switch_checks
 from swarmhooks.setup.finding import Finding, Status
@@ -30,7 +30,7 @@ _SHOWN_CHARS = 160
 def examine(project: Project, env: Env) -> list[Finding]:
     findings: list[Finding] = []
     checks = (*CHECKS, *(resolve(f"{one.package}.{name}") for one in features() for name in one.checks))
-    if not is_project(project.root):
+    if not (is_project(project.root) or has_rules(project.root)):
         message = f"There is no .swarm/ in {project.root} that is ours, so the hooks do nothing."
         findings.append(Finding("project", "broken", message, "Run `swarmhooks init`."))
         checks = (host_checks.hosts,)

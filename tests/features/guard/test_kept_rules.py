@@ -54,6 +54,7 @@ def test_rules_outlast_the_whole_folder_and_the_stash_comes_back(project, config
     reply = hook(cli)
     assert '"deny"' in reply and "--forget-rules" in reply
     assert Swarm(project).session("next").before_tool(*CALL).decision == "deny"
+    assert "--forget-rules" in cli("doctor").out
     assert not (project / ".swarm").exists()
     git(project, "stash", "pop")
     git(project, "stash", "-a")
