@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from swarmhooks.calls.effects import Effects
-from swarmhooks.calls.shell.script import Script
 from swarmhooks.core.scope import Scope
 from swarmhooks.core.session import FAILING, FailingCommand
 from swarmhooks.core.state import SESSION, Key
 from swarmhooks.core.work import check_watch
 from swarmhooks.core.work.checks import failing_checks
-from swarmhooks.core.work.keeping import Keep, keep_of, keep_of_written
+from swarmhooks.core.work.keeping import Keep, keep_of_written, shows_private_file
 from swarmhooks.events import Event, Outcome
 from swarmhooks.text.scrubbing import scrub, without_echoes, without_heredocs
 
@@ -18,7 +17,6 @@ _MAX_COMMAND_CHARS = 500
 _MAX_OUTPUT_CHARS = 400
 # These exit non-zero to answer a question, which is no failure worth remembering.
 _QUERIES = frozenset("grep rg egrep fgrep diff cmp test [ which command type ls cat".split())
-_PRINTERS = frozenset("cat head tail less more grep egrep rg sed awk cut sort diff jq yq".split())
 _AROUND_QUERIES = frozenset(
     ["", *"cd pwd echo printf true head tail wc sort uniq cut tr sed awk find".split()]
 )
@@ -36,7 +34,7 @@ def run(event: Event, scope: Scope) -> Outcome | None:
         _mirror_checks(scope, command)
     elif command and event.failed:
         if not _only_asks(scope.effects(event)):
-            output = "" if _shows_private_file(event, scope) else event.text
+            output = "" if shows_private_file(event, scope) else event.text
             state.update(FAILING, lambda failing: _with_failure(failing, command, output))
     elif command and any(entry.command == command for entry in state[FAILING]):
         state.update(FAILING, lambda failing: [entry for entry in failing if entry.command != command])
@@ -61,11 +59,6 @@ def _as_stored(event: Event, scope: Scope) -> str:
     command = command if keep is Keep.TEXT else without_heredocs(command)
     command = without_echoes(command) if keep is Keep.NAME else command
     return str(scrub(scrub(command)[:_MAX_COMMAND_CHARS]))
-
-
-def _shows_private_file(event: Event, scope: Scope) -> bool:
-    printers = (one for one in scope.effects(event).commands if one.program in _PRINTERS)
-    return keep_of(Script(tuple(printers)).reads, scope) is Keep.NAME
 
 
 def _only_asks(effects: Effects) -> bool:

@@ -16,6 +16,7 @@ from swarmhooks.core.scope import Scope
 from swarmhooks.core.session import Session
 from swarmhooks.core.state import SESSION, Key
 from swarmhooks.core.work.checks import CHANGED, CHECKED_AT, RUNS, USED_HERE, CheckRun, started_checks
+from swarmhooks.core.work.keeping import shows_private_file
 from swarmhooks.events import Event, Kind, ToolCall
 from swarmhooks.system.file_kinds import is_code
 from swarmhooks.text.scrubbing import scrub
@@ -126,7 +127,7 @@ def _note_call(event: Event, scope: Scope, started: Sequence[Started]) -> None:
     now = time.time()
     handle = background.handle_given(event.text)
     if handle is None:
-        _settle(scope, started, _output(event), event.failed, now)
+        _settle(scope, started, _output(event), event.failed, now, private=shows_private_file(event, scope))
     else:
         running = _Running(handle, list(started), now, _so_far("", event.text))
         scope.session.state.update(_RUNNING, lambda known: [*known, running][-MAX_RUNNING:])
@@ -199,7 +200,9 @@ def _so_far(known: str, output: str) -> str:
     return "\n".join(list(lines)[-20:])
 
 
-def _settle(scope: Scope, started: Sequence[Started], output: str, failed: bool, at: float) -> None:
+def _settle(
+    scope: Scope, started: Sequence[Started], output: str, failed: bool, at: float, *, private: bool = False
+) -> None:
     from swarmhooks.calls.check_output import plain, telling_lines
     from swarmhooks.calls.check_results import results
 
@@ -207,7 +210,7 @@ def _settle(scope: Scope, started: Sequence[Started], output: str, failed: bool,
     outcomes = list(zip(started, results(started, output, failed), strict=True))
     blamed = [one for one, result in outcomes if result == "failed"]
     # Redacted before it is cut, because half a secret no longer looks like one.
-    why = telling_lines(scrub(output)) if blamed else ""
+    why = telling_lines(scrub(output)) if blamed and not private else ""
     ran = [
         CheckRun(_line([one], scope), one.check.kind, one.check.tool, [*one.check.scope], one.check.cwd, at)
         for one, result in outcomes

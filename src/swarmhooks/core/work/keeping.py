@@ -9,6 +9,7 @@ from enum import IntEnum
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from swarmhooks.calls.shell.script import Script
 from swarmhooks.errors import SwarmError
 from swarmhooks.system.file_kinds import is_generated
 from swarmhooks.system.files import signature
@@ -28,6 +29,7 @@ _CREDENTIALS = re.compile(
     r"(?:^|/)(?:\.env[^/]*|\.netrc|\.npmrc|\.pypirc|id_[a-z0-9]+|credentials)$|\.(?:pem|key)$", re.IGNORECASE
 )
 _POURS = r"<<|\b(?:echo|printf) "
+_PRINTERS = frozenset("cat head tail less more grep egrep rg sed awk cut sort diff jq yq".split())
 _DATA = (".json", ".jsonc", ".yml", ".yaml", ".toml", ".xml", ".hcl")
 _PROSE = (".md", ".mdx", ".rst", ".adoc")
 
@@ -93,7 +95,7 @@ class Keeping:
         return matcher(tuple(self.exempt), "of slop.exempt")(path)
 
 
-def keep_of(paths: Iterable[str], scope: Scope) -> Keep:
+def _keep_of(paths: Iterable[str], scope: Scope) -> Keep:
     project = scope.project
     below = [project.relative(path) or path for path in paths]
     return Keeping.configured(project.worktree, scope.config).least_of(below)
@@ -103,7 +105,15 @@ def keep_of_written(event: Event, scope: Scope) -> Keep:
     """How much may be stored of the text that a call spells out for its files."""
     if not (tool := event.tool) or not (tool.writes or re.search(_POURS, tool.command or "")):
         return Keep.TEXT
-    return keep_of([*(write.path for write in tool.writes), *scope.effects(event).script.writes], scope)
+    return _keep_of([*(write.path for write in tool.writes), *scope.effects(event).script.writes], scope)
+
+
+def shows_private_file(event: Event, scope: Scope) -> bool:
+    """Whether the command prints a file that is known only by name. A program's own log is no such file."""
+    effects = scope.effects(event)
+    printed = Script(tuple(one for one in effects.commands if one.program in _PRINTERS)).reads
+    private = [path for path in printed if path not in effects.writes and not path.endswith(".log")]
+    return bool(private) and _keep_of(private, scope) is Keep.NAME
 
 
 def _ask_git(files: Iterable[str]) -> dict[str, Keep]:
