@@ -23,7 +23,7 @@ COMMAND_RULES: Rules = {
     "rm-recursive": ("ask", "swarmhooks.calls.destructive.removal:removes_work"),
 }
 _CALL_RULES = ("print-token", "unanalysable", "protected-path", "protected-command", "protected-action")
-RULES = (*GIT_RULES, *COMMAND_RULES, *_CALL_RULES)
+RULES = (*GIT_RULES, *COMMAND_RULES, *_CALL_RULES, "other-checkout", "foreign-stash")
 
 FEATURE = Feature(
     __name__,

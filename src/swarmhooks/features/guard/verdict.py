@@ -14,6 +14,7 @@ from swarmhooks.calls.touched import spellings
 from swarmhooks.core.settings.schema import Config
 from swarmhooks.errors import SwarmError
 from swarmhooks.features.guard import guarded_files, policy
+from swarmhooks.features.guard.checkouts import OtherCheckouts
 from swarmhooks.features.guard.finding import Finding
 from swarmhooks.features.guard.settings import GUARD, GuardConfig
 
@@ -42,7 +43,7 @@ def _findings(effects: Effects, rules: GuardConfig) -> Iterator[Finding]:
     for script in effects.scripts:
         yield from _shell_findings(script, rules, site)
     guards_reads = any("read" in rule.deny for rule in rules.paths)
-    searches = None
+    searches, others = None, OtherCheckouts(effects)
     if guards_reads and (by_shell or family_of(call.name) == "search"):
         from swarmhooks.features.guard.searches import Searches
 
@@ -54,6 +55,9 @@ def _findings(effects: Effects, rules: GuardConfig) -> Iterator[Finding]:
             if not (searches and searches.answers_for(access)):
                 yield from policy.check_path(access, path, rules.paths, site)
             yield from guarded_files.check(access, path, site, by_shell=by_shell)
+            yield from others.check_write(access, path)
+    if by_shell:
+        yield from others.check_git()
     if searches and (read_rules := policy.read_rules(rules.paths, site)):
         yield from searches.check(read_rules)
     if rules.actions:

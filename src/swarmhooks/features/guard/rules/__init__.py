@@ -17,6 +17,10 @@ def check(script: Script, site: Site) -> Iterator[Finding]:
         yield Finding("print-token", "deny", script.leak)
     for command in script.commands:
         yield from check_command(command, site)
+    if any("stash" in command.args for command in script.commands):
+        from swarmhooks.features.guard.rules import foreign_stash
+
+        yield from foreign_stash.check(script, site)
 
 
 def check_command(command: Command, site: Site) -> Iterator[Finding]:
