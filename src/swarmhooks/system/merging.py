@@ -1,7 +1,8 @@
-"""Git's three-way merge of one file's versions, with the conflicts as data."""
+"""Git's comparison and three-way merge of one file's versions, as data."""
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -24,17 +25,10 @@ def lines_of(text: str) -> list[str]:
 
 def merge(ours: str, base: str, theirs: str) -> list[str | Conflict]:
     """Each merged line, or the conflict that stands in its place."""
-    versions = dict(zip(Conflict._fields, map(lines_of, (ours, base, theirs)), strict=True))
-    # Numbers stand for the lines, so that none can pass for a marker.
-    distinct = list(dict.fromkeys(line for lines in versions.values() for line in lines))
-    numbers = {line: f"{number}\n" for number, line in enumerate(distinct)}
-    with TemporaryDirectory(prefix="swarmhooks-") as folder:
-        for name, lines in versions.items():
-            Path(folder, name).write_bytes("".join(map(numbers.__getitem__, lines)).encode())
-        answer = git(folder, "merge-file", "-p", "--diff3", *versions, counts=True)
+    answer, distinct = _on_files(("merge-file", "-p", "--diff3"), ours, base, theirs)
     merged: list[str | Conflict] = []
     conflict, side = Conflict([], [], []), None
-    for line in answer.decode().splitlines():
+    for line in answer.splitlines():
         if line[0] == ">":
             merged.append(conflict)
             conflict, side = Conflict([], [], []), None
@@ -45,3 +39,27 @@ def merge(ours: str, base: str, theirs: str) -> list[str | Conflict]:
         else:
             conflict[side].append(distinct[int(line)])
     return merged
+
+
+def differences(old: str, new: str) -> list[tuple[range, range]]:
+    """The lines that differ, from zero, as git's merge would line them up."""
+    options = "--no-index", "--histogram", "--no-indent-heuristic", "--inter-hunk-context=0", "--no-ext-diff"
+    answer, _ = _on_files(("diff", *options, "--no-textconv", "--text", "-U0"), old, new)
+    hunks = re.findall(r"(?m)^@@ -(\d+),?(\d*) \+(\d+),?(\d*) @@", answer)
+    return [(_lines(*hunk[:2]), _lines(*hunk[2:])) for hunk in hunks]
+
+
+def _lines(first: str, count: str) -> range:
+    start = int(first) - (count != "0")
+    return range(start, start + int(count or 1))
+
+
+def _on_files(command: tuple[str, ...], *texts: str) -> tuple[str, list[str]]:
+    """Git's answer, and the lines by number. It sees only the numbers, so no line can pass for a marker."""
+    versions = {f"version{number}": lines_of(text) for number, text in enumerate(texts)}
+    distinct = list(dict.fromkeys(line for lines in versions.values() for line in lines))
+    numbers = {line: f"{number}\n" for number, line in enumerate(distinct)}
+    with TemporaryDirectory(prefix="swarmhooks-") as folder:
+        for name, lines in versions.items():
+            Path(folder, name).write_bytes("".join(map(numbers.__getitem__, lines)).encode())
+        return git(folder, *command, *versions, counts=True).decode(), distinct
