@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -17,6 +16,7 @@ from tree_sitter import Node, QueryCursor, Tree
 
 from swarmhooks.features.slop.hunks import Hunk
 from swarmhooks.text.languages import Language
+from swarmhooks.text.syntax import grammar_of, parser_of
 
 
 class Item(NamedTuple):
@@ -31,22 +31,11 @@ _SECOND_HALF = ";; Sought only inside a function."
 
 
 @cache
-def _grammar(language: Language) -> tree_sitter.Language:
-    module, _, function = language.grammar.partition(":")
-    return tree_sitter.Language(getattr(importlib.import_module(module), function)())
-
-
-@cache
-def _parser(language: Language) -> tree_sitter.Parser:
-    return tree_sitter.Parser(_grammar(language))
-
-
-@cache
 def _query(language: Language, inside: bool) -> tree_sitter.Query:
     """A query file has two halves, since most edits never need the second, which matches far more often."""
     files = (Path(__file__).with_name("queries") / f"{name}.scm" for name in language.queries.split())
     halves = (file.read_text("utf-8").partition(_SECOND_HALF) for file in files)
-    return tree_sitter.Query(_grammar(language), "\n".join(half[2 if inside else 0] for half in halves))
+    return tree_sitter.Query(grammar_of(language), "\n".join(half[2 if inside else 0] for half in halves))
 
 
 class Source:
@@ -61,7 +50,7 @@ class Source:
 
     @cached_property
     def tree(self) -> Tree:
-        return _parser(self.language).parse(self.data)
+        return parser_of(self.language).parse(self.data)
 
     def parse_from(self, earlier: Source, hunks: Sequence[Hunk]) -> None:
         """Parse only what changed since an earlier version."""
@@ -73,7 +62,7 @@ class Source:
             old_end = start + earlier.offsets[old.stop] - earlier.offsets[old.start]
             points = (new.start, 0), (new.start + len(old), 0), (new.stop, 0)
             tree.edit(start, old_end, self.offsets[new.stop], *points)
-        tree = _parser(self.language).parse(self.data, tree)
+        tree = parser_of(self.language).parse(self.data, tree)
         # Error recovery depends on what was reused, so a broken file is parsed afresh.
         if not tree.root_node.has_error:
             self.tree = tree
