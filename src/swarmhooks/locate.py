@@ -68,6 +68,46 @@ def place_in_repository(root: str) -> str:
     return os.path.normpath(os.path.join(main, os.path.relpath(root, folder)))
 
 
+def repository_of(root: str) -> tuple[str, str] | None:
+    """(the git folder that all the worktrees share, the path of `root` below its own worktree's top)."""
+    folder = root
+    while not os.path.lexists(marker := os.path.join(folder, ".git")):
+        if folder == os.path.dirname(folder):
+            return None
+        folder = os.path.dirname(folder)
+    common = _common_git_folder(folder) or _own_git_folder(marker)
+    return (common, os.path.relpath(root, folder)) if common else None
+
+
+def twins(root: str) -> list[str]:
+    """This folder in each worktree of the repository that has it, the main checkout first."""
+    found = repository_of(root)
+    if found is None:
+        return [root]
+    common, below = found
+    tops = [os.path.dirname(common)] if os.path.basename(common) == ".git" else []
+    linked = os.path.join(common, "worktrees")
+    for name in sorted(os.listdir(linked)) if os.path.isdir(linked) else ():
+        try:
+            marker = os.path.join(linked, name, _first_line(os.path.join(linked, name, "gitdir")))
+        except OSError:
+            continue
+        if _common_git_folder(top := os.path.realpath(os.path.dirname(marker))) == common:
+            tops.append(top)
+    folders = (os.path.normpath(os.path.join(top, below)) for top in tops)
+    return list(dict.fromkeys((*filter(os.path.isdir, folders), root)))
+
+
+def _own_git_folder(marker: str) -> str | None:
+    """A submodule's .git is a file that names it."""
+    try:
+        named = _first_line(marker).removeprefix("gitdir:").strip() if os.path.isfile(marker) else marker
+        folder = os.path.realpath(os.path.join(os.path.dirname(marker), named))
+    except (OSError, ValueError):
+        return None
+    return folder if os.path.isdir(os.path.join(folder, "objects")) else None
+
+
 def _common_git_folder(folder: str) -> str | None:
     """Follows a linked worktree's .git file, provided that the repository points back at it."""
     marker = os.path.join(folder, ".git")

@@ -5,8 +5,9 @@ import sqlite3
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from swarmhooks.core.local import prepare_local
 from swarmhooks.core.settings.loader import ConfigLoader, Settings
@@ -16,6 +17,9 @@ from swarmhooks.locate import find_project
 from swarmhooks.system.database import Database
 from swarmhooks.system.files import FileCache, Signature, is_settled, open_private, signature
 from swarmhooks.text.scrubbing import scrub
+
+if TYPE_CHECKING:
+    from swarmhooks.core.team.store import TeamStore
 
 MAX_ERROR_LOG_BYTES = 1024 * 1024
 
@@ -50,6 +54,13 @@ class Project:
             self._marker = os.fspath(self._local / ".gitignore")
             self._checked = found if settled else None
         return self._local
+
+    @cached_property
+    def team(self) -> "TeamStore":
+        """What this project shares with its twins in the repository's other worktrees."""
+        from swarmhooks.core.team.place import open_store
+
+        return open_store(self)
 
     def settings(self, env: Mapping[str, str]) -> Settings:
         return self._config_loader.load(env)

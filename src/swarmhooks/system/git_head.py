@@ -21,6 +21,12 @@ def head_stamp(worktree: Path) -> str | None:
     return f"{commit or head} {stored} {signature(os.path.join(common, 'shallow'))}"
 
 
+def branch_of(worktree: Path) -> str:
+    """Empty where none is checked out."""
+    private = _git_dir(worktree)
+    return _line(private, "HEAD").partition("ref: refs/heads/")[2] if private else ""
+
+
 def index_bytes(worktree: Path) -> int:
     """A measure of how many files git tracks."""
     private = _git_dir(worktree)

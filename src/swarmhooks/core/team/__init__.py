@@ -1,0 +1,1 @@
+"""What all the worktrees of a repository share: agents, claims and posts."""
