@@ -149,7 +149,7 @@ def test_text_counts_against_the_budget(declare, real_tokens):
 def test_without_hook_files_none_of_this_is_imported(project):
     code = (
         "import sys, swarmhooks; swarmhooks.Swarm('.').session('s').before_tool('read', {'path': 'a'});"
-        "print([name for name in sys.modules if 'declared' in name and not '.config' in name])"
+        "print([name for name in sys.modules if 'declared.' in name and not '.settings' in name])"
     )
     done = subprocess.run([sys.executable, "-c", code], cwd=project, capture_output=True, text=True)
     assert done.stdout.strip() == "['swarmhooks.features.declared.hook']"

@@ -28,7 +28,7 @@ def run(event: Event, scope: Scope) -> Outcome | None:
         database.problem = None
     late = _reports(event, scope).take(_LATE)
     if late or scope.problems or scope.outcome.notices:
-        lines = (*map(printable, scope.outcome.notices), *late, *_fresh_lines(event, scope))
+        lines = (*map(printable, scope.outcome.notices), *late, *fresh_lines(event, scope))
         scope.outcome = replace(scope.outcome, notices=lines)
     return None
 
@@ -37,7 +37,7 @@ def report_late(event: Event, scope: Scope) -> None:
     """For deferred work. Where the reply has left already, the session's next one tells the user."""
     if not scope.replies_first:
         run(event, scope)
-    elif lines := _fresh_lines(event, scope):
+    elif lines := fresh_lines(event, scope):
         _reports(event, scope).update(_LATE, lambda late: [*late, *lines][-_MAX_LATE:])
 
 
@@ -45,7 +45,7 @@ def _reports(event: Event, scope: Scope) -> Store:
     return Store(scope.project.database, f"session:{scope.session.parent_id or event.session_id}", SESSION)
 
 
-def _fresh_lines(event: Event, scope: Scope) -> list[str]:
+def fresh_lines(event: Event, scope: Scope) -> list[str]:
     fresh = [problem for problem in scope.problems if _is_first_report(problem, event, scope)]
     for problem in fresh:
         scope.project.log_error(problem)

@@ -45,7 +45,7 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     if is_checkpoint:
         _report_outages(scope)
     # The user has already been told of every other hook's problems.
-    return notices.run(event, scope) if len(scope.problems) > known else None
+    return Outcome(notices=notices.fresh_lines(event, scope)) if len(scope.problems) > known else None
 
 
 def _records(entry: Entry) -> list[Record]:
