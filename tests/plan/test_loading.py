@@ -6,8 +6,8 @@ import os
 import pytest
 from support import write
 
-from swarmhooks import SwarmError
-from swarmhooks.plan import Status, discover_plan, load_plan
+from swarmhooks.errors import SwarmError
+from swarmhooks.plan import Status, load_plan
 
 SWARM = ".swarm/plan.md"
 MARKDOWN = "## Phase 1: A\n- [ ] 1.1: Tables\n- [ ] 1.2: Index\n- [x] 1.3: Search\n- [ ] 1.4: Export\n"
@@ -128,7 +128,7 @@ def test_refusals_name_the_file_and_the_cause(read, cause):
     [
         ({}, None),
         ({"openspec/changes/archive/tasks.md": "- [ ] a", "completed/task_plan.md": "- [ ] a"}, None),
-        ({"specs/001/tasks.md": "- [ ] a", "TODO.md": "- [ ] b"}, "specs/*/tasks.md"),
+        ({"specs/001/tasks.md": "- [ ] a", "TODO.md": "- [ ] b"}, "specs/001/tasks.md"),
         ({".kiro/specs/a/tasks.md": "- [x] a", "docs/PLAN.md": "- [ ] b"}, "docs/PLAN.md"),
         ({SWARM: "# Prose", "task_plan.md": "- [ ] b"}, SWARM),
     ],
@@ -136,7 +136,8 @@ def test_refusals_name_the_file_and_the_cause(read, cause):
 def test_discovery(workspace, files, found):
     for name, text in files.items():
         write(workspace.root / name, text)
-    assert discover_plan(workspace.root) == found
+    plan = load_plan(workspace, SWARM)
+    assert (plan and plan.path) == found
 
 
 def test_the_command_shows_the_example(example, cli):

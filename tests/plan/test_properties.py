@@ -1,14 +1,16 @@
 """What holds for any plan. For a longer run, add --hypothesis-profile=fuzz."""
 
 from contextlib import suppress
-from types import SimpleNamespace
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support import write
+from swarmhooks.project.notes import parse_notes
 
-from swarmhooks.core.notes import parse_notes
+from swarmhooks.core.project import Project
 from swarmhooks.errors import SwarmError
-from swarmhooks.plan.readers import read_plan
+from swarmhooks.plan import load_plan
 
 PIECES = [
     *(
@@ -37,6 +39,7 @@ PIECES = [
         "Phase 1",
         "Phase: 2",
         "Task 2",
+        "(depends: 1.1, T001)",
         "阶段一",
     ),
     *("**Status:** ", "done", "blocked", " - ", "(", ")", "**", "~~", "`", "<!--", "-->", "✅", "← CURRENT"),
@@ -57,8 +60,15 @@ words = st.sampled_from(["Add the café menu", "编写测试", "Fix src/a.py", "
 checklists = st.lists(st.tuples(st.booleans(), words), min_size=1, max_size=12)
 
 
-def parse_plan(text, path):
-    return read_plan(path, SimpleNamespace(text={path: text}.get))
+@pytest.fixture(scope="module")
+def parse_plan(tmp_path_factory):
+    root = tmp_path_factory.mktemp("plans")
+
+    def save_and_load(text, path):
+        write(root / path, text.encode(errors="replace"))
+        return load_plan(Project(root), path)
+
+    return save_and_load
 
 
 def render(items, bullet="-", indent="  "):
@@ -67,13 +77,14 @@ def render(items, bullet="-", indent="  "):
 
 
 @given(soup, st.sampled_from([".swarm/plan.md", "tasks.md"]))
-def test_any_text_gives_a_consistent_plan_or_a_refusal(text, path):
+def test_any_text_gives_a_consistent_plan_or_a_refusal(parse_plan, text, path):
     with suppress(SwarmError):
         parse_notes(text)
         plan = parse_plan(text, path)
         assert len({task.key for task in plan.tasks}) == plan.total >= plan.done
         assert all(1 <= task.line <= text.count("\n") + text.count("\r") + 1 for task in plan.tasks)
-        assert (plan.current is not None) == any(task.is_open for task in plan.tasks)
+        assert (plan.current is not None) == any(task.is_open and not task.waits_on for task in plan.tasks)
+        assert plan.ready()[:1] == ((plan.current,) if plan.current else ())
         assert plan.current not in plan.upcoming(plan.current, 3)
 
 
@@ -83,7 +94,7 @@ def test_any_text_gives_a_consistent_plan_or_a_refusal(text, path):
     st.sampled_from(["  ", "\t", " " * 8]),
     st.sampled_from(["\n", "\r\n"]),
 )
-def test_the_way_a_file_is_saved_does_not_matter(items, bullet, indent, newline):
+def test_the_way_a_file_is_saved_does_not_matter(parse_plan, items, bullet, indent, newline):
     body = render(items, bullet, indent).replace("## Phase 1: Work", "Phase 1: Work\n---")
     saved = f"\ufeff---\ntitle: x\n---\n{body}".replace("\n", newline).rstrip()
     plan = parse_plan(saved, "tasks.md")
@@ -92,7 +103,7 @@ def test_the_way_a_file_is_saved_does_not_matter(items, bullet, indent, newline)
 
 
 @given(checklists)
-def test_keys_survive_ticks_and_insertions(items):
+def test_keys_survive_ticks_and_insertions(parse_plan, items):
     before = parse_plan(render(items), ".swarm/plan.md")
     after = parse_plan(render([(False, "New"), *((True, text) for _, text in items)]), ".swarm/plan.md")
     assert [task.key for task in after.tasks[1:]] == [task.key for task in before.tasks]

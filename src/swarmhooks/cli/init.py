@@ -19,7 +19,7 @@ from swarmhooks.locate import is_project
 from swarmhooks.setup import checks
 from swarmhooks.setup.finding import Finding
 from swarmhooks.setup.merging import MergeSetup
-from swarmhooks.setup.scaffold import choose_plan, merge_lessons_by_union, record_plan
+from swarmhooks.setup.scaffold import merge_lessons_by_union, plan_setting, record_plan
 from swarmhooks.setup.site import Site, all_sites, in_use, wiring_for
 from swarmhooks.system.folders import home_dir
 
@@ -92,7 +92,7 @@ def _should_be_project(project: Project, *, user: bool, has_plan: bool) -> bool:
 def _create_swarm(project: Project, plan: str | None, dry_run: bool) -> None:
     if project.swarm.exists() and not project.swarm.is_dir():
         raise SwarmError(f"{project.swarm} is not a folder; rename it")
-    pattern = choose_plan(project, plan, os.environ)
+    pattern = plan_setting(project, plan, os.environ)
     changes = [merge_lessons_by_union(project), record_plan(project, pattern, os.environ)]
     if not (dry_run or project.swarm.is_dir()):
         show(f"Created {project.swarm}")

@@ -103,7 +103,7 @@ class Scope:
             self._plan_read = True
             try:
                 memory = None if self.preview else self.project.shared
-                self._plan = load_plan(self.project, self.config.plan.path, memory)
+                self._plan = load_plan(self.project, self.config.plan.path, memory, self._event.env)
             except SwarmError as error:
                 self._plan_unreadable = True
                 self.report(str(error))

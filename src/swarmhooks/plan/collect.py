@@ -2,32 +2,50 @@
 
 import re
 from collections.abc import Callable
+from enum import Enum, auto
 
+from swarmhooks.plan.headings import add_heading_tasks, add_phase_tasks, fold_steps, heading_task
 from swarmhooks.plan.marks import Box, find_remark, only_status, read_box, read_symbol, symbol_status
 from swarmhooks.plan.model import Status
 from swarmhooks.plan.sections import Section, is_aside
 from swarmhooks.plan.tables import table_task
-from swarmhooks.plan.task_text import Draft, read_task, split_id, status_field
+from swarmhooks.plan.task_text import Draft, read_task, split_id
 from swarmhooks.text.markdown import Block, label, plain, unwrap
 
 _LEGEND = re.compile(r"=\s|(?:tasks? )?(?:means|indicates|denotes)\b", re.IGNORECASE)
-_TASK_HEADING = re.compile(r"(?:Task|Step|任务)\s*[A-Z]?\d|T-?\d|\d+\.\d")
+_NUMBERED_HEADING = re.compile(r"[A-Z]{1,2}\d{1,2}[:：.] ")
 
 BoxReader = Callable[[Block], Box | None]
 
 
-def collect_tasks(sections: list[Section], *, swarm: bool) -> None:
-    """Fill in each section's tasks. `swarm` says that the plan follows opencode-swarm's conventions."""
+class Dialect(Enum):
+    PLAIN = auto()
+    SWARM = auto()
+    """Numbered items under a phase are tasks, and lists outside the phases are not."""
+    TASK_HEADINGS = auto()
+    """Where there are "Task N" headings, they are the tasks and nothing else is."""
+    WORK_ONLY = auto()
+    """The file holds nothing but the work, so without boxes its numbered headings are the tasks."""
+
+
+def collect_tasks(sections: list[Section], dialect: Dialect) -> None:
+    """Fill in each section's tasks."""
+    swarm = dialect is Dialect.SWARM
     asides = {section for section in sections if section.is_aside}
     work = [section for section in sections if section not in asides]
     for section in work:
         section.tasks = _list_tasks(section, _box_or_number(section) if swarm else _box, skip_asides=True)
-    _add_heading_tasks(work)
+    if fold_steps(work, only=dialect is Dialect.TASK_HEADINGS):
+        return
+    add_heading_tasks(work)
     phased = any(section.name and section.status for section in work)
     symbols = _has_open_symbol(work)
+    is_bare = dialect is Dialect.WORK_ONLY and not phased
+    numbered = {section for section in work if is_bare and _NUMBERED_HEADING.match(section.title)}
     fallbacks: list[Callable[[Section], list[Draft]]] = [
         lambda section: [] if phased or section in asides else _table_tasks(section),
         lambda section: [] if section in asides else _marked_tasks(section, symbols=symbols),
+        lambda section: [heading_task(section)] if section in numbered else [],
         lambda section: [] if phased else _list_tasks(section, _box, skip_asides=False),
     ]
     for fallback in fallbacks:
@@ -36,7 +54,7 @@ def collect_tasks(sections: list[Section], *, swarm: bool) -> None:
         for section in sections:
             section.tasks = fallback(section)
     _drop_side_lists(sections, swarm=swarm)
-    _add_phase_tasks(work, swarm=swarm)
+    add_phase_tasks(work, swarm=swarm)
 
 
 def _box(item: Block) -> Box | None:
@@ -96,7 +114,7 @@ def _list_tasks(section: Section, read: BoxReader, *, skip_asides: bool) -> list
 
 def _inherit(task: Draft, parent: Draft | None) -> None:
     if parent:
-        task.depth = parent.depth + 1
+        task.depth, task.parent = parent.depth + 1, parent
         task.optional = task.optional or parent.optional
         if task.status is Status.PENDING and parent.status in (Status.BLOCKED, Status.SKIPPED):
             task.status, task.blocked_reason = parent.status, parent.blocked_reason
@@ -136,51 +154,6 @@ def _is_step(item: Block) -> bool:
 def _noted_status(item: Block) -> Status | None:
     remark = find_remark(item.text)
     return remark.status if remark else symbol_status(item.text)
-
-
-def _add_heading_tasks(sections: list[Section]) -> None:
-    """A heading with an id is a task if it holds none, or if it has a Status line and its boxes no ids."""
-    headings = [section for section in sections if not section.name and _TASK_HEADING.match(section.title)]
-    boxless = not any(section.tasks for section in sections)
-    # "2.1 Background" in a document that tracks nothing is only a numbered heading.
-    tracked = any(section.status or section.phase or section.title.startswith("T") for section in headings)
-    holders = _holders(sections)
-    for section in headings:
-        has_steps = section.status_is_field and not any(task.id for task in section.tasks)
-        stands_alone = section not in holders and (section.status or (boxless and tracked))
-        if has_steps or stands_alone:
-            section.tasks = [_heading_task(section)]
-
-
-def _add_phase_tasks(sections: list[Section], *, swarm: bool) -> None:
-    """A phase that has a state and no tasks is itself the unit of work, as in planning-with-files."""
-    holders = _holders(sections)
-    bare = (section for section in sections if section not in holders and not section.is_aside)
-    stated = [section for section in bare if section.status and section.level > 1]
-    phases = [section for section in stated if section.name or (section.status_is_field and not holders)]
-    if holders:
-        phases = [phase for phase in phases if phase.status_is_field and not swarm]
-    elif any(phase.name for phase in phases):
-        phases = [phase for phase in sections if phase.name and phase.level > 1]
-    outer = {around for phase in phases for around in phase.lineage() if around is not phase}
-    for phase in phases:
-        if phase not in outer:
-            phase.tasks = [_heading_task(phase)]
-
-
-def _holders(sections: list[Section]) -> set[Section]:
-    return {around for section in sections if section.tasks for around in section.lineage()}
-
-
-def _heading_task(section: Section) -> Draft:
-    finished = section.phase is not None and section.phase.status is Status.DONE
-    status = section.status or (Status.DONE if finished else Status.PENDING)
-    task = read_task(Box("", status, False, section.title), section.line)
-    for block in section.body:
-        for line in block.text.split("\n") if block.kind == "paragraph" else [unwrap(block.text)]:
-            if status_field(line) in (None, Status.BLOCKED):
-                task.add_detail(line)
-    return task
 
 
 def _drop_side_lists(sections: list[Section], *, swarm: bool) -> None:

@@ -1,136 +1,181 @@
 """Loading the plan at every event: a few stats while nothing changes."""
 
 import os
-import time
-from collections.abc import Callable
-from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
-from swarmhooks.core.state import PROJECT, Key
+from swarmhooks.core.settings.schema import DEFAULT_PLAN
 from swarmhooks.errors import SwarmError
-from swarmhooks.plan.matches import Matches, is_glob
+from swarmhooks.plan.candidate import Candidate, candidate
+from swarmhooks.plan.discover import choose, groups
+from swarmhooks.plan.folder import Folder
+from swarmhooks.plan.matches import is_glob
 from swarmhooks.plan.model import Plan
-from swarmhooks.plan.readers import read_plan
-from swarmhooks.system.files import FileCache, signature
-from swarmhooks.text.scrubbing import scrub
+from swarmhooks.plan.reader import Why
+from swarmhooks.plan.readers import VARIABLES, format_of, read_plan
+from swarmhooks.plan.recency import branch
+from swarmhooks.plan.watch import Watch
+from swarmhooks.system.files import FileCache
 
 if TYPE_CHECKING:
     from swarmhooks.core.project import Project
     from swarmhooks.core.state import Store
 
-T = TypeVar("T")
-HALF_WRITTEN_NS = 1_000_000_000
-"""For this long after a write, a plan that looks cut short is taken to be still on its way."""
-
-_sources: WeakKeyDictionary[FileCache, dict[str, "PlanSource"]] = WeakKeyDictionary()
-
-_WHOLE_TEXT = Key("plan-text:", str, PROJECT, __name__)
+_Variables = tuple[str | None, ...]
+_MAX_WATCHES = 256
 
 
-def load_plan(project: "Project", pattern: str, memory: "Store | None" = None) -> Plan | None:
-    """The plan at a path or, for a glob, the newest unfinished match. None where there is none.
+class Choice(NamedTuple):
+    plan: Plan
+    """When `why` is UNDECIDED, a plan without tasks whose `rivals` are those that could be meant."""
+    why: Why
+    source: str = ""
+    """The pointer's file, the variable or the branch that decided."""
+    on_branch: bool = False
+    """Whether the branch names the plan, whatever decided."""
 
-    `memory` keeps its last whole text, by which a process that has just started knows a half-written one.
+
+def choose_plan(
+    project: "Project", pattern: str, memory: "Store | None" = None, env: Mapping[str, str] = os.environ
+) -> Choice | None:
+    """The plan that `pattern`, a value of plan.path, stands for, and why. None where there is none.
+
+    The default path stands for the project's plan wherever it is. `memory` spares a process that has just
+    started the reading of every plan, and lets it know a half-written one.
     """
-    sources = _sources.setdefault(project.files, {})
-    if pattern not in sources:
+    return _shelf(project).choice(pattern, tuple(map(env.get, VARIABLES)), memory)
+
+
+def load_plan(
+    project: "Project", pattern: str, memory: "Store | None" = None, env: Mapping[str, str] = os.environ
+) -> Plan | None:
+    """The plan of `choose_plan`. It is the same object for as long as it reads the same."""
+    choice = choose_plan(project, pattern, memory, env)
+    return choice.plan if choice else None
+
+
+def load_candidate(project: "Project", path: str, memory: "Store | None" = None) -> Plan | None:
+    """The plan at a candidate's or a plan's `path`, whatever the rules would choose. None if it is gone."""
+    choice = _shelf(project).choice(path, None, memory)
+    return choice.plan if choice else None
+
+
+def list_plans(
+    project: "Project", pattern: str = DEFAULT_PLAN, memory: "Store | None" = None
+) -> list[Candidate]:
+    """Every plan that a glob matches or, for any other `pattern`, that file and all in the known places.
+
+    This looks at each one's files, so call it for a prompt or a command, not for every event.
+    """
+    shelf = _shelf(project)
+    name = shelf.normal(pattern)
+    for folder in shelf.folders:
+        with folder.lock:
+            folder.memory = memory
+            if found := folder.ask(_candidates, name):
+                return list(found)
+    return []
+
+
+class _Shelf:
+    """One project's plans."""
+
+    def __init__(self, project: "Project") -> None:
         # A linked work tree has its own copy of tracked plans, and borrows the main one's .swarm/.
-        roots = [project.root] if pattern.startswith(".swarm") else [project.worktree, project.root]
-        sources[pattern] = PlanSource(list(dict.fromkeys(roots)), pattern, project.files)
-    return sources[pattern].load(project.files, memory)
+        roots = dict.fromkeys([project.worktree, project.root])
+        self._files = FileCache(project.worktree, project.root)
+        self.folders = [Folder(root, project.worktree, self._files) for root in roots]
+        self._watches: dict[tuple[Folder, str, _Variables | None], Watch] = {}
+        self._kept: Plan | None = None
+
+    def choice(self, pattern: str, variables: _Variables | None, memory: "Store | None") -> Choice | None:
+        """Without `variables`, the pattern is taken as one file's name."""
+        if pattern.startswith(".swarm"):
+            own = self._follow(
+                self.folders[-1], pattern, None if pattern == DEFAULT_PLAN else variables, memory
+            )
+            if own or pattern != DEFAULT_PLAN or variables is None:
+                return own
+        choices = (self._follow(folder, pattern, variables, memory) for folder in self.folders)
+        return next(filter(None, choices), None)
+
+    def normal(self, pattern: str) -> str:
+        name = os.path.normpath(pattern.replace("\\", "/")).replace(os.sep, "/")
+        if os.path.isabs(name) or name.startswith(".."):
+            return self._files.name(self._files.confine(self.folders[0].full(name)))
+        return name
+
+    def _follow(
+        self, folder: Folder, pattern: str, variables: _Variables | None, memory: "Store | None"
+    ) -> Choice | None:
+        key = (folder, pattern, variables)
+        with folder.lock:
+            watch = self._watches.get(key)
+            if watch is None or not watch.holds():
+                folder.memory = memory
+                answer = folder.answer((_choice, (self.normal(pattern), variables)))
+                if len(self._watches) >= _MAX_WATCHES:
+                    self._watches.clear()
+                followed = list(map(folder.full, _followed(answer.value)))
+                watch = self._watches[key] = Watch(answer, os.fspath(folder.root), followed)
+            choice: Choice | None = watch.answer.result()
+            if memory and choice and choice.plan is not self._kept and choice.plan.is_markdown:
+                folder.keep_text(choice.plan.path, memory)
+                self._kept = choice.plan
+            return choice
 
 
-def is_unfinished(plan: Plan) -> bool:
-    return bool(plan.current or plan.blocked)
+_shelves: WeakKeyDictionary[FileCache, _Shelf] = WeakKeyDictionary()
 
 
-class PlanSource:
-    def __init__(self, roots: list[Path], pattern: str, files: FileCache) -> None:
-        self._roots = roots
-        self._pattern = os.path.normpath(pattern.replace("\\", "/")).replace(os.sep, "/")
-        self._paths = [os.path.normpath(root / self._pattern) for root in roots]
-        self._is_glob = is_glob(pattern) and not any(map(os.path.isfile, self._paths))
-        self._matches: dict[Path, Matches] = {}
-        self._readers: dict[str, _PlanFile] = {}
-        if os.path.isabs(self._pattern) or self._pattern.startswith(".."):
-            real = files.confine(self._paths[0])
-            self._pattern = files.name(real)
-            self._paths = [os.fspath(real)]
-
-    def load(self, files: FileCache, memory: "Store | None" = None) -> Plan | None:
-        if self._is_glob:
-            plans = (self._best_match(root, files, memory) for root in self._roots)
-        else:
-            plans = (self._read(path, files, memory) for path in self._paths)
-        return next(filter(None, plans), None)
-
-    def _best_match(self, root: Path, files: FileCache, memory: "Store | None") -> Plan | None:
-        if root not in self._matches or not self._matches[root].is_fresh():
-            self._matches[root] = Matches(root, self._pattern)
-        # A checkout writes files in name order, so the later name settles a tie as well.
-        dated = [(found[2], path) for path in self._matches[root].files if (found := signature(path))]
-        others = []
-        for _, path in sorted(dated, reverse=True):
-            plan = self._read(path, files, memory)
-            if plan and is_unfinished(plan):
-                return plan
-            others += [plan] if plan else []
-        return max(others, key=lambda plan: bool(plan.tasks), default=None)
-
-    def _read(self, path: str, files: FileCache, memory: "Store | None") -> Plan | None:
-        if path not in self._readers:
-            self._readers[path] = _PlanFile(path, files.name(path))
-        return self._readers[path].load(files, memory)
+def _shelf(project: "Project") -> _Shelf:
+    return _shelves.get(project.files) or _shelves.setdefault(project.files, _Shelf(project))
 
 
-class _PlanFile:
-    """One plan, read again only when the text of a file that its reader looked at changes."""
+def _followed(choice: Choice | None) -> list[str]:
+    """The files that the next tick is likeliest to change."""
+    if not choice:
+        return []
+    files = [choice.plan.path, *(task.path for task in choice.plan.order[:3] if task.path)]
+    return files + [file.rpartition("/")[0] for file in files]
 
-    def __init__(self, path: str, name: str) -> None:
-        self._path, self._name = path, name
-        self._seen: dict[str, str | None] = {}
-        self._result: Plan | SwarmError | None = None
-        self._remembered: str | None = None
 
-    def load(self, files: FileCache, memory: "Store | None") -> Plan | None:
-        self._files, self._memory, seen = files, memory, dict(self._seen)
-        if not seen or any(self._try(self.text, name) != text for name, text in seen.items()):
-            self._result = self._try(lambda name: read_plan(name, self), self._name)
-        if isinstance(self._result, SwarmError):
-            raise self._result.with_traceback(None)
-        return self._result
+def _choice(folder: Folder, pattern: str, variables: _Variables | None) -> Choice | None:
+    if variables is None or not _is_search(folder, pattern):
+        plan = folder.ask(read_plan, pattern)
+        return Choice(plan, Why.NAMED, on_branch=_is_on_branch(folder, pattern)) if plan else None
+    env = {name: value for name, value in zip(VARIABLES, variables, strict=True) if value}
+    found = choose(folder, None if pattern == DEFAULT_PLAN else pattern, env)
+    if found is None:
+        return None
+    if found.why is Why.UNDECIDED:
+        return Choice(folder.ask(_undecided, found.paths), found.why)
+    path = found.paths[0]
+    plan = folder.ask(read_plan, path) or Plan(path)  # A pointer may be ahead of its plan.
+    return Choice(plan, found.why, found.source, found.why is Why.BRANCH or _is_on_branch(folder, path))
 
-    @staticmethod
-    def _try(read: Callable[[str], T], name: str) -> T | SwarmError:
-        try:
-            return read(name)
-        except SwarmError as error:
-            return error
 
-    def text(self, path: str) -> str | None:
-        before, self._seen[path] = self._seen.get(path), ""
-        text = self._files.load(self._path[: -len(self._name)] + path, str)
-        if path == self._name and self._memory is not None and text != self._remembered:
-            text = self._whole(text, self._memory)
-        self._seen[path] = before if path == self._name and self._is_half_written(text, before) else text
-        return self._seen[path]
+def _is_search(folder: Folder, pattern: str) -> bool:
+    return pattern == DEFAULT_PLAN or (is_glob(pattern) and not folder.exists(pattern))
 
-    def _whole(self, text: str | None, memory: "Store") -> str | None:
-        key = _WHOLE_TEXT.of(self._path)
-        before = memory[key] or None
-        kept = text if text == before else scrub(text)
-        if self._is_half_written(kept, before):
-            return before
-        if kept != before:
-            memory[key] = text or ""
-        self._remembered = text
-        return text
 
-    def _is_half_written(self, text: str | None, before: str | None) -> bool:
-        """Empty or cut off inside a line, just now. Believing it would call the plan finished or gone."""
-        if text is None or not before or not before.startswith(text) or text.endswith("\n"):
-            return False
-        found = signature(self._path)
-        is_cut = bool(before[len(text) :].strip())
-        return is_cut and found is not None and abs(time.time_ns() - found[2]) < HALF_WRITTEN_NS
+def _is_on_branch(folder: Folder, path: str) -> bool:
+    return not path.startswith(".swarm/") and bool(
+        format_of([path]).reader.on_branch([path], folder.ask(branch), folder)
+    )
+
+
+def _undecided(folder: Folder, paths: tuple[str, ...]) -> Plan:
+    common = os.path.commonpath([os.path.dirname(path) for path in paths]).replace(os.sep, "/")
+    return Plan(f"{common}/*".lstrip("/"), outline=paths, rivals=paths, is_markdown=False)
+
+
+def _candidates(folder: Folder, pattern: str) -> tuple[Candidate, ...]:
+    is_wide = pattern != DEFAULT_PLAN and _is_search(folder, pattern)
+    paths = [] if is_wide else [pattern]
+    with suppress(*() if is_wide else (SwarmError,)):
+        paths += [path for group in groups(folder, pattern if is_wide else None) for path in group.paths]
+    found = (candidate(folder, path) for path in dict.fromkeys(paths))
+    return tuple(plan for plan in found if not plan.is_blank)

@@ -1,11 +1,10 @@
-"""The files that a glob matches, kept fresh by watching the times of the folders it has to look in."""
+"""The files that a glob matches."""
 
 import os
+from collections.abc import Callable
 from fnmatch import fnmatchcase
-from pathlib import Path
 
 from swarmhooks.errors import SwarmError
-from swarmhooks.system.files import Signature, is_settled, signature
 
 MAX_FOLDERS = 5_000
 
@@ -20,23 +19,22 @@ def is_glob(pattern: str) -> bool:
 class Matches:
     """Wildcards never enter linked folders, archives of finished plans or installed dependencies."""
 
-    def __init__(self, root: Path, pattern: str) -> None:
-        self._pattern = pattern
-        self._folders: dict[str, Signature | None] = {}
+    def __init__(self, root: str, pattern: str, watch: Callable[[str], object]) -> None:
+        """`watch` is told of each folder before it is looked in."""
+        self._pattern, self._watch = pattern, watch
+        self._folders: set[str] = set()
         self._files: set[str] = set()
         self._visited: set[tuple[str, int]] = set()
-        self._visit(os.fspath(root), [part for part in pattern.split("/") if part not in ("", ".")])
-        self._settled = all(is_settled(found) for found in self._folders.values() if found)
-        self.files = sorted(self._files)
-
-    def is_fresh(self) -> bool:
-        return self._settled and all(signature(folder) == found for folder, found in self._folders.items())
+        self._visit(root, [part for part in pattern.split("/") if part not in ("", ".")])
+        start = len(os.path.join(root, ""))
+        self.files = sorted(path[start:].replace(os.sep, "/") for path in self._files)
 
     def _visit(self, folder: str, parts: list[str]) -> None:
         if (folder, len(parts)) in self._visited:
             return
         self._visited.add((folder, len(parts)))
-        self._folders.setdefault(folder, signature(folder))
+        self._folders.add(folder)
+        self._watch(folder)
         if len(self._folders) > MAX_FOLDERS:
             raise SwarmError(f"plan.path {self._pattern} spans more than {MAX_FOLDERS:,} folders; narrow it")
         part, *rest = parts

@@ -2,52 +2,88 @@
 
 import re
 from collections import Counter
+from itertools import islice
 
-from swarmhooks.errors import SwarmError
-from swarmhooks.plan.collect import collect_tasks
-from swarmhooks.plan.model import Phase, Plan, Status, Task, fingerprint
+from swarmhooks.plan.collect import Dialect, collect_tasks
+from swarmhooks.plan.links import link
+from swarmhooks.plan.marks import read_box
+from swarmhooks.plan.model import BoxPlace, Phase, Plan, Status, Task, check_count, fingerprint
 from swarmhooks.plan.position import Placed, choose_current
 from swarmhooks.plan.sections import Section, read_sections
+from swarmhooks.plan.states import apply_surroundings, close, is_over, read_tildes
 from swarmhooks.plan.task_text import Draft, paths_in
 from swarmhooks.text.markdown import read_blocks
 
-MAX_TASKS = 25_000
-
+_BRACKETS = re.compile(r"[\[【]([^\[\]【】]{0,24})[\]】]")
+# Marks and numbers, then perhaps an id or "Status:". A box further on is part of the words.
+_BEFORE_BOX = re.compile(r"[\W\d_]*+(?:\w++(?: \d++)?[\W\d_]*+)?|#.*")
 _GENERIC_TITLE = re.compile(
     r"(?:implementation )?(?:tasks?|task list|phases|steps|plan|todo|checklist)", re.IGNORECASE
 )
 
 
-def read_markdown(text: str, path: str, *, swarm: bool = False) -> list[Section]:
-    sections = read_sections(read_blocks(text, path))
-    collect_tasks(sections, swarm=swarm)
-    return sections
+class Document:
+    """A Markdown plan, which a reader may amend before it asks for the `plan`."""
+
+    def __init__(self, path: str, text: str, dialect: Dialect = Dialect.PLAIN) -> None:
+        self.path, self._text = path, text
+        self.sections = read_sections(read_blocks(text, path)) if text else [Section()]
+        collect_tasks(self.sections, dialect)
+        check_count(path, len(self.tasks))
+        read_tildes(self.tasks, text)
+        if is_over(text, self.sections):
+            close(self.tasks)
+
+    @property
+    def tasks(self) -> list[Draft]:
+        return [task for section in self.sections for task in section.tasks]
+
+    @property
+    def title(self) -> str:
+        return next((first.title for first in self.sections[1:2] if first.level == 1 and not first.name), "")
+
+    def plan(self, title: str = "") -> Plan:
+        title, keys, lines = title or self.title, _Keys(self.path), self._text.split("\n")
+        check_count(self.path, len(self.tasks))
+        filled = [section for section in self.sections if section.tasks]
+        for section in filled:
+            apply_surroundings(section)
+            for draft in section.tasks:
+                draft.key = keys.new(draft)
+        link(self.sections)
+        placed: list[Placed] = []
+        groups: dict[Section, list[Task]] = {}
+        for section in filled:
+            group = _group(section, title)
+            tasks = [
+                _freeze(draft, group, box_on(self.path, lines, *draft.box_lines)) for draft in section.tasks
+            ]
+            placed += ((section, task) for task in tasks)
+            if group:
+                groups.setdefault(group, []).extend(tasks)
+        is_marked = any(section.status for section in self.sections if section.level > 1)
+        return Plan(
+            path=self.path,
+            title=title,
+            tasks=tuple(task for _, task in placed),
+            phases=tuple(Phase(group.title, group.number, tuple(tasks)) for group, tasks in groups.items()),
+            outline=_outline(self.sections, title),
+            current=choose_current(placed, self.sections),
+            shows_progress=is_marked
+            or any(task.boxes or task.status is not Status.PENDING for _, task in placed),
+        )
 
 
-def assemble(path: str, sections: list[Section], title: str = "") -> Plan:
-    title = title or next((first.title for first in sections[1:2] if first.level == 1 and not first.name), "")
-    if sum(len(section.tasks) for section in sections) > MAX_TASKS:
-        raise SwarmError(f"{path} has more than {MAX_TASKS:,} tasks. Move finished ones to another file.")
-    placed: list[Placed] = []
-    groups: dict[Section, list[Task]] = {}
-    keys = _Keys(path)
-    for section in sections:
-        if not section.tasks:
-            continue
-        group = _group(section, title)
-        _apply_section_state(section)
-        tasks = [_freeze(draft, group, keys.new(draft)) for draft in section.tasks]
-        placed += ((section, task) for task in tasks)
-        if group:
-            groups.setdefault(group, []).extend(tasks)
-    return Plan(
-        path=path,
-        title=title,
-        tasks=tuple(task for _, task in placed),
-        phases=tuple(Phase(group.title, group.number, tuple(tasks)) for group, tasks in groups.items()),
-        outline=_outline(sections, title),
-        current=choose_current(placed, sections),
-    )
+def box_on(path: str, lines: list[str], *numbers: int) -> tuple[BoxPlace, ...]:
+    """The box on each of these lines that has one."""
+    places = []
+    for number in numbers:
+        line = lines[number - 1] if 0 < number <= len(lines) else ""
+        for found in islice(_BRACKETS.finditer(line), 3):
+            if read_box(line[found.start() :]) and _BEFORE_BOX.fullmatch(line, 0, found.start()):
+                places.append(BoxPlace(path, number, *found.span(1)))
+                break
+    return tuple(places)
 
 
 def _group(section: Section, title: str) -> Section | None:
@@ -59,20 +95,7 @@ def _group(section: Section, title: str) -> Section | None:
     return section.phase or next(telling, None)
 
 
-def _apply_section_state(section: Section) -> None:
-    """A heading such as "Future work", "Blocked" or "Phase 4 [CLOSED]" speaks for the open tasks below it."""
-    optional = section.is_optional
-    skipped = any(outer.status is Status.SKIPPED and outer.level > 1 for outer in section.lineage())
-    columns = (outer.column for outer in section.lineage())
-    held = next((state for state in columns if state in (Status.BLOCKED, Status.SKIPPED)), None)
-    state = Status.SKIPPED if skipped else held
-    for task in section.tasks:
-        task.optional = task.optional or optional
-        if state and task.status is Status.PENDING:
-            task.status = state
-
-
-def _freeze(draft: Draft, group: Section | None, key: str) -> Task:
+def _freeze(draft: Draft, group: Section | None, boxes: tuple[BoxPlace, ...]) -> Task:
     mentioned = paths_in(" ".join([draft.text, *draft.details]))
     return Task(
         id=draft.id,
@@ -86,8 +109,13 @@ def _freeze(draft: Draft, group: Section | None, key: str) -> Task:
         acceptance="; ".join(filter(None, draft.acceptance)) or None,
         depends=tuple(draft.depends),
         blocked_reason=draft.blocked_reason if draft.status is Status.BLOCKED else None,
-        key=key,
+        key=draft.key,
         depth=draft.depth,
+        parent=draft.parent.key if draft.parent else None,
+        waits_on=tuple(draft.waits_on),
+        parallel=draft.parallel,
+        stage=draft.stage,
+        boxes=boxes,
     )
 
 

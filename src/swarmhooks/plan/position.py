@@ -18,7 +18,7 @@ Placed = tuple[Section, Task]
 
 def choose_current(placed: list[Placed], sections: list[Section]) -> Task | None:
     """The task in progress, else the first open one in the phase called current, else the first open one."""
-    candidates = [(section, task) for section, task in placed if task.is_open]
+    candidates = [(section, task) for section, task in placed if task.is_open and not task.waits_on]
     named = _named_phases(sections)
     started = [(section, task) for section, task in candidates if task.status is Status.IN_PROGRESS]
     if started:

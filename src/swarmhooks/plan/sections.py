@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from swarmhooks.plan.marks import find_remark, only_status, read_box, read_symbol, symbol_status
 from swarmhooks.plan.model import Status
@@ -16,6 +17,9 @@ _PHASE_WORD = (
 _NUMBER = r"\d{1,6}(?:\.\d+)*[a-z]?|[A-Z]\d*|[IVX]+|[一二三四五六七八九十]+"
 PHASE_NAME = re.compile(
     rf"{_PHASE_WORD} ?((?-i:{_NUMBER}|\d+[A-Z]))(?![a-z\d])|第 ?({_NUMBER}) ?[阶階]段", re.IGNORECASE
+)
+TASK_TITLE = re.compile(
+    r"\W{0,4}(?:Task|任务|任務|タスク|Tarea|Tarefa|Tâche|Aufgabe|Задача)\s*([A-Z]?\d[\w.]*\b)"
 )
 _WHOLE_PHASE = re.compile(r"phase \d+(?!\.?\w)", re.IGNORECASE)
 _LEADING_DECORATION = re.compile(r"^[\W_]+")
@@ -31,7 +35,9 @@ _CRITERIA = re.compile(
 _ASIDE = re.compile(
     r"(?:\d+\.? )?(?:(?:task |status |progress )?(?:legend|format|key)|(?:key|open) questions"
     r"|lessons learned|notes|risks|non-goals|out of scope|decisions(?: made)?|errors encountered"
-    r"|(?:table of )?contents|图例|关键问题)"
+    r"|(?:table of )?contents|图例|关键问题"
+    r"|(?:(?:engineering|coding|code|global|style|general) )?"
+    r"(?:best practices|guidelines|conventions|constraints))"
     r"\W*(?:$|[:(（].*)",
     re.IGNORECASE,
 )
@@ -54,6 +60,9 @@ class Section:
     status: Status | None = None
     status_is_field: bool = False
     """The state comes from a box or a Status line, which is firmer than a word in the title."""
+    status_line: int = 0
+    is_folded: bool = False
+    """It is part of a task that has steps."""
     body: list[Block] = field(default_factory=list)
     tasks: list[Draft] = field(default_factory=list)
 
@@ -84,7 +93,9 @@ class Section:
 
     @property
     def is_aside(self) -> bool:
-        return any(is_aside(section.title) for section in self._below_title() if not section._is_work)
+        # Plans often put their tasks one level below whatever heading came last.
+        around = takewhile(lambda section: not TASK_TITLE.match(section.title), self._below_title())
+        return any(is_aside(section.title) for section in around if not section._is_work)
 
     @property
     def is_optional(self) -> bool:
@@ -151,6 +162,8 @@ def _read_status_line(section: Section) -> None:
     for block in section.body:
         # A line nested in a bullet, or wrapped below one, speaks of that bullet.
         lines = [] if block.level else block.text.split("\n")[: 1 if block.kind == "item" else None]
-        if status := next(filter(None, map(status_field, lines)), None):
-            section.status, section.status_is_field = status, True
-            return
+        for offset, status in enumerate(map(status_field, lines)):
+            if status:
+                section.status, section.status_is_field = status, True
+                section.status_line = block.line + offset
+                return

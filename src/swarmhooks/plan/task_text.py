@@ -14,11 +14,17 @@ _ID = re.compile(
     r"|(?P<dotted>\d+(?:\.\d+)+[a-z]?|\d{1,4}[a-z]?(?=[.):](?:\s|\*\*))))"
     r"(?![\w%])[.:：)]?(?P<closed>\*\*|~~)?[:：]?\s*(?:[-–—]\s+)?"
 )
+_STEP = re.compile(r"\W{0,4}(?:Step|步骤)", re.IGNORECASE)
 _LABELS = re.compile(r"(?:\[(?:P\d?|US\d+\w?)\]\s*)+")
 _SIZE = re.compile(r" ?\[(?:SMALL|MEDIUM|LARGE)\]", re.IGNORECASE)
 _CURRENT = re.compile(r" ?(?:←|<-{1,2}|⬅\ufe0f?) ?\**CURRENT\b\**", re.IGNORECASE)
 _DEPENDS = re.compile(r" ?\(depends(?: on)?:? ([^()]{1,400})\)", re.IGNORECASE)
 _DEPENDENCY = re.compile(r"\b[A-Z]{0,6}-?\d+(?:\.\d+)*[a-z]?\b")
+_NOTHING = re.compile(r"\W*(?:none|nothing|no|n/a|无)\b", re.IGNORECASE)
+_NOT_A_TASK = re.compile(
+    r"\b(?:phase|wave|stage|requirement|version|python|node)s? [\d.]+|\b(?:blocks|parallel)\b.*",
+    re.IGNORECASE,
+)
 _OPTIONAL = re.compile(
     r"[(\[（【]\**(?:optional|opcional|optionnel|可选|任意|stretch(?: goal)?|nice[ -]to[ -]have)"
     r"\**\s*(?:[)\]）】,:，—–]|- )"
@@ -37,7 +43,7 @@ _PATH = re.compile(
 _PRODUCT = re.compile(r"(?:.*/)?(?:Node|Next|Nuxt|Vue|React|Three|Chart|Express|Nest|D3)\.js")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Draft:
     """A task while its file is still being read."""
 
@@ -55,7 +61,20 @@ class Draft:
     sign: str = ""
     """What stood in the box."""
     numbered_by_us: bool = False
+    is_step: bool = False
+    """It is written as "Step 2", and so may be part of a task."""
+    parallel: bool = False
+    parent: "Draft | None" = None
+    box_lines: list[int] = field(default_factory=list)
+    key: str = ""
+    waits_on: list[str] = field(default_factory=list)
+    stage: int = 0
     _in_acceptance: bool = False
+
+    @property
+    def is_left(self) -> bool:
+        is_over = self.status in (Status.DONE, Status.SKIPPED) or (self.parent and not self.parent.is_left)
+        return not (is_over or (self.optional and self.status is Status.PENDING))
 
     def add_detail(self, text: str) -> None:
         name, value = read_field(text)
@@ -66,7 +85,7 @@ class Draft:
         if is_acceptance:
             self.acceptance.append(value)
         elif name in ("depends", "depends on", "dependencies"):
-            self.depends += _DEPENDENCY.findall(value)
+            self.depends += _dependencies(value)
         elif name in _REASON_FIELDS and self._takes_reason(name):
             self.status, self.blocked_reason = Status.BLOCKED, value
         elif status := status_field(text):
@@ -83,6 +102,7 @@ class Draft:
 def read_task(box: Box, line: int) -> Draft:
     task_id, text = split_id(unwrap(box.rest))
     task = Draft(text, line, task_id, box.status, box.optional, sign=box.sign)
+    task.is_step, task.box_lines = bool(_STEP.match(box.rest)), [line]
     _take_tags(task)
     if task.status is not Status.DONE:
         _read_remarks(task, struck=box.rest.startswith("~~"))
@@ -117,6 +137,11 @@ def paths_in(text: str) -> list[str]:
     ]
 
 
+def _dependencies(text: str) -> list[str]:
+    """Neither "Phase 2 and Requirement 3.1" nor "None (can run beside T004)" names a task to wait for."""
+    return [] if _NOTHING.match(text) else _DEPENDENCY.findall(_NOT_A_TASK.sub("", text))
+
+
 def _take_tags(task: Draft) -> None:
     """Move what tools write around a task's words into fields."""
     may_be_marked = "-" in task.text or not task.text.isascii()
@@ -124,10 +149,11 @@ def _take_tags(task: Draft) -> None:
     if marked and task.status is Status.PENDING:
         task.status = Status.IN_PROGRESS
     if depends := _DEPENDS.search(text):
-        task.depends = _DEPENDENCY.findall(depends[1])
+        task.depends = _dependencies(depends[1])
         text = text.replace(depends[0], "") if task.depends else text
     if "[" in text:
         labels = _LABELS.match(text)
+        task.parallel = bool(labels and "[P]" in labels[0])
         text = _SIZE.sub("", text[labels.end() :] if labels else text)
     task.text = text.strip()
     task.optional = task.optional or bool(_OPTIONAL.search(text))

@@ -62,6 +62,9 @@ def describe_plan(project: Project, pattern: str) -> Finding:
         return Finding(
             "plan", status, f"Plan: nothing matches {pattern}.", "Run `swarmhooks init --plan PATH`."
         )
+    if found.rivals:
+        message = f"Plan: {len(found.rivals)} could be meant, so no task is called current."
+        return Finding("plan", "note", message, "`swarmhooks plan` lists them.")
     if found.problem:
         return Finding("plan", "warning", f"Plan: {found.path}, but {found.problem}")
     progress = f"{found.done} of {found.total} tasks done" if found.total else "an outline with no tasks"

@@ -8,9 +8,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from swarmhooks.core.project import Project
-from swarmhooks.core.settings.schema import DEFAULT_PLAN
 from swarmhooks.errors import SwarmError
-from swarmhooks.plan import discover_plan, load_plan
 from swarmhooks.setup.changes import Change, read_exactly
 
 _LESSON_FILES = "knowledge*.jsonl"
@@ -27,15 +25,13 @@ def merge_lessons_by_union(project: Project) -> Change:
     return Change(path, before, f"{text}{separator}{_LESSON_FILES} merge=union{newline}")
 
 
-def choose_plan(project: Project, given: str | None, env: Mapping[str, str]) -> str:
-    """The plan's path or glob: the one given, else the one in force, else one found in the project."""
-    if given is not None:
-        return _inside(project, given)
-    lasting = {name: value for name, value in env.items() if name != "SWARMHOOKS_PLAN"}
-    configured = project.config(lasting).plan.path
-    if configured != DEFAULT_PLAN or _has_plan(project, configured):
-        return configured
-    return discover_plan(project.root) or configured
+def plan_setting(project: Project, given: str | None, env: Mapping[str, str]) -> str:
+    """The path or glob given, else the one in force. The default finds the plan anew whenever it is read."""
+    return (
+        _inside(project, given)
+        if given is not None
+        else project.config({**env, "SWARMHOOKS_PLAN": ""}).plan.path
+    )
 
 
 def record_plan(project: Project, pattern: str, env: Mapping[str, str]) -> Change:
@@ -57,13 +53,6 @@ def record_plan(project: Project, pattern: str, env: Mapping[str, str]) -> Chang
 def _read(project: Project, name: str) -> tuple[Path, str | None]:
     path = project.swarm / name
     return path, read_exactly(project.files.confine(path), f".swarm/{name}")
-
-
-def _has_plan(project: Project, pattern: str) -> bool:
-    try:
-        return load_plan(project, pattern) is not None
-    except SwarmError:
-        return True  # One that cannot be read is still the user's choice.
 
 
 def _inside(project: Project, given: str) -> str:

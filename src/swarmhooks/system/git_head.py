@@ -8,7 +8,7 @@ from swarmhooks.system.files import signature
 
 def head_stamp(worktree: Path) -> str | None:
     """Text that changes with every commit, reset or switch. None without a repository or a commit."""
-    private = _git_dir(worktree)
+    private = git_dir(worktree)
     if private is None:
         return None
     common = os.path.join(private, _line(private, "commondir"))
@@ -29,7 +29,7 @@ def branch_of(worktree: Path) -> str:
 
 def index_bytes(worktree: Path) -> int:
     """A measure of how many files git tracks."""
-    private = _git_dir(worktree)
+    private = git_dir(worktree)
     try:
         return os.path.getsize(os.path.join(private, "index")) if private else 0
     except OSError:
@@ -38,12 +38,12 @@ def index_bytes(worktree: Path) -> int:
 
 def is_mid_merge(worktree: Path) -> bool:
     """Whether a merge, rebase, pick or revert has stopped half-way."""
-    private = _git_dir(worktree)
+    private = git_dir(worktree)
     marks = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
     return private is not None and any(os.path.exists(os.path.join(private, mark)) for mark in marks)
 
 
-def _git_dir(worktree: Path) -> str | None:
+def git_dir(worktree: Path) -> str | None:
     markers = (os.path.join(folder, ".git") for folder in (worktree, *worktree.parents))
     marker = next(filter(os.path.exists, markers), None)
     if marker is None:

@@ -23,7 +23,7 @@ def read_blocks(text: str, name: str) -> list[Block]:
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     text = _COLOUR_CODE.sub("", text).replace("\xa0", " ")  # Both come along with pasted text.
     _check_limits(text, name)
-    _check_conflicts(text, name)
+    check_conflicts(text, name)
     return parse(_without_front_matter(text), name)
 
 
@@ -94,7 +94,7 @@ def _check_limits(text: str, name: str) -> None:
             )
 
 
-def _check_conflicts(text: str, name: str) -> None:
+def check_conflicts(text: str, name: str) -> None:
     start = _CONFLICT_START.search(text) if "<<<<<<<" in text else None
     if start and "\n>>>>>>>" in text[start.end() :]:
         line = text.count("\n", 0, start.start()) + 1

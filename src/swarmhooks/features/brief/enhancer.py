@@ -41,8 +41,9 @@ def _brief(scope: Scope) -> list[Candidate]:
     if scope.enabled("upkeep"):
         has_tasks = bool(scope.plan and scope.plan.tasks)
         path = scope.project.shown(scope.plan.path) if scope.plan and has_tasks else None
+        way = {"tool": scope.plan.tool, "ledger": scope.plan.ledger} if scope.plan else {}
         full, short = (
-            scope.say("position.upkeep", plan=path, notes=scope.notes_path, short=short)
+            scope.say("position.upkeep", plan=path, notes=scope.notes_path, short=short, **way)
             for short in (False, True)
         )
         candidates.append(Candidate("upkeep", full, (short,), priority=68, key=""))

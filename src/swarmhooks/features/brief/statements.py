@@ -81,6 +81,8 @@ def _current(scope: Scope, position: Position) -> tuple[str, ...]:
     plan, task = position.plan, position.task
     if task is None:
         left = sum(map(is_unfinished, plan.tasks))
+        if plan.order:
+            return (scope.say("position.waiting"),)
         return (scope.say("position.nothing_open", left=left, blocked=len(plan.blocked)),)
     view = _view(task) | {"text": task.text, "details": task.details, "files": task.files}
     return _forms(scope, "position.current", 2, task=view | {"acceptance": task.acceptance})
@@ -97,7 +99,7 @@ def _outline(scope: Scope, position: Position) -> Candidate:
     lengths = dict.fromkeys(min(len(plan.outline), limit) for limit in (_MAX_OUTLINE, _MAX_LISTED, 4, 0))
     forms = [
         scope.say(
-            "position.outline",
+            "position.undecided" if plan.rivals else "position.outline",
             path=scope.project.shown(plan.path),
             title=plan.title,
             lines=plan.outline[:n],

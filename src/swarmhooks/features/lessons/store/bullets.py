@@ -28,7 +28,7 @@ def documents(project: Project, plan: Plan | None, *, remember: bool = False) ->
     """A plan that gave way to another when it was finished is where its lessons get written."""
     key = _PLANS.of(project.worktree)
     before = project.shared[key]
-    paths = dict.fromkeys([*([plan.path] if plan else []), *before])
+    paths = dict.fromkeys([*([plan.path] if plan and plan.is_markdown else []), *before])
     plans = [path for path in paths if not path.endswith(".json")][:_PLANS_FOLLOWED]
     if remember and plans != before:
         project.shared[key] = plans
