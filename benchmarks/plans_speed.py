@@ -1,4 +1,4 @@
-"""A warm event in a project with many plans or issues, as a ratio to the same project with one. Linux only."""
+"""A warm event in a project with many plans or issues, as a ratio to the same with one. Linux only."""
 
 import argparse
 import json

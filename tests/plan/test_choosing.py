@@ -4,8 +4,9 @@ import os
 import time
 
 import pytest
-from support import commit, eventually, git, write
+from support import agent_runs, commit, eventually, git, write
 
+from swarmhooks import Swarm
 from swarmhooks.core.project import Project
 from swarmhooks.plan import Why, choose_plan, list_plans, load_candidate, load_plan
 
@@ -155,6 +156,17 @@ def test_a_change_among_many_plans_is_noticed(workspace):
     load_plan(workspace, DEFAULT)
     write(workspace.root / change("c30"), BEGUN)
     eventually(lambda: load_plan(workspace, DEFAULT).rivals)
+
+
+def test_a_call_that_names_a_crowded_folder_is_followed_at_once(project):
+    card = "---\nid: task-{0}\ntitle: Work {0}\nstatus: {1}\n---\n"
+    for number in range(200):
+        write(project / f"backlog/tasks/task-{number}.md", card.format(number, "To Do"))
+    time.sleep(0.05)
+    session = Swarm(project).session("one")
+    assert "Current task: task-0 " in session.system_transform()
+    write(project / "backlog/tasks/task-90.md", card.format(90, "In Progress"))
+    assert "Current task: task-90 " in agent_runs(session, "backlog task edit 90 -s 'In Progress'").context
 
 
 def test_what_an_earlier_process_worked_out_is_checked_before_use(workspace):

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import write
-from swarmhooks.project.notes import parse_notes
 
+from swarmhooks.core.notes import parse_notes
 from swarmhooks.core.project import Project
 from swarmhooks.errors import SwarmError
 from swarmhooks.plan import load_plan

@@ -14,7 +14,8 @@ SPRINT = "_bmad-output/implementation-artifacts/sprint-status.yaml"
 DATED = "docs/superpowers/plans/2026-03-01-export.md"
 FLAT = ".superpowers/sdd/progress.md"
 STEPS = "# Export\n## Global Constraints\n" + "".join(
-    f"### Task {number}：{name}\n- Create: `src/{name}.py`\n- [ ] **Step 1: Test**\n- [ ] **Step 2: Commit**\n"
+    f"### Task {number}：{name}\n- Create: `src/{name}.py`\n"
+    "- [ ] **Step 1: Test**\n- [ ] **Step 2: Commit**\n"
     for number, name in enumerate("abc", 1)
 )
 ROADMAP = (

@@ -103,7 +103,9 @@ class Scope:
             self._plan_read = True
             try:
                 memory = None if self.preview else self.project.shared
-                self._plan = load_plan(self.project, self.config.plan.path, memory, self._event.env)
+                tool = self._event.tool
+                call = tool and " ".join([tool.name, tool.command or "", *(one.path for one in tool.writes)])
+                self._plan = load_plan(self.project, self.config.plan.path, memory, self._event.env, call)
             except SwarmError as error:
                 self._plan_unreadable = True
                 self.report(str(error))

@@ -38,27 +38,38 @@ class Choice(NamedTuple):
 
 
 def choose_plan(
-    project: "Project", pattern: str, memory: "Store | None" = None, env: Mapping[str, str] = os.environ
+    project: "Project",
+    pattern: str,
+    memory: "Store | None" = None,
+    env: Mapping[str, str] = os.environ,
+    call: str | None = None,
 ) -> Choice | None:
     """The plan that `pattern`, a value of plan.path, stands for, and why. None where there is none.
 
     The default path stands for the project's plan wherever it is. `memory` spares a process that has just
-    started the reading of every plan, and lets it know a half-written one.
+    started the reading of every plan, and lets it know a half-written one. On a tool's event, `call` is its
+    command and the paths it writes: a crowd of plans that it does not name is then only sampled.
     """
-    return _shelf(project).choice(pattern, tuple(map(env.get, VARIABLES)), memory)
+    return _shelf(project).choice(pattern, tuple(map(env.get, VARIABLES)), memory, call)
 
 
 def load_plan(
-    project: "Project", pattern: str, memory: "Store | None" = None, env: Mapping[str, str] = os.environ
+    project: "Project",
+    pattern: str,
+    memory: "Store | None" = None,
+    env: Mapping[str, str] = os.environ,
+    call: str | None = None,
 ) -> Plan | None:
     """The plan of `choose_plan`. It is the same object for as long as it reads the same."""
-    choice = choose_plan(project, pattern, memory, env)
+    choice = choose_plan(project, pattern, memory, env, call)
     return choice.plan if choice else None
 
 
-def load_candidate(project: "Project", path: str, memory: "Store | None" = None) -> Plan | None:
+def load_candidate(
+    project: "Project", path: str, memory: "Store | None" = None, call: str | None = None
+) -> Plan | None:
     """The plan at a candidate's or a plan's `path`, whatever the rules would choose. None if it is gone."""
-    choice = _shelf(project).choice(path, None, memory)
+    choice = _shelf(project).choice(path, None, memory, call)
     return choice.plan if choice else None
 
 
@@ -90,15 +101,17 @@ class _Shelf:
         self._watches: dict[tuple[Folder, str, _Variables | None], Watch] = {}
         self._kept: Plan | None = None
 
-    def choice(self, pattern: str, variables: _Variables | None, memory: "Store | None") -> Choice | None:
+    def choice(
+        self, pattern: str, variables: _Variables | None, memory: "Store | None", call: str | None
+    ) -> Choice | None:
         """Without `variables`, the pattern is taken as one file's name."""
         if pattern.startswith(".swarm"):
             own = self._follow(
-                self.folders[-1], pattern, None if pattern == DEFAULT_PLAN else variables, memory
+                self.folders[-1], pattern, None if pattern == DEFAULT_PLAN else variables, memory, call
             )
             if own or pattern != DEFAULT_PLAN or variables is None:
                 return own
-        choices = (self._follow(folder, pattern, variables, memory) for folder in self.folders)
+        choices = (self._follow(folder, pattern, variables, memory, call) for folder in self.folders)
         return next(filter(None, choices), None)
 
     def normal(self, pattern: str) -> str:
@@ -108,12 +121,17 @@ class _Shelf:
         return name
 
     def _follow(
-        self, folder: Folder, pattern: str, variables: _Variables | None, memory: "Store | None"
+        self,
+        folder: Folder,
+        pattern: str,
+        variables: _Variables | None,
+        memory: "Store | None",
+        call: str | None,
     ) -> Choice | None:
         key = (folder, pattern, variables)
         with folder.lock:
             watch = self._watches.get(key)
-            if watch is None or not watch.holds():
+            if watch is None or not watch.holds(call):
                 folder.memory = memory
                 answer = folder.answer((_choice, (self.normal(pattern), variables)))
                 if len(self._watches) >= _MAX_WATCHES:

@@ -11,11 +11,12 @@ from swarmhooks.system.files import signature
 _CROWD = 24
 _RECENT = 4
 _MAX_AN_EVENT = 500
+_MAX_A_CALL = 12
 
 
 class Watch:
-    """Most files are looked at on every event. Those in a crowded folder take turns, once a second,
-    unless they were saved lately or are the `followed` ones."""
+    """Most files are looked at on every event. Those in a crowded folder take turns, unless they were saved
+    lately or are the `followed` ones. A tool call that names the folder has them all looked at."""
 
     def __init__(self, answer: Answer, root: str, followed: list[str]) -> None:
         self.answer = answer
@@ -24,6 +25,7 @@ class Watch:
         crowds = tuple(
             folder + os.sep for folder, count in children.items() if count > _CROWD and folder != root
         )
+        self._names = {os.path.relpath(folder, root).split(os.sep)[0].lstrip(".") for folder in crowds}
         crowded = [path for path in stamps if path.startswith(crowds)]
         crowded.sort(key=lambda path: (stamps[path] or (0,))[-1])
         rest = set(crowded[:-_RECENT]).difference(followed)
@@ -31,11 +33,14 @@ class Watch:
         self._turns = cycle([(path, stamps[path]) for path in rest])
         self._count, self._due, self._checked_at = len(rest), 0.0, time.monotonic()
 
-    def holds(self) -> bool:
+    def holds(self, call: str | None) -> bool:
         if time.time() >= self.answer.until or any(signature(path) != was for path, was in self._always):
             return False
-        now = time.monotonic()
-        self._due = min(self._due + (now - self._checked_at) * self._count, self._count, _MAX_AN_EVENT)
+        if call and any(name in call for name in self._names):
+            return self.answer.holds()
+        now, most = time.monotonic(), _MAX_AN_EVENT if call is None else _MAX_A_CALL
+        # Nothing needs a look more than once a second.
+        self._due = min(self._due + (now - self._checked_at) * self._count, self._count, most)
         self._checked_at, turns = now, int(self._due)
         self._due -= turns
         return all(signature(path) == was for path, was in islice(self._turns, turns))
