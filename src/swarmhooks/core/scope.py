@@ -104,7 +104,11 @@ class Scope:
             try:
                 memory = None if self.preview else self.project.shared
                 tool = self._event.tool
-                call = tool and " ".join([tool.name, tool.command or "", *(one.path for one in tool.writes)])
+                call = (
+                    " ".join([tool.name, tool.command or "", *(one.path for one in tool.writes)])
+                    if tool
+                    else None
+                )
                 self._plan = load_plan(self.project, self.config.plan.path, memory, self._event.env, call)
             except SwarmError as error:
                 self._plan_unreadable = True

@@ -23,7 +23,7 @@ def head_stamp(worktree: Path) -> str | None:
 
 def branch_of(worktree: Path) -> str:
     """Empty where none is checked out."""
-    private = _git_dir(worktree)
+    private = git_dir(worktree)
     return _line(private, "HEAD").partition("ref: refs/heads/")[2] if private else ""
 
 
