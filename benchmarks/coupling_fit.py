@@ -1,4 +1,4 @@
-"""Fits the weights of the coupling ranking, and prints analysis/coupling/weights.py. Needs numpy.
+"""Fits the weights of the coupling ranking, and prints features/coupling/weights.py. Needs numpy.
 
 python benchmarks/coupling_fit.py REPOSITORY... > weights.py
 """

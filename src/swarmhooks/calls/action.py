@@ -54,12 +54,8 @@ def on_url(text: str, *, sends: bool = False) -> Action | None:
     if url is None:
         return None
     host = url[1].lower()
-    scope = (
-        "local"
-        if _THIS_MACHINE.fullmatch(host)
-        else "internal_network"
-        if _PRIVATE.fullmatch(host)
-        else "public_web"
-    )
+    scope = "internal_network" if _PRIVATE.fullmatch(host) else "public_web"
+    if _THIS_MACHINE.fullmatch(host):
+        scope = "local"
     risk = "external_transfer" if sends and scope != "local" else None
     return Action("send" if sends else "read", "url", shown(text), scope, risk, activity="network.request")

@@ -16,6 +16,7 @@ from swarmhooks.errors import SwarmError
 
 T = TypeVar("T")
 Signature = tuple[int, int, int, int]
+_Key = tuple[str, Callable[[str], Any]]
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
 _MAX_CACHED_FILES = 512
@@ -102,7 +103,7 @@ class FileCache:
 
     def __init__(self, *within: Path) -> None:
         self._within = within
-        self._entries: dict[tuple[str, Callable[[str], Any]], _Entry] = {}
+        self._entries: dict[_Key, _Entry] = {}
 
     def load(
         self, path: str | Path, parse: Callable[[str], T], *, max_bytes: int = MAX_FILE_BYTES
@@ -137,13 +138,7 @@ class FileCache:
         inside = [folder for folder in self._within if Path(path).is_relative_to(folder)]
         return Path(path).relative_to(inside[0]).as_posix() if inside else os.fspath(path)
 
-    def _read(
-        self,
-        key: tuple[str, Callable[[str], Any]],
-        status: os.stat_result,
-        old: _Entry | None,
-        max_bytes: int,
-    ) -> _Entry:
+    def _read(self, key: _Key, status: os.stat_result, old: _Entry | None, max_bytes: int) -> _Entry:
         path, parse = key
         real = self.confine(path)
         if not stat.S_ISREG(status.st_mode):
@@ -157,18 +152,15 @@ class FileCache:
         if old is not None and old.content == entry.content:
             entry.value, entry.problem = old.value, old.problem
         else:
-            self._parse(entry, self.name(path), parse)
+            name = self.name(path)
+            try:
+                entry.value = parse(decode(entry.content, name))
+            except SwarmError as error:
+                entry.problem = str(error) if name in str(error) else f"{name}: {error}"
         if len(self._entries) >= _MAX_CACHED_FILES:
             self._entries.clear()
         self._entries[key] = entry
         return entry
-
-    @staticmethod
-    def _parse(entry: _Entry, name: str, parse: Callable[[str], Any]) -> None:
-        try:
-            entry.value = parse(decode(entry.content, name))
-        except SwarmError as error:
-            entry.problem = str(error) if name in str(error) else f"{name}: {error}"
 
 
 def _signature(status: os.stat_result) -> Signature:

@@ -31,6 +31,8 @@ else:
         fcntl.flock(descriptor, fcntl.LOCK_UN)
 
 
+_Path = str | os.PathLike[str]
+
 WAIT_SECONDS = 3.0
 STALE_SECONDS = 5.0
 _REFRESH_SECONDS = 2.0
@@ -38,7 +40,7 @@ _FIRST_PAUSE = 0.0001
 _LONGEST_PAUSE = 0.004
 
 
-def acquire(path: str | os.PathLike[str], *, wait: float = WAIT_SECONDS, writable: bool = True) -> int:
+def acquire(path: _Path, *, wait: float = WAIT_SECONDS, writable: bool = True) -> int:
     """A descriptor that is locked until its last copy is closed. Raises TimeoutError after `wait`."""
     descriptor = os.open(path, (os.O_RDWR | os.O_CREAT if writable else os.O_RDONLY) | OPEN_FLAGS, 0o600)
     try:
@@ -50,9 +52,7 @@ def acquire(path: str | os.PathLike[str], *, wait: float = WAIT_SECONDS, writabl
 
 
 @contextmanager
-def locked(
-    path: str | os.PathLike[str], *, wait: float = WAIT_SECONDS, writable: bool = True
-) -> Iterator[int]:
+def locked(path: _Path, *, wait: float = WAIT_SECONDS, writable: bool = True) -> Iterator[int]:
     descriptor = acquire(path, wait=wait, writable=writable)
     try:
         yield descriptor
@@ -92,9 +92,7 @@ def locked_directory(path: str, own_files: str, wait: float) -> Iterator[None]:
                 os.unlink(holder)
 
 
-def _keep_trying(
-    take: Callable[[], None], busy: tuple[type[OSError], ...], path: str | os.PathLike[str], wait: float
-) -> None:
+def _keep_trying(take: Callable[[], None], busy: tuple[type[OSError], ...], path: _Path, wait: float) -> None:
     deadline, pause = time.monotonic() + wait, _FIRST_PAUSE
     while True:
         try:

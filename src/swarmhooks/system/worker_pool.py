@@ -104,15 +104,12 @@ class Pool:
 
     def _exchange(self, *call: object) -> tuple[Any, Exception | None]:
         worker = self._take()
-        answered = False
         try:
             reply = worker.exchange(*call)
-            answered = True
-        finally:
-            if answered:
-                self._idle.append(worker)
-            else:
-                worker.stop()
+        except BaseException:
+            worker.stop()
+            raise
+        self._idle.append(worker)
         return reply
 
     def _take(self) -> Worker:

@@ -6,10 +6,8 @@ import re
 from collections.abc import Mapping
 from types import MappingProxyType
 
-from swarmhooks.calls.shell.script import UNKNOWN, Command, Script
+from swarmhooks.calls.shell.script import UNKNOWN, Script
 from swarmhooks.calls.shell.syntax import Dialect
-
-__all__ = ["Command", "Script", "analyse"]
 
 # The analysis uses these control codes as marks of its own, and no file name holds a lone surrogate.
 _RESERVED = re.compile("[\x00-\x06\ud800-\udfff]")

@@ -6,18 +6,17 @@ import shlex
 from collections.abc import Iterator
 from itertools import islice
 
-from swarmhooks.calls.shell import Script, analyse
+from swarmhooks.calls.shell import analyse
 from swarmhooks.calls.shell.git import read_git
-from swarmhooks.calls.shell.script import is_known
+from swarmhooks.calls.shell.script import Script, is_known
 from swarmhooks.calls.site import Site
 
 MAX_LOOKUPS = 3
 # No alias can hide these, which spares nearly every command a look at the config.
-_BUILT_IN = """add am apply bisect blame branch cat-file check-ignore checkout cherry-pick clean clone
+_BUILT_INS = """add am apply bisect blame branch cat-file check-ignore checkout cherry-pick clean clone
     commit config describe diff fetch for-each-ref format-patch gc grep help init log ls-files ls-remote
     ls-tree merge merge-base mv pull push rebase reflog remote reset restore rev-list rev-parse revert rm
-    shortlog show show-ref stash status submodule switch symbolic-ref tag version worktree"""
-_BUILT_INS = frozenset(_BUILT_IN.split())
+    shortlog show show-ref stash status submodule switch symbolic-ref tag version worktree""".split()
 
 
 def expand_aliases(script: Script, site: Site) -> Iterator[Script]:

@@ -6,7 +6,7 @@ from functools import partial
 
 from swarmhooks.events import STRICTNESS, Decision
 from swarmhooks.features.declared import dialects
-from swarmhooks.features.declared.answers import Answer
+from swarmhooks.features.declared.answers import Answer, read_answer
 from swarmhooks.features.declared.matching import matches
 from swarmhooks.features.declared.model import (
     RUN_EVENTS,
@@ -142,7 +142,7 @@ def _handle(hook: Hook, payload: Payload, setting: Setting, seconds: float) -> A
     if isinstance(handler, Http):
         from swarmhooks.features.declared import http_handler
 
-        return http_handler.run(hook, handler, payload, seconds)
+        return read_answer(hook, http_handler.exchange(handler, payload, seconds))
     from swarmhooks.features.declared import model_handler
 
     return model_handler.run(hook, handler, payload, setting, seconds)

@@ -10,11 +10,13 @@ from urllib.parse import urlsplit
 
 from swarmhooks.calls.shell import analyse
 from swarmhooks.calls.shell.script import SECRET, UNKNOWN
+from swarmhooks.errors import SwarmError
 from swarmhooks.events import ToolCall
 from swarmhooks.features.declared.dialects import call_in
 from swarmhooks.features.declared.model import Condition, Payload
 from swarmhooks.features.declared.setting import Setting
 from swarmhooks.features.declared.shapes import wrong
+from swarmhooks.text.globs import matcher
 
 _RULE = re.compile(r"([\w*.-]+)(?:\((.*)\))?", re.DOTALL)
 _SECOND_RULE = re.compile(r"\)[\s|&,]+(?:or |and )?[A-Z]\w*\(")
@@ -42,7 +44,7 @@ def read_condition(rule: str, field: str) -> Condition:
     if _TESTS.get(tool) is _touches:
         try:
             _path_matcher(pattern)
-        except (ValueError, re.error):
+        except SwarmError:
             raise wrong(field, "its path is not a valid .gitignore pattern") from None
     return Condition(tool, pattern)
 
@@ -117,9 +119,7 @@ def _bases(pattern: str, subject: _Subject) -> Iterator[str | Path]:
 
 
 def _path_matcher(pattern: str) -> Callable[[str], bool]:
-    from pathspec import GitIgnoreSpec
-
-    return GitIgnoreSpec.from_lines([re.sub(r"^[/~.]/", "/", pattern)]).match_file
+    return matcher((re.sub(r"^[/~.]/", "/", pattern),), pattern)
 
 
 def _fetches(pattern: str, subject: _Subject) -> bool:

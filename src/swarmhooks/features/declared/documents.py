@@ -10,6 +10,7 @@ from swarmhooks.errors import SwarmError
 from swarmhooks.features.declared.shapes import below, wrong
 
 MAX_VALUES = 20_000
+_TOO_MANY = f"holds more than {MAX_VALUES:,} values; split it"
 _YAML_1_2_TAGS = {
     "null": r"~|null|Null|NULL|",
     "bool": r"true|True|TRUE|false|False|FALSE",
@@ -59,7 +60,7 @@ def _loader() -> Any:
         def flatten_mapping(self, node: yaml.MappingNode) -> None:
             super().flatten_mapping(node)
             if len(node.value) > MAX_VALUES:  # Merge keys can double an object with every line.
-                raise _too_many()
+                raise SwarmError(_TOO_MANY)
 
     Loader.yaml_implicit_resolvers = {
         None: [
@@ -78,9 +79,5 @@ def _bounded(document: Any) -> Any:
         if isinstance(value, dict | list):
             values += value.values() if isinstance(value, dict) else value
         if len(values) > MAX_VALUES:
-            raise _too_many()
+            raise SwarmError(_TOO_MANY)
     return document
-
-
-def _too_many() -> SwarmError:
-    return SwarmError(f"holds more than {MAX_VALUES:,} values; split it")

@@ -24,8 +24,8 @@ def run(event: Event, scope: Scope) -> Outcome | None:
         return None
     from swarmhooks.features.declared import raising
     from swarmhooks.features.declared.chain import Chain
+    from swarmhooks.features.declared.loading import trusted_hooks
     from swarmhooks.features.declared.setting import NESTED_VARIABLE, Setting, nested
-    from swarmhooks.features.declared.trusted import trusted_hooks
 
     events = raising.events_of(event)
     if not events or nested.get() or NESTED_VARIABLE in event.env:

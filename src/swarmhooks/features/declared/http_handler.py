@@ -2,15 +2,10 @@
 
 from collections.abc import Mapping
 
-from swarmhooks.features.declared.answers import Answer, read_answer
 from swarmhooks.features.declared.dialects import as_json
-from swarmhooks.features.declared.model import HandlerFailed, Hook, Http, Payload
+from swarmhooks.features.declared.model import HandlerFailed, Http
 from swarmhooks.features.declared.setting import MAX_OUTPUT_BYTES
 from swarmhooks.system.http import request
-
-
-def run(hook: Hook, target: Http, payload: Payload, seconds: float) -> Answer:
-    return read_answer(hook, exchange(target, payload, seconds))
 
 
 def exchange(target: Http, body: Mapping[str, object], seconds: float) -> str:

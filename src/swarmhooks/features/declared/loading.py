@@ -5,7 +5,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
+from swarmhooks.core.project import Project
+from swarmhooks.core.settings.loader import Settings
 from swarmhooks.errors import SwarmError
 from swarmhooks.features.declared.documents import parse_json, parse_yaml
 from swarmhooks.features.declared.harness_format import read_definition
@@ -138,6 +141,25 @@ class Declared:
         self.problems.append(
             problem if problem.startswith((f"{name}:", f"{name} ")) else f"{name}: {problem}"
         )
+
+
+_loaded: WeakKeyDictionary[Project, tuple[str, Declared]] = WeakKeyDictionary()
+
+
+def trusted_hooks(project: Project, settings: Settings, env: Mapping[str, str]) -> Declared | None:
+    """A project's own. Trust's fingerprint covers every hook file, so it says when to read them again."""
+    if not (settings.trusted and settings.hook_files):
+        return None
+    fingerprint, known = _loaded.get(project, ("", None))
+    is_current = known is not None and all(env.get(name) == value for name, value in known.variables.items())
+    if is_current and fingerprint == settings.fingerprint:
+        return known
+    declared = Declared(project.swarm / "hooks", project.files, env)
+    if project.settings(env).fingerprint != settings.fingerprint:
+        return None  # A file changed while it was being read.
+    if not declared.problems:  # Some, such as a link's target, can be put right without changing a file.
+        _loaded[project] = settings.fingerprint, declared
+    return declared
 
 
 def _first_file(root: Path, names: tuple[str, ...]) -> Path | None:

@@ -5,6 +5,7 @@ import re
 import shlex
 import sys
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from swarmhooks.errors import SwarmError
@@ -105,12 +106,10 @@ def _read_group(group: Any, field: str, template: Hook, plugin: Plugin) -> Itera
             record(_ENTRY, closed=False)(entry, place)
             _refuse_unsupported(entry, _ENTRY, place)
             matcher = entry.get("matcher") or group.get("matcher") or ""
-            yield Hook(
-                template.name,
-                f"{template.source}: {place}",
-                template.events,
-                _command(entry, place, template.dialect, plugin),
-                template.dialect,
+            yield replace(
+                template,
+                source=f"{template.source}: {place}",
+                handler=_command(entry, place, template.dialect, plugin),
                 matcher="" if matcher == "*" else matcher,
                 timeout=entry.get("timeoutSec", entry.get("timeout")),
                 condition=_condition(entry.get("if", ""), below(place, "if"), template),

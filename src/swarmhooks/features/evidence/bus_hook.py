@@ -1,15 +1,12 @@
 """Asks a HookBus about a tool call or a prompt. Its verdict can tighten ours, and never loosen it."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
+from swarmhooks.core.log_files import chain_id
 from swarmhooks.core.scope import Scope
 from swarmhooks.events import Candidate, Decision, Event, Kind, Outcome
+from swarmhooks.features.evidence import attestation
+from swarmhooks.features.evidence.entry import Entry
+from swarmhooks.features.evidence.redaction import JUDGED, sentence
 from swarmhooks.features.evidence.settings import EVIDENCE
-
-if TYPE_CHECKING:
-    from swarmhooks.features.evidence.entry import Entry
 
 _CONTEXT_PRIORITY = 60
 _UNREACHABLE = "bus-unreachable"
@@ -18,19 +15,12 @@ _UNREACHABLE = "bus-unreachable"
 def run(event: Event, scope: Scope) -> Outcome | None:
     if not scope.config[EVIDENCE].bus.url:
         return None
-    from swarmhooks.features.evidence.entry import Entry
-
     entry = Entry.of(event, scope)
-    return _consult(entry) if entry.is_gated and not entry.relayed else None
-
-
-def _consult(entry: Entry) -> Outcome | None:
-    from swarmhooks.core.log_files import chain_id
-    from swarmhooks.features.evidence import attestation, bus
+    if not entry.is_gated or entry.relayed:
+        return None
+    from swarmhooks.features.evidence import bus
     from swarmhooks.features.evidence.delivery import Undelivered
-    from swarmhooks.features.evidence.redaction import JUDGED, sentence
 
-    event, scope = entry.event, entry.scope
     if attestation.is_due(entry):
         entry.metadata["runtime_attestation"] = attestation.attestation(entry)
     origin = chain_id(scope.project.local)

@@ -19,9 +19,8 @@ from swarmhooks.features.evidence.contract_search import DOCUMENTS, LOCK_FILE, S
 from swarmhooks.features.evidence.publisher import manifest_of
 from swarmhooks.features.evidence.settings import EVIDENCE
 from swarmhooks.hosts.registry import load_adapter
-from swarmhooks.system.files import write_atomically
+from swarmhooks.system.files import open_private, write_atomically
 
-_DEFAULT_HOOKS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse")
 _MAX_KEY_BYTES = 16 * 1024
 
 app = typer.Typer(help="Write, sign and check the AgentHook runtime contract.", rich_markup_mode=None)
@@ -32,7 +31,7 @@ def keygen(file: Annotated[Path, typer.Argument(help="For the private key, outsi
     """Create an Ed25519 key pair."""
     pem = signing.new_private_key()
     try:
-        with open(file, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as stream:
+        with open(file, "xb", opener=open_private) as stream:
             stream.write(pem)
     except FileExistsError:
         raise SwarmError(f"{file} exists, and a key is never overwritten") from None
@@ -58,7 +57,8 @@ def lock(
     known = published_types(Kind)
     if unknown := [name for name in require or () if name not in known]:
         raise SwarmError(f"no host records {unknown[0]!r}; choose from {', '.join(sorted(known))}")
-    old = load_lock(folder) or _first_lock(folder, v1_id=project.root.name if v1 else None)
+    first = new_lock(document_in(folder) or DOCUMENTS[0], v1_id=project.root.name if v1 else None)
+    old = load_lock(folder) or read_lock(first)
     if v1 and not old.is_v1:
         raise SwarmError(f"{LOCK_FILE} is in the other layout; move it away to start again")
     new = read_lock(_revised(old, folder, require, fail_mode, signed=key is not None))
@@ -106,10 +106,6 @@ def _folder(project: Project, root: Path | None) -> Path:
     if folder is None:
         raise SwarmError(f"no {DOCUMENTS[0]} in {project.worktree}; write the contract there first")
     return folder
-
-
-def _first_lock(folder: Path, v1_id: str | None) -> Lock:
-    return read_lock(new_lock(document_in(folder) or DOCUMENTS[0], _DEFAULT_HOOKS, v1_id=v1_id))
 
 
 def _revised(

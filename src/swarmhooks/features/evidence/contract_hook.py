@@ -1,9 +1,7 @@
 """Loads the runtime contract when an agent starts, and holds each tool call to its fail mode."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from swarmhooks.core.envelope import published_types
 from swarmhooks.core.scope import Scope
@@ -12,9 +10,6 @@ from swarmhooks.events import Event, Kind, Outcome
 from swarmhooks.features.evidence.contract_search import find_contract
 from swarmhooks.features.evidence.entry import Entry
 from swarmhooks.features.evidence.settings import EVIDENCE
-
-if TYPE_CHECKING:
-    from swarmhooks.features.evidence.contract import Contract
 
 RULE = "runtime-contract"
 
@@ -25,18 +20,23 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     # A session stays under the contract it began with, wherever it goes and whatever it does to the files.
     loaded = {} if event.kind is Kind.SESSION_START else scope.session.state[_LOADED]
     folder = Path(loaded["folder"]) if loaded else find_contract(scope.project.worktree, event.cwd)
-    if folder is None and not scope.config[EVIDENCE].contract.required:
+    config = scope.config[EVIDENCE].contract
+    if folder is None and not config.required:
         if event.kind is Kind.SESSION_START:
             del scope.session.state[_LOADED]
         return None
-    contract = _check(event, scope, folder, loaded.get("locked", False))
+    from swarmhooks.features.evidence.contract import check_contract
+
+    published = published_types(event.channel.exposes) if scope.enabled("evidence") else set()
+    was_locked = loaded.get("locked", False)
+    contract = check_contract(folder or scope.project.worktree, config, published, needs_lock=was_locked)
     if contract.problems and loaded.get("closed"):
         contract.fail_mode = "fail_closed"
     closed = contract.fail_mode == "fail_closed"
     entry, described = Entry.of(event, scope), contract.describe(scope.project.worktree)
     if is_news := described != loaded.get("described"):
         entry.followers.append(("RuntimeContractLoaded", described))
-        locked = contract.lock is not None or loaded.get("locked", False)
+        locked = contract.lock is not None or was_locked
         state = {"folder": str(contract.folder), "described": described, "closed": closed, "locked": locked}
         scope.session.state[_LOADED] = state
     if not contract.problems:
@@ -48,11 +48,3 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     effect = "tool calls are denied" if closed else "agents go on without it"
     scope.report(f"the runtime contract does not hold: {cause}; {effect}. See `swarmhooks contract verify`")
     return Outcome("deny", scope.say("evidence.contract_broken", cause=cause), RULE) if denied else None
-
-
-def _check(event: Event, scope: Scope, folder: Path | None, was_locked: bool) -> Contract:
-    from swarmhooks.features.evidence.contract import check_contract
-
-    published = published_types(event.channel.exposes) if scope.enabled("evidence") else set()
-    config = scope.config[EVIDENCE].contract
-    return check_contract(folder or scope.project.worktree, config, published, needs_lock=was_locked)

@@ -1,7 +1,7 @@
 """agenthook.lock.json in both of its layouts: the published example's, and `agenthook.contract.v1`."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any, Literal
@@ -11,6 +11,7 @@ from swarmhooks.features.evidence.contract_search import DOCUMENTS
 
 V1_SCHEMA = "agenthook.contract.v1"
 MAX_LISTED = 64
+_DEFAULT_HOOKS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse")
 
 FailMode = Literal["fail_open", "fail_closed"]
 
@@ -72,14 +73,14 @@ def read_lock(values: Mapping[str, Any]) -> Lock:
     return Lock(values, str(version or ""), hashes, tuple(hooks), fail_mode or "fail_closed")
 
 
-def new_lock(document: str, hooks: Sequence[str], *, v1_id: str | None) -> dict[str, Any]:
+def new_lock(document: str, *, v1_id: str | None) -> dict[str, Any]:
     """With its hash still to be filled in."""
     if v1_id is None:
         return {
             "schema_version": 1,
             "contract_version": "1",
             "human_readable_path": f"./{document}",
-            "required_hooks": list(hooks),
+            "required_hooks": list(_DEFAULT_HOOKS),
             "fail_mode": "fail_closed",
             "signature_status": "unsigned",
             "contract_hash": "",
@@ -90,7 +91,7 @@ def new_lock(document: str, hooks: Sequence[str], *, v1_id: str | None) -> dict[
         "version": "1",
         "issued_by": v1_id,
         "hashes": {document: ""},
-        "required_hooks": list(hooks),
+        "required_hooks": list(_DEFAULT_HOOKS),
         "transport": {"fail_mode": "fail_closed"},
         "conformance_mode": "bronze",
     }

@@ -30,6 +30,7 @@ PATIENT_FAULTS = 3
 REST_SECONDS = 30.0
 """After an answer that must not be retried, no other forwarder starts for this long."""
 _POLL_SECONDS = 0.2
+_NO_OTEL = 'the otel extra is not installed: pip install ".[otel]" in a clone of swarmhooks'
 _LONGEST_RETRY_SECONDS = 10.0
 
 
@@ -96,10 +97,14 @@ class Forwarder:
 
     def _export(self, url: str) -> None:
         """A refused request is never repeated. Smaller ones follow, until the record at fault is alone."""
+        try:
+            from swarmhooks.features.evidence.otlp import export
+        except ImportError:
+            raise Undelivered(_NO_OTEL) from None
         size = len(self._batch)
         while records := self._batch[:size]:
             try:
-                if rejected := _export(records, url, self._project.root.name):
+                if rejected := export(records, url, self._project.root.name):
                     span = f"{seq_of(records[0])} to {seq_of(records[-1])}"
                     self._project.log_error(f"evidence.otlp refused {rejected} of evidence records {span}")
                 size *= 2
@@ -144,16 +149,6 @@ class Forwarder:
 def _after_the_fact(record: Record) -> Record:
     """The bus must not believe that we wait for its verdict on a call that is long over."""
     return record | {"evidence_phase": "post_hoc"} if record.get("evidence_phase") == "pre_commit" else record
-
-
-def _export(records: list[Record], url: str, project_name: str) -> int:
-    try:
-        from swarmhooks.features.evidence.otlp import export
-    except ImportError:
-        raise Undelivered(
-            'the otel extra is not installed: pip install ".[otel]" in a clone of swarmhooks'
-        ) from None
-    return export(records, url, project_name)
 
 
 def forward_now(project: Project, names: list[str], env: Mapping[str, str]) -> dict[str, int]:

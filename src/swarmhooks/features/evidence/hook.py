@@ -1,7 +1,5 @@
 """Writes the event, its outcome and what follows from them to the evidence log."""
 
-from __future__ import annotations
-
 from functools import partial
 
 from swarmhooks.core.delivery import notices
@@ -14,7 +12,7 @@ from swarmhooks.features.evidence import attestation
 from swarmhooks.features.evidence.entry import Entry
 from swarmhooks.features.evidence.goals import goal_records
 from swarmhooks.features.evidence.injection import describe_injection
-from swarmhooks.features.evidence.journal import Journal, addressed, journal_of
+from swarmhooks.features.evidence.journal import addressed, journal_of
 from swarmhooks.features.evidence.redaction import fingerprint, sentence
 from swarmhooks.features.evidence.spool import Spool, destinations
 from swarmhooks.features.evidence.tool_calls import describe_approval, follow_tool_call
@@ -37,7 +35,10 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     decided = scope.outcome.decision != "none" or "approval" in entry.metadata
     is_checkpoint = event.kind in _CHECKPOINTS
     if decided or journal.is_failing or (is_checkpoint and not scope.replies_first):
-        _write_now(journal, scope)
+        try:
+            journal.flush()
+        except SwarmError as error:
+            scope.report(str(error))
     else:
         scope.defer(journal.flush)
         if scope.replies_first:
@@ -64,13 +65,6 @@ def _records(entry: Entry) -> list[Record]:
         *addressed([main], without_bus if entry.published or entry.relayed else owed),
         *addressed(rest, without_bus if entry.relayed else owed),
     ]
-
-
-def _write_now(journal: Journal, scope: Scope) -> None:
-    try:
-        journal.flush()
-    except SwarmError as error:
-        scope.report(str(error))
 
 
 def _report_outages(scope: Scope) -> None:

@@ -19,8 +19,9 @@ _PARTIAL = {
 
 def manifest_of(host: Capabilities) -> dict[str, Any]:
     published, wiring = published_types(host.kinds), wirings().get(host.name)
-    events = {name: _rating(name, published) for name in CORE_EVENTS}
     absent = [name for name in CORE_EVENTS if name not in published]
+    events = {name: "partial" if name in _PARTIAL else "supported" for name in CORE_EVENTS}
+    events |= dict.fromkeys(absent, "not_exposed")
     return {
         "schema": "https://agenthook.org/schemas/publisher-manifest.v1.json",
         "schema_version": "1.0",
@@ -52,9 +53,3 @@ def manifest_of(host: Capabilities) -> dict[str, Any]:
             "commands": ["swarmhooks log --verify"],
         },
     }
-
-
-def _rating(name: str, published: set[str]) -> str:
-    if name not in published:
-        return "not_exposed"
-    return "partial" if name in _PARTIAL else "supported"

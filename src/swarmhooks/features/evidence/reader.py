@@ -48,7 +48,7 @@ def snapshot(folder: Path, after: int = 0) -> Iterator[tuple[Head | None, list[L
         with ExitStack() as lock:
             head, files = None, []
             with suppress(FileNotFoundError):
-                head = read_head(lock.enter_context(locked(os.fspath(folder / HEAD_FILE), writable=False)))
+                head = read_head(lock.enter_context(locked(folder / HEAD_FILE, writable=False)))
             rotated = rotated_files(folder) if folder.is_dir() else []
             for path in [*(path for last_seq, path in rotated if last_seq > after), folder / LIVE_FILE]:
                 with suppress(FileNotFoundError):

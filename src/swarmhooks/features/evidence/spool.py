@@ -36,10 +36,7 @@ class Spool:
         self.folder = folder
         self.name = name
         self.lock_path = os.path.join(folder, f"forward-{name}.lock")
-
-    @property
-    def _cursor_path(self) -> Path:
-        return self.folder / f"forward-{self.name}.json"
+        self._cursor_path = folder / f"forward-{name}.json"
 
     def cursor(self) -> Cursor:
         """Without a readable one everything is sent again, which a receiver must tolerate anyway."""

@@ -6,8 +6,7 @@ import re
 from collections.abc import Iterator
 
 from swarmhooks.calls.effects import Effects
-from swarmhooks.calls.shell import Script
-from swarmhooks.calls.shell.script import program_name
+from swarmhooks.calls.shell.script import Script, program_name
 from swarmhooks.calls.site import Site
 from swarmhooks.calls.tool_names import family_of
 from swarmhooks.calls.touched import spellings
