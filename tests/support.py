@@ -1,12 +1,15 @@
 """Helpers for tests: real files, real git and the installed command."""
 
+import io
 import json
 import os
 import subprocess
 import sys
 import time
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
 
 from fork_server import ForkServer
 
@@ -14,6 +17,8 @@ from fork_server import ForkServer
 from swarmhooks.cli.app import main as main
 from swarmhooks.core.project import open_project as open_project
 from swarmhooks.hosts.dispatch import respond as respond
+from swarmhooks.service import control as control
+from swarmhooks.system.folders import project_state_dir as project_state_dir
 
 REPOSITORY = Path(__file__).parent.parent
 SHARED = REPOSITORY.parent / "shared"
@@ -49,6 +54,13 @@ def swarmhooks(*args, cwd=None, stdin="", env=None, timeout=120, cold=False):
     if done is None:
         done = subprocess.run(command, cwd=cwd, input=stdin, env=env, capture_output=True, timeout=timeout)
     return Result(done.returncode, done.stdout.decode(), done.stderr.decode())
+
+
+def verify_log(root):
+    """What `swarmhooks log --verify --json` says, with its keys as attributes."""
+    with redirect_stdout(io.StringIO()) as printed:
+        main(["log", "--verify", "--json", "--root", str(root)])
+    return json.loads(printed.getvalue(), object_hook=lambda fields: SimpleNamespace(**fields))
 
 
 def write(path, text):

@@ -9,11 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from support import PLAN, commit, git, swarmhooks, tick, write
+from support import PLAN, commit, control, git, swarmhooks, tick, verify_log, write
 
 from swarmhooks import Swarm
-from swarmhooks.features.evidence.verify import verify
-from swarmhooks.service import control
 
 MODES = ("process", "resident", "api")
 HOST_TIMEOUT = 60
@@ -141,7 +139,7 @@ def rides_out(root, mode, fault, cause, *, late=False):
             assert not reply.notices, reply
         if LESSON in (root / ".swarm/context.md").read_text():
             assert (root / ".swarm/knowledge.jsonl").read_text().count(LESSON) == 1
-    assert not verify(root / ".swarm/local").breaks
+    assert not verify_log(root).breaks
 
 
 def learn(root):

@@ -9,11 +9,9 @@ import sys
 import pytest
 from evidence_support import log_of
 from faults.team import NOTES, agents, locked_log, make_project, wait_for
-from support import write
+from support import control, verify_log, write
 
 from swarmhooks import Swarm
-from swarmhooks.features.evidence.verify import verify
-from swarmhooks.service import control
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses flock and SIGKILL")
 
@@ -64,7 +62,7 @@ def test_a_kill_at_each_step_of_storing_a_lesson_loses_none(root):
             if not died:
                 break
     assert 5 < step < 99
-    assert not verify(root / ".swarm/local").breaks
+    assert not verify_log(root).breaks
     assert not [*root.glob(".swarm/.*.tmp"), *root.glob(".swarm.lock")]
 
 

@@ -6,9 +6,7 @@ from pathlib import Path
 
 import pytest
 from hosts.player import Player
-from support import write
-
-from swarmhooks.system.folders import config_dir, project_state_dir
+from support import project_state_dir, write
 
 RELEASES = sorted(Path(__file__).parent.glob("*.*.*[0-9]"))
 
@@ -48,9 +46,9 @@ def test_the_log_verifies_and_grows(cli, project):
     assert after["records"] > before["records"]
 
 
-def test_the_contract_holds_until_it_is_edited(cli, project, stored):
+def test_the_contract_holds_until_it_is_edited(cli, project, home, stored):
     key = (stored / "public-key.pem").read_text()
-    write(config_dir(os.environ) / "config.toml", f'evidence.contract.public_keys = ["""{key}"""]\n')
+    write(home / ".config/swarmhooks/config.toml", f'evidence.contract.public_keys = ["""{key}"""]\n')
     assert cli("contract", "verify").code == 0
     write(project / "AgentHook.md", "# Another\n")
     assert cli("contract", "verify").code == 1

@@ -6,11 +6,9 @@ from rig import HOSTS, Rig, shell
 from support import write
 
 from swarmhooks import Swarm
-from swarmhooks.features.declared.loading import Declared
-from swarmhooks.system.files import FileCache
 
 
-def test_the_examples(project, tmp_path, monkeypatch):
+def test_the_examples(project, tmp_path, monkeypatch, cli):
     monkeypatch.chdir(project)
     assert {language for name, language, _ in BLOCKS if not name} == {"console", "python", "yaml"}
     for name, language, text in BLOCKS:
@@ -19,7 +17,10 @@ def test_the_examples(project, tmp_path, monkeypatch):
         elif language == "python":
             exec(text, {})
         elif language == "yaml":
-            assert Declared(write(tmp_path / "a.yaml", text), FileCache(), {"SWARMHOOKS_TOKEN": "t"}).hooks
+            # No example is for this event, so it is loaded and not run.
+            words = "run", "SubagentStop", "--json", "--hooks", write(tmp_path / "a.yaml", text)
+            tried = cli(*words, stdin={}, env={"SWARMHOOKS_TOKEN": "t"}).json
+            assert (tried["problems"], tried["ran"]) == ([], [])
         else:
             for step in f"\n{text}".split("\n$ ")[1:]:
                 command, *shown = step.splitlines()

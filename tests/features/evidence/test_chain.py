@@ -13,9 +13,9 @@ import pytest
 from evidence_support import log_files
 from hypothesis import given
 from hypothesis import strategies as st
+from support import verify_log
 
 from swarmhooks import Swarm
-from swarmhooks.features.evidence.verify import verify
 from swarmhooks.system.locks import locked
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs fork and resource limits")
@@ -93,6 +93,10 @@ def rewrite(local, lines):
 def rehashed(line):
     covered = line.rpartition(b',"hash":"')[0]
     return covered + b',"hash":"' + hashlib.sha256(covered).hexdigest().encode() + b'"}}}\n'
+
+
+def verify(local):
+    return verify_log(local.parents[1])
 
 
 def first_break(local):
@@ -228,15 +232,16 @@ def test_32_processes_leave_one_chain_with_every_record(project, local, log, con
     assert Counter(one["session_id"] for one in log("PreToolUse")) == {f"agent-{n}": 25 for n in range(32)}
 
 
-def test_a_writer_killed_at_any_point_leaves_a_sound_chain(tmp_path):
+def test_a_writer_killed_at_any_point_leaves_a_sound_chain(local):
+    local.mkdir(exist_ok=True)
     pauses = random.Random(1)
     for _ in range(25):
-        with subprocess.Popen([sys.executable, "-c", APPENDER, tmp_path], stdout=subprocess.PIPE) as writer:
+        with subprocess.Popen([sys.executable, "-c", APPENDER, local], stdout=subprocess.PIPE) as writer:
             writer.stdout.readline()
             time.sleep(pauses.random() / 100)
             writer.kill()
-        assert verify(tmp_path).breaks == []
-    assert verify(tmp_path).first > 1
+        assert verify(local).breaks == []
+    assert verify(local).first > 1
 
 
 @posix_only

@@ -8,10 +8,9 @@ from hypothesis import strategies as st
 from support import write
 
 from swarmhooks import Swarm
-from swarmhooks.core.envelope import NORMALISED_FIELDS
-from swarmhooks.core.log_files import MAX_LINE_BYTES
 from swarmhooks.hosts.registry import HOSTS
 
+NORMALISED_FIELDS = ("action", "resource_kind", "resource", "resource_scope", "operation_risk")
 TOKEN = "ghp_" + "a1B2" * 9
 PLAN = """# Plan
 - [{}] 1.1 Parse the file
@@ -250,7 +249,7 @@ def test_any_arguments_give_a_bounded_strict_json_line(session, project, cli):
     lines = (project / ".swarm/local/events.jsonl").read_bytes().splitlines()
     records = [json.loads(line.decode(), parse_constant=pytest.fail) for line in lines]
     assert sum(one["event_type"] == "PreToolUse" for one in records) == len(calls)
-    assert max(map(len, lines)) < MAX_LINE_BYTES / 4
+    assert max(map(len, lines)) < 256 * 1024
     assert cli("log", "--verify").code == 0
 
 

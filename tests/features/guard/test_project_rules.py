@@ -4,8 +4,7 @@ import sqlite3
 import pytest
 from support import swarmhooks, write
 
-from swarmhooks import Swarm
-from swarmhooks.events import Outcome
+from swarmhooks import Outcome, Swarm
 
 RULES = """
 [[guard.paths]]

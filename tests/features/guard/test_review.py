@@ -1,12 +1,9 @@
 """Same-model pairs, delegations and context pressure."""
 
-import os
-
 import pytest
-from support import open_project, write
+from support import write
 
-from swarmhooks import Event, Kind, Swarm
-from swarmhooks.core import pipeline
+from swarmhooks import Swarm
 
 READ = ("read", {"path": "a.py"})
 
@@ -126,29 +123,29 @@ def test_the_size_limit_is_a_setting(agent, configure):
     assert "delegation-size" in delegate(agent)[1]
 
 
-def transform(project, kind=Kind.MESSAGES_TRANSFORM, **fields):
-    return pipeline.run(Event(kind, "s", env=os.environ, **fields), open_project(project)).context
+def transform(agent, messages=(), **sizes):
+    return agent.messages_transform(messages, **sizes).context
 
 
-def test_a_delegation_among_the_messages(project):
-    assert "delegation-" not in transform(project, messages=[{"role": "user", "content": "long " * 1000}])
+def test_a_delegation_among_the_messages(agent):
+    assert "delegation-" not in transform(agent, messages=[{"role": "user", "content": "long " * 1000}])
     parts = [{"type": "text", "text": "coder\nTASK: a\nTASK: b"}]
-    assert "delegation-batch" in transform(project, messages=[{"role": "user", "content": parts}])
+    assert "delegation-batch" in transform(agent, messages=[{"role": "user", "content": parts}])
 
 
-def test_pressure_is_told_once_at_each_level_of_a_window(project):
+def test_pressure_is_told_once_at_each_level_of_a_window(agent):
     def told(used):
-        return "context-pressure" in transform(project, context_used=used, context_limit=1000)
+        return "context-pressure" in transform(agent, context_used=used, context_limit=1000)
 
     assert [told(used) for used in (699, 700, 800, 900, 950, 750)] == [False, True, False, True, False, False]
-    transform(project, Kind.COMPACTED)
+    agent.compacted()
     assert [told(used) for used in (100, 950, 750)] == [False, True, False]
 
 
-def test_pressure_settings_and_the_estimate_from_messages(project, configure):
+def test_pressure_settings_and_the_estimate_from_messages(agent, configure):
     configure("[pressure]\ncontext_limit = 1000\nwarn_threshold = 0.2\ncritical_threshold = 0.4")
-    assert "25% full" in transform(project, messages=[{"role": "user", "content": "x" * 1000}])
-    assert "soon be compacted" in transform(project, messages=[{"role": "user", "content": "x" * 2000}])
+    assert "25% full" in transform(agent, messages=[{"role": "user", "content": "x" * 1000}])
+    assert "soon be compacted" in transform(agent, messages=[{"role": "user", "content": "x" * 2000}])
 
 
 def test_a_window_size_given_once_holds_for_later_events(agent):

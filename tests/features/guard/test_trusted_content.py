@@ -6,10 +6,9 @@ import os
 import py_compile
 
 import pytest
-from support import commit, git, write
+from support import commit, git, project_state_dir, write
 
 from swarmhooks import Swarm
-from swarmhooks.system.folders import project_state_dir
 
 CONFIG = 'disable = ["force-push"]\n'
 SCRIPT = ". ./old.sh.bak\n"
