@@ -1,6 +1,6 @@
 """What agents hand to each other, and hear of each other."""
 
-from swarmhooks.core.feature import BEFORE, ENDS, PROMPT, STARTS, TELLING, Feature, Phase, Step
+from swarmhooks.core.feature import AFTER, BEFORE, ENDS, PROMPT, STARTS, TELLING, Feature, Phase, Step
 from swarmhooks.events import Kind
 from swarmhooks.features.team.settings import ADVERSARIAL, DELEGATION
 
@@ -13,6 +13,8 @@ FEATURE = Feature(
         Step("adversarial", Phase.DECIDE, STARTS | BEFORE | PROMPT, "adversarial", ("same-model",)),
         Step("delegation", Phase.DECIDE, _DELEGATING, "delegation", _DELEGATION_RULES),
         Step("sharing", Phase.ADVISE, TELLING | BEFORE | ENDS, "sharing", ("stale-file",), previewed=True),
+        Step("overlap", Phase.ADVISE, AFTER | PROMPT, "overlap"),
+        Step("changed-interface", Phase.ADVISE, AFTER | PROMPT, "interfaces"),
     ),
     commands={"merge-driver": "merge_driver"},
     settings=(ADVERSARIAL, DELEGATION),
