@@ -13,9 +13,11 @@ from pathlib import Path
 
 from swarmhooks.core.project import Project
 from swarmhooks.core.settings.schema import DEFAULT_PLAN, NOTES_PATH
+from swarmhooks.plan.readers import FORMATS
 from swarmhooks.setup.changes import Change, read_exactly
 from swarmhooks.setup.finding import Finding
 from swarmhooks.system.git import GitError, ask_git, git
+from swarmhooks.system.revisions import paths_in
 
 _DRIVER = "swarmhooks"
 _SETTING = f"merge.{_DRIVER}.driver"
@@ -53,8 +55,13 @@ class MergeSetup:
         return ask_git(str(self._folder), "config", "--local", "--get", _SETTING)
 
     def plan_install(self, plan: str) -> Change:
-        patterns = dict.fromkeys((DEFAULT_PLAN, NOTES_PATH, plan))
-        ours = [one for one in patterns if not one.endswith(_DATA_SUFFIXES) and not self._users_rule(one)]
+        patterns = {one: [one] for one in (DEFAULT_PLAN, NOTES_PATH, plan)}
+        if plan == DEFAULT_PLAN:
+            patterns |= _known_places()
+        taken = self._with_users_rule([path for paths in patterns.values() for path in paths])
+        ours = [
+            one for one in patterns if taken.isdisjoint(patterns[one]) and not one.endswith(_DATA_SUFFIXES)
+        ]
         return self._change(self._title + "".join(map(self._line, ours)))
 
     def plan_uninstall(self) -> Change:
@@ -80,10 +87,11 @@ class MergeSetup:
             folder and shutil.which("swarmhooks", path=os.pathsep.join([env.get("PATH", ""), folder]))
         )
 
-    def _users_rule(self, pattern: str) -> bool:
-        """Ours would outrank it."""
-        answer = ask_git(str(self._folder), "check-attr", "merge", "--", pattern) or ""
-        return answer.rpartition(": ")[2] not in ("", "unspecified", "set", "text", _DRIVER)
+    def _with_users_rule(self, paths: list[str]) -> set[str]:
+        """Ours would outrank theirs."""
+        fields = paths_in(git(self._folder, "check-attr", "-z", "merge", "--", *paths))
+        usual = ("unspecified", "set", "text", _DRIVER)
+        return {path for path, rule in zip(fields[::3], fields[2::3], strict=False) if rule not in usual}
 
     def _line(self, pattern: str) -> str:
         prefix = re.sub(r"[*?\[\\]", r"\\\g<0>", self._prefix)
@@ -101,6 +109,18 @@ class MergeSetup:
         start, end = found.span() if found else (0, 0)
         after = text[:start] + block + text[end:]
         return Change(self._attributes, before, after or (None if found else before))
+
+
+def _known_places() -> dict[str, list[str]]:
+    """Wherever a plan may turn up after `init`: each pattern, with paths that stand for it."""
+    places = {place: [place] for known in FORMATS if not known.names for place in known.places}
+    for known in FORMATS:
+        for name in known.names:
+            any_case = re.sub("[a-z]", lambda letter: f"[{letter[0]}{letter[0].upper()}]", name)
+            spellings = (name, name.upper().replace(".MD", ".md"))
+            folders = (place.rpartition("*")[0] for place in known.places)
+            places[f"**/{any_case}"] = [folder + one for folder in folders for one in spellings]
+    return places
 
 
 def merging(project: Project, env: Mapping[str, str]) -> Iterator[Finding]:

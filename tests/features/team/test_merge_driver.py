@@ -135,6 +135,18 @@ def test_any_plan_of_a_project_in_a_subfolder_merges_in_a_worktree(project, tmp_
     assert merged(tmp_path / "third/my app", path) == ticked(TASKS, "1.1", "1.2")
 
 
+@pytest.mark.parametrize("path", ["docs/TODO.md", "openspec/changes/search/tasks.md"])
+def test_a_plan_that_turns_up_after_init_merges(project, cli, path):
+    cli("init")
+    write(project / path, TASKS)
+    commit(project)
+    for branch, task in (("side", "1.2"), ("other", "1.1")):
+        git(project, "checkout", "-qb", branch, "main")
+        write(project / path, ticked(TASKS, task))
+        commit(project)
+    assert merged(project, path) == ticked(TASKS, "1.1", "1.2")
+
+
 @pytest.mark.parametrize(("other", "expected"), [("1.2", None), ("1.3", ticked(TASKS, "1.1", "1.3"))])
 def test_without_the_program_git_merges_as_usual(project, other, expected):
     diverge(project, PLAN, TASKS, ticked(TASKS, "1.1"), ticked(TASKS, other))
@@ -163,6 +175,10 @@ def test_uninstall_restores_gits_files_and_doctor_follows(project, cli):
 
 
 def test_the_users_own_merge_rule_stays(project, cli):
-    write(project / ".gitattributes", "context.md merge=union\n")
+    write(project / ".gitattributes", "context.md merge=union\nTODO.md merge=union\n")
     cli("init")
-    assert git(project, "check-attr", "merge", NOTES, PLAN).split()[2::3] == ["union", "swarmhooks"]
+    assert git(project, "check-attr", "merge", NOTES, "TODO.md", PLAN).split()[2::3] == [
+        "union",
+        "union",
+        "swarmhooks",
+    ]

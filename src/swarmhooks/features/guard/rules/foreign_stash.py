@@ -12,7 +12,7 @@ from swarmhooks.calls.site import Site
 from swarmhooks.features.guard.finding import Finding
 
 MAX_LOOKS = 5
-_ADDING = ([], ["push"], ["save"])
+_ADDING: tuple[list[str], ...] = ([], ["push"], ["save"])
 _TAKING = {"pop": 1, "apply": 1, "branch": 2}
 """Which operand names the stash."""
 
