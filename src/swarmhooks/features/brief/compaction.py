@@ -8,15 +8,14 @@ from swarmhooks.errors import SwarmError
 from swarmhooks.events import Candidate, Event, Outcome
 from swarmhooks.features.brief import statements
 from swarmhooks.features.brief.decisions import ranked_notes
-from swarmhooks.text.secrets import redact
+from swarmhooks.features.brief.restoring import own_work
 
 _MAX_PENDING = 30
-_FILES_BY_FORM = (60, 10, 0)
 
 
 def run(event: Event, scope: Scope) -> Outcome:
     position = [] if event.position_elsewhere else _position(scope)
-    return Outcome(candidates=[*position, *_work(scope), *_notes(scope)])
+    return Outcome(candidates=[*own_work(scope), *position, *_notes(scope)])
 
 
 def _position(scope: Scope) -> list[Candidate]:
@@ -30,22 +29,6 @@ def _position(scope: Scope) -> list[Candidate]:
         if pending
         else candidates
     )
-
-
-def _work(scope: Scope) -> list[Candidate]:
-    candidates = []
-    if edited := scope.session.edited_files:
-        forms = [
-            scope.say("compaction.edited", paths=edited[::-1][:n], count=len(edited)) for n in _FILES_BY_FORM
-        ]
-        candidates.append(Candidate("edited", forms[0], tuple(forms[1:]), priority=85))
-    if failing := scope.session.failing_command:
-        command = redact(failing.command)
-        forms = [
-            scope.say("compaction.failing", command=command, output=output) for output in (failing.output, "")
-        ]
-        candidates.append(Candidate("failing", forms[0], tuple(forms[1:]), priority=86))
-    return candidates
 
 
 def _notes(scope: Scope) -> list[Candidate]:

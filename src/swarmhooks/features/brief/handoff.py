@@ -1,4 +1,4 @@
-"""Opens a successor's brief with handoff.md, or else with what the last session was doing."""
+"""Opens a successor's brief with handoff.md."""
 
 from __future__ import annotations
 
@@ -6,30 +6,37 @@ import hashlib
 from functools import partial
 
 from swarmhooks.core.scope import Scope
-from swarmhooks.core.session import PREDECESSOR
 from swarmhooks.core.state import PROJECT, SESSION, Key
-from swarmhooks.events import Candidate, Event, Outcome
-from swarmhooks.features.brief import succession
-from swarmhooks.features.brief.succession import HANDOFF_PATH, SNAPSHOT
+from swarmhooks.events import Candidate, Event, Kind, Outcome
 from swarmhooks.system.files import signature
 
+HANDOFF_PATH = ".swarm/handoff.md"
+SNAPSHOT = ("<!-- as of writing: every brief states this afresh -->", "<!-- end -->")
+"""Around the part of a generated handoff that would go stale."""
 _KIND = "handoff"
 _PRIORITY = 71
 _SHORTER_CHARACTERS = (6000, 2000, 500)
 
 USED = Key("handoff_used", str, PROJECT, __name__)
 _FIRST = Key("first_handoff", str, SESSION, __name__)
-_OPENED = Key("opened", bool, SESSION, __name__)
+_RESERVED = Key("handoff_reserved", bool, SESSION, __name__)
+_HELD = Key("handoff_held", str, SESSION, __name__)
+"""Delivered to a session that has not yet had a prompt or run a tool."""
 
 
 def run(event: Event, scope: Scope) -> Outcome | None:
+    state, shared = scope.session.state, scope.project.shared
+    if event.kind in (Kind.PROMPT, Kind.AFTER_TOOL) and (held := state.take(_HELD)):
+        shared[USED] = held
+    elif event.kind is Kind.SESSION_END and (held := state.take(_HELD)) and state[_RESERVED]:
+        shared.update(USED, lambda used: "" if used == held else used)
     if not scope.briefing or scope.session.parent_id:
         return None
-    candidate = _written(scope) or _last_session(scope)
+    candidate = _written(event, scope)
     return Outcome(candidates=[candidate]) if candidate else None
 
 
-def _written(scope: Scope) -> Candidate | None:
+def _written(event: Event, scope: Scope) -> Candidate | None:
     """The file stays where it is, as it may be tracked; having delivered it is kept in our own state."""
     path = scope.project.root / HANDOFF_PATH
     text = scope.project.files.load(path, _lasting_part)
@@ -50,8 +57,18 @@ def _written(scope: Scope) -> Candidate | None:
         for form in forms
         if form
     )
-    on_sent = partial(shared.__setitem__, USED, identity) if is_successor else None
+    on_sent = partial(_delivered, event, scope, identity) if is_successor else None
     return Candidate(_KIND, full, tuple(shorter), _PRIORITY, key=identity, on_sent=on_sent)
+
+
+def _delivered(event: Event, scope: Scope, identity: str) -> None:
+    """At a session's start no model has read it yet, and the session may close without one."""
+    session = scope.session
+    if not (session.last_prompt or session.tool_calls):
+        session.state[_HELD] = identity
+    if event.kind is not Kind.SESSION_START or session.last_prompt:
+        scope.project.shared[USED] = identity
+        session.state[_RESERVED] = True
 
 
 def _lasting_part(text: str) -> str:
@@ -65,20 +82,3 @@ def _lasting_part(text: str) -> str:
 
 def _first_lines(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: max(0, text.rfind("\n", 0, limit))].rstrip()
-
-
-def _last_session(scope: Scope) -> Candidate | None:
-    """Only for a session's first context window: after that, its own work is the later news."""
-    session = scope.session
-    if not (session.state.claim(_OPENED) or session.told("last_session")):
-        return None
-    last = session.find(session.state.find(PREDECESSOR)) or session.last_worker()
-    if last is None:
-        return None
-    other_model = bool(last.model and session.model and last.model != session.model)
-    if not (other_model or last.source != session.source) or scope.preview:
-        return None
-    session.state[PREDECESSOR] = last.id
-    peers = session.peers()
-    full, short = (succession.describe(scope, last, peers, short=short) for short in (False, True))
-    return Candidate("last_session", full, (short,), _PRIORITY, key="")
