@@ -137,7 +137,7 @@ def test_the_summariser_gets_the_position_the_decisions_and_the_work_in_hand(pla
     keep = session.compacting()
     for fact in ("Phase 2: Search", "2.2 Rank results", "no OCR key", "Prices are cents", "src/search.py"):
         assert fact in keep
-    assert "Last failing command: pytest -k accents\n  Its output ended: 1 failed" in keep
+    assert "Failing when last run: pytest -k accents\n  > 1 failed" in keep
 
 
 def test_compaction_opens_a_window_with_a_fresh_brief(planned, session):

@@ -42,6 +42,8 @@ class WorkTools:
     """The paths where an agent drafts such a plan."""
     not_typed: str = ""
     """What the host itself puts into a prompt, or sends as one."""
+    typed: Callable[[Event], str] | None = None
+    """The person's part of a prompt, where the payload marks it."""
     started_in_background: str = ""
     """The result of a delegation that is still running. Its group is the subagent's id."""
     start_after_clear: str = ""

@@ -2,6 +2,9 @@
 
 from swarmhooks.core.feature import AFTER, BEFORE, ENDS, EVERY, PROMPT, STARTS, Feature, Phase, Step
 from swarmhooks.core.team.settings import TEAM
+from swarmhooks.events import Kind
+
+_REQUESTS = frozenset({Kind.SYSTEM_TRANSFORM, Kind.MESSAGES_TRANSFORM})
 
 FEATURE = Feature(
     "swarmhooks.core",
@@ -10,6 +13,8 @@ FEATURE = Feature(
         Step("progress", Phase.OBSERVE, EVERY, "work.progress", previewed=True, required=True),
         Step("edits", Phase.OBSERVE, STARTS | BEFORE | AFTER | ENDS | PROMPT, "work.edits"),
         Step("activity", Phase.OBSERVE, AFTER, "work.activity"),
+        Step("record", Phase.OBSERVE, EVERY - BEFORE - _REQUESTS, "work.recording"),
+        Step("created", Phase.OBSERVE, BEFORE | AFTER, "work.created"),
         Step("delivery", Phase.DELIVER, EVERY, "delivery.hook", previewed=True, required=True),
         Step("notices", Phase.DELIVER, EVERY, "delivery.notices", required=True),
     ),

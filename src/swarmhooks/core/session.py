@@ -35,7 +35,7 @@ _PROMPT = Key("prompt", str, SESSION, __name__)
 _ASSIGNMENT = Key("assignment", dict[str, str], SESSION, __name__)
 _EDITED = Key("edited", list[str], SESSION, __name__)
 FAILING = Key("failing", list[FailingCommand], SESSION, "swarmhooks.core.work.activity")
-PREDECESSOR = Key("predecessor", str, SESSION, "swarmhooks.features.brief.handoff")
+PREDECESSOR = Key("predecessor", str, SESSION, "swarmhooks.core.work.succession")
 _TOLD = Key("told:", str, WINDOW, __name__)
 
 

@@ -8,6 +8,7 @@ from dataclasses import field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
+from swarmhooks.calls.work_tools import WorkTools
 from swarmhooks.events import Channel, Event, Kind, Outcome
 from swarmhooks.values import light_dataclass
 
@@ -54,6 +55,7 @@ class Capabilities:
     tools: Mapping[Family, str] = field(default_factory=dict)
     """Its tools, beyond the common names. They are known from any host, and in the Python API."""
     tool_prefix: str = ""
+    work: WorkTools = field(default_factory=WorkTools)
     guarded: str = ""
     """The files and folders through which it calls us, in a project or a home or config folder."""
 

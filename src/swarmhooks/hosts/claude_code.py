@@ -4,6 +4,7 @@ import os
 from dataclasses import replace
 from typing import Any
 
+from swarmhooks.calls.work_tools import Approval, WorkTools
 from swarmhooks.events import Channel, Event, Kind, Outcome
 from swarmhooks.hosts import command_hooks as protocol
 from swarmhooks.hosts.adapter import Call, Capabilities, Reply, Route, Run
@@ -15,6 +16,28 @@ from swarmhooks.hosts.wiring import Bundle, Wiring, marketplace
 # Longer context is replaced by a file path and a preview.
 _CONTEXT = Channel(max_chars=9900)
 _USAGE = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
+
+
+def _plan_in_transcript(event: Event) -> Approval | None:
+    """Approving a plan with "clear context" fires no hook but those of the clear."""
+    if event.kind is Kind.PROMPT:
+        return None
+    records = Tail(text(event.native, "transcript_path")).records("planContent")
+    return next((Approval(plan) for record in records if (plan := text(record, "planContent"))), None)
+
+
+_WORK = WorkTools(
+    todos={"TodoWrite": "list", "TaskCreate": "create", "TaskUpdate": "update"},
+    # A rejection fires no hook, and an approval's result is an object with no text of its own.
+    approvals={"ExitPlanMode": r"\Z|User has approved|\{['\"]plan['\"]"},
+    plan_files=r"/\.claude/plans/",
+    not_typed=r"(?s)<(system[-_](?:reminder|instruction)|ide_\w+)>.*?(?:</\1>|\Z)"
+    r"|\A\s*(?:<(?:task-notification|teammate-message|local-command-|bash-)|Stop hook feedback:"
+    r"|\[Request interrupted|This session is being continued from).*",
+    started_in_background=r"(?s)(?:Async agent launched|\{.*?'async_launched').*?agentId\W+(\w+)",
+    start_after_clear="clear",
+    silent_approval=_plan_in_transcript,
+)
 
 CAPABILITIES = Capabilities(
     name="claude-code",
@@ -45,6 +68,7 @@ CAPABILITIES = Capabilities(
         "other": """task_create task_update task_get task_list task_output task_stop ask_user_question
             enter_plan_mode exit_plan_mode tool_search bash_output kill_shell send_message""",
     },
+    work=_WORK,
     guarded=".claude/settings.json .claude/settings.local.json",
 )
 WIRING = Wiring(

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from swarmhooks.calls.work_tools import Approval, WorkTools
 from swarmhooks.events import Channel, Event, Kind
 from swarmhooks.hosts import command_hooks as protocol
 from swarmhooks.hosts.adapter import Call, Capabilities, Reply, Run
@@ -15,6 +16,30 @@ _CONTEXT = Channel(max_chars=9900, can_ask=False)
 _FAILED_PATCH = re.compile(r"Exit code: -?[1-9]")
 _NO_REWRITE = (
     "Codex takes rewritten arguments only together with an approval, so calls run as they were made."
+)
+_APPROVED = "Implement the plan."
+_APPROVED_AND_CLEARED = r"Read the approved plan at (.+[/\\]approved-plan\.md) and implement it\.\s*"
+
+
+def _approval_by_prompt(event: Event) -> Approval | None:
+    """It has no tool for this, and cuts the plan from the reply that hooks see."""
+    if event.kind is not Kind.PROMPT:
+        return None
+    if named := re.fullmatch(_APPROVED_AND_CLEARED, event.text):
+        return Approval("", named[1])
+    if event.text.strip() != _APPROVED:
+        return None
+    records = Tail(text(event.native, "transcript_path")).records("Plan")
+    items = (section(record, "payload", "item") for record in records)
+    return next((Approval(text(item, "text")) for item in items if item.get("type") == "Plan"), None)
+
+
+_WORK = WorkTools(
+    todos={"update_plan": "list"},
+    not_typed=r"(?s)\A\s*<(?:subagent_notification|turn_aborted|environment_context|hook_prompt)\b.*",
+    started_in_background=r'\{"agent_id": ?"([\w-]+)"',
+    start_after_clear="clear",
+    silent_approval=_approval_by_prompt,
 )
 
 CAPABILITIES = Capabilities(
@@ -39,6 +64,7 @@ CAPABILITIES = Capabilities(
         "delegate": "spawn_agent collaborationspawn_agent",
         "other": "update_plan request_user_input wait_agent close_agent send_input",
     },
+    work=_WORK,
     guarded=".codex/hooks.json .codex/config.toml",
 )
 # Hooks run where the session started, which may be below the project. A .swarm/ there may be another tool's.

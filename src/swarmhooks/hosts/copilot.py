@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import Any
 
 from swarmhooks.calls.tools import RAW_INPUT
+from swarmhooks.calls.work_tools import Todo, WorkTools
 from swarmhooks.events import Channel, Event, Kind, Outcome
 from swarmhooks.hosts import command_hooks as protocol
 from swarmhooks.hosts.adapter import Call, Capabilities, Reply, Route, Run
@@ -20,6 +21,31 @@ from swarmhooks.hosts.wiring import TIMEOUT_SECONDS, Bundle, Wiring, marketplace
 _TOOL_CONTEXT = Channel(max_chars=10_000)
 _FAILED_COMMAND = re.compile(r"exit code -?[1-9]\d*>\s*$")
 _PASCAL_NAMES = {"userPromptSubmitted": "UserPromptSubmit", "agentStop": "Stop"}
+
+
+def _todos_in_database(event: Event) -> list[Todo] | None:
+    """A query's result is only a count of rows."""
+    import sqlite3
+    from contextlib import closing, suppress
+    from pathlib import Path
+
+    from swarmhooks.calls.todos import in_table
+
+    if event.tool is None or event.tool.name != "sql":
+        return None
+    address = Path(_session_folder(event), "session.db").absolute().as_uri()
+    with suppress(sqlite3.Error), closing(sqlite3.connect(f"{address}?mode=ro", 0.2, uri=True)) as database:
+        return in_table(database)
+    return None
+
+
+_WORK = WorkTools(
+    todos={"sql": "sql", "update_todo": "list", "manage_todo_list": "list"},
+    approvals={"exit_plan_mode": "Plan approved"},
+    plan_files=r"/session-state/[^/]+/plan\.md",
+    not_typed=r"(?s)\A\[\[PLAN\]\](?:.*?\nMy request:)?|<(system_notification|system_reminder)>.*?(?:</\1>|\Z)",
+    stored_todos=_todos_in_database,
+)
 
 CAPABILITIES = Capabilities(
     name="copilot",
@@ -60,6 +86,7 @@ CAPABILITIES = Capabilities(
             get_errors read_bash stop_bash read_powershell stop_powershell read_agent""",
     },
     tool_prefix="copilot_",
+    work=_WORK,
     guarded=""".github/hooks .github/copilot/settings.json .github/copilot/settings.local.json
         .copilot/hooks .copilot/config.json .copilot/settings.json""",
 )
@@ -180,11 +207,14 @@ def _with_result(event: Event, call: Call) -> Event:
     return replace(event, text=output, failed=failed)
 
 
+def _session_folder(event: Event) -> str:
+    home = event.env.get("COPILOT_HOME") or os.path.join(event.env.get("HOME") or "~", ".copilot")
+    return os.path.join(os.path.expanduser(home), "session-state", event.parent_id or event.session_id)
+
+
 def _with_session_log(event: Event) -> Event:
     """No payload has the model, the token use or the main agent's name."""
-    home = event.env.get("COPILOT_HOME") or os.path.join(event.env.get("HOME") or "~", ".copilot")
-    folder = os.path.join(os.path.expanduser(home), "session-state", event.parent_id or event.session_id)
-    tail = Tail(os.path.join(folder, "events.jsonl"))
+    tail = Tail(os.path.join(_session_folder(event), "events.jsonl"))
 
     def latest(word: str, since: str | None = None) -> Mapping[str, Any]:
         whose = event.session_id if event.parent_id else None

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from swarmhooks.calls.work_tools import Todo, WorkTools
 from swarmhooks.core.state import PROJECT, Key
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import Channel, Event, Kind, Outcome, ToolCall
@@ -27,6 +28,23 @@ _CONTEXT = Channel(
 _SILENT = replace(_CONTEXT, carries_context=False)
 _FAILED_COMMAND = re.compile(r"^Exit Code: -?[1-9]\d*$", re.MULTILINE)
 _SEAM_CHARS = 200
+
+
+def _todos_on_screen(event: Event) -> list[Todo] | None:
+    """The tracker's calls name one task each, and their results show all."""
+    from swarmhooks.calls.todos import read
+
+    return read(objects(section(event.native, "tool_response", "returnDisplay"), "todos"))
+
+
+_WORK = WorkTools(
+    todos={"write_todos": "list", "tracker_create_task": "create", "tracker_update_task": "update"},
+    approvals={"exit_plan_mode": "Plan approved"},
+    plan_files=r"/\.gemini/tmp/.+/plans/",
+    not_typed=r"(?s)<hook_context>.*?(?:</hook_context>|\Z)|--- Content from referenced files ---.*",
+    start_after_clear="clear",
+    stored_todos=_todos_on_screen,
+)
 
 CAPABILITIES = Capabilities(
     name="gemini",
@@ -57,8 +75,10 @@ CAPABILITIES = Capabilities(
         "read": "read_many_files",
         "search": "search_file_content",
         "delegate": "invoke_agent delegate_to_agent",
-        "other": "write_todos complete_task activate_skill google_web_search save_memory update_topic",
+        "other": """write_todos complete_task activate_skill google_web_search save_memory update_topic
+            tracker_create_task tracker_update_task tracker_get_task tracker_list_tasks""",
     },
+    work=_WORK,
     guarded=".gemini/settings.json",
 )
 WIRING = Wiring(

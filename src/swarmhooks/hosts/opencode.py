@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from swarmhooks.calls.tools import normalise
+from swarmhooks.calls.work_tools import WorkTools
 from swarmhooks.core.delivery import prompts
 from swarmhooks.core.session import Session
 from swarmhooks.core.state import WINDOW, Key
@@ -35,6 +36,20 @@ _UNUSED_HOOKS = (
     "experimental.compaction.autocontinue",
     "permission.ask",
     "shell.env",
+)
+
+
+def _typed_parts(event: Event) -> str:
+    """Attached files and other plugins' text are parts of the prompt too."""
+    parts = objects(section(event.native, "output"), "parts")
+    return "\n".join(text(part, "text") for part in parts if not part.get("synthetic"))
+
+
+_WORK = WorkTools(
+    todos={"todowrite": "list"},
+    approvals={"plan_exit": "User approved"},
+    plan_files=r"opencode/plans/",
+    typed=_typed_parts,
 )
 
 CAPABILITIES = Capabilities(
@@ -65,7 +80,8 @@ CAPABILITIES = Capabilities(
     rewrites=frozenset({"tool_input", "tool_output", "model_response"}),
     ignored=frozenset({"event", *_UNUSED_HOOKS}),
     inferred=frozenset({Kind.SUBAGENT_START, Kind.SUBAGENT_STOP}),
-    tools={"other": "todo_read question lsp"},
+    tools={"other": "todo_read question lsp plan_exit"},
+    work=_WORK,
     guarded=""".opencode/plugin .opencode/plugins .opencode/opencode-swarm.json opencode.json opencode.jsonc
         opencode/plugin opencode/plugins opencode/opencode-swarm.json opencode/opencode.json
         opencode/opencode.jsonc""",

@@ -10,6 +10,7 @@ from swarmhooks.text.phrases import pattern
 
 Intent = Literal["go on", "correction", "follow-up", "new"]
 
+_PUNCTUATION = ' \n",.!:;-—。、¿¡'
 _READ_CHARS = 4000
 _SHORT_WORDS = 12
 _SENTENCE_WORDS = 8
@@ -80,9 +81,9 @@ def _only(text: str, *tables: str) -> bool:
 
 def _after(text: str, table: str) -> str:
     """What follows any opening phrases of the table."""
-    text = text.lstrip(" ,.!:;-—。、¿¡")
+    text = text.lstrip(_PUNCTUATION)
     while found := pattern(table).match(text):
-        text = text[found.end() :].lstrip(" ,.!:;-—。、\n")
+        text = text[found.end() :].lstrip(_PUNCTUATION)
     return text
 
 

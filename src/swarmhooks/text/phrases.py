@@ -25,7 +25,7 @@ WHERE_IT_STOPPED = """left off, leave off, where we stopped, where you stopped, 
     мы остановились, ты остановился, ми зупинилися, 上次停下, 上次中断, 前回の続き, 昨日の続き, 하던 작업"""
 
 ASSENT = """ok, okay, k, y, yes, yeah, yep, yup, sure, fine, good, great, nice, cool, perfect, right, alright,
-    agreed, approved, lgtm, sounds good, looks good, go, go ahead, go for it, do it, do that, do so, retry,
+    agreed, approved, lgtm, sounds good, looks good, go, go ahead, go for it, do it, do that, do so, retry, implement the plan,
     try again, next, thanks, thank you, tool loaded, hi, hello, hey, good morning,
     ja, genau, gut, danke, passt, los, hallo, oui, d'accord, merci, vas-y, bonjour, sí, si, vale, dale, bien,
     adelante, gracias, hola, sim, obrigado, olá, sì, va bene, grazie, ciao, tak, dobrze, evet, tamam,

@@ -1,5 +1,5 @@
 import pytest
-from rig import Rig, read, say, shell
+from rig import Rig, prompt, read, say, shell
 from rig import write as writes
 from support import commit, write
 
@@ -23,11 +23,11 @@ def test_a_lesson_goes_from_claude_code_to_codex_until_it_is_retracted(project, 
         shell(f"echo '- RETRACT: {LESSON[:40]}' >> .swarm/context.md"),
     )
     codex = Rig("codex", project, tmp_path / "codex").init()
-    run = codex.run(touch, retract, say())
+    run = codex.run(prompt("continue"), touch, retract, say())
     opening = run.main[0].text
     assert LESSON not in opening
     assert all(
-        part in opening for part in ("last session stopped (claude-code", "greeting.py", "a translation")
+        part in opening for part in ("earlier session (claude-code", "greeting.py", "a translation")
     )
     assert LESSON in run.after(touch).text
     assert "[lesson-withdrawn]" in run.after(retract).text

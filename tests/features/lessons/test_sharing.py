@@ -128,16 +128,16 @@ def test_the_handoff_command_keeps_an_earlier_file_and_its_position_never_goes_s
     assert "Current task: 1.1" not in brief
 
 
-@pytest.mark.parametrize(("model", "told"), [("model-b", True), ("model-a", False)])
-def test_after_a_model_switch_a_session_learns_what_the_last_was_doing(swarm, project, model, told):
+@pytest.mark.parametrize("model", ["model-a", "model-b"])
+def test_on_any_model_a_session_goes_on_with_what_the_last_was_doing(swarm, project, model):
     with briefed(swarm, "first", model="model-a") as first:
         first.prompt("Build the importer")
         agent_writes(swarm.session("helper", parent=first), project / "importer.py", "rows = []\n")
     second = swarm.session("second", model=model)
-    brief = second.system_transform()
-    assert ('last asked: "Build the importer"\n- It edited importer.py' in brief) == told
+    assert "unfinished work" in second.system_transform()
+    assert "Request: Build the importer\nFiles edited: importer.py" in second.prompt("continue").context
     second.compacted()
-    assert "last session" not in second.system_transform()
+    assert "unfinished work" not in second.system_transform()
 
 
 def test_a_handoff_in_conflict_is_reported_and_not_delivered(swarm, project):

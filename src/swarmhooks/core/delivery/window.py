@@ -78,6 +78,11 @@ def keep_brief(scope: Scope, text: str) -> None:
     scope.session.state[_BRIEFED] = True
 
 
+def outdate_brief(scope: Scope) -> None:
+    """The next request gets a new one."""
+    del scope.session.state[_BRIEF]
+
+
 def note_caught_up(scope: Scope) -> None:
     """The hooks have had their chance to send whatever changed as an update."""
     if scope.session.state.find(_SOURCES) not in (None, sources := _sources(scope)):

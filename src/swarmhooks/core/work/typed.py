@@ -19,11 +19,12 @@ def typed_words(event: Event, scope: Scope) -> str:
     """Empty for any event but a person's prompt. Of a huge one, the start and the end."""
     if event.kind is not Kind.PROMPT or scope.session.parent_id:
         return ""
-    text = event.text
+    hosts = work_tools(event)
+    text = next((tools.typed(event) for tools in hosts if tools.typed and event.native), event.text)
     if len(text) > _MAX_START_CHARS + _MAX_END_CHARS:
         start, end = text[:_MAX_START_CHARS], text[-_MAX_END_CHARS:]
         text = (start.rpartition("\n")[0] or start) + "\n" + (end.partition("\n")[2] or end)
-    for added in (*(tools.not_typed for tools in work_tools(event)), _NOT_TYPED):
+    for added in (*(tools.not_typed for tools in hosts), _NOT_TYPED):
         text = re.sub(added, "", text) if added else text
     return text.strip().removeprefix("\ufeff")
 

@@ -10,9 +10,10 @@ _COMPACTING = frozenset({Kind.COMPACTING})
 FEATURE = Feature(
     __name__,
     steps=(
+        Step("restore", Phase.ADVISE, TELLING, "restoring", previewed=True),
         Step("pressure", Phase.ADVISE, _REQUESTS, "pressure", ("context-pressure",)),
         Step("enhancer", Phase.ADVISE, TELLING, "enhancer", ("upkeep", "reminder"), previewed=True),
-        Step("handoff", Phase.ADVISE, TELLING, "handoff", previewed=True),
+        Step("handoff", Phase.ADVISE, TELLING | {Kind.SESSION_END}, "handoff", previewed=True),
         Step("decisions", Phase.ADVISE, TELLING, "decisions", previewed=True),
         Step("compaction", Phase.ADVISE, _COMPACTING, "compaction", previewed=True),
     ),
