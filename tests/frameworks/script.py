@@ -99,4 +99,8 @@ class Workshop:
             actor.compact_now = True
             return "full"
 
-        return [bash, write_file, save, fill_window]
+        def update_plan(plan: list[str]) -> str:
+            """Keeps a to-do list."""
+            return "noted"
+
+        return [bash, write_file, save, fill_window, update_plan]

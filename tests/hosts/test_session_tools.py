@@ -131,16 +131,16 @@ def test_approval_with_a_cleared_context_keeps_the_plan_and_the_request(send, pr
 def test_geminis_brief_follows_the_work_after_a_compaction(project):
     player, summary = Player("gemini", project), "<state_snapshot>x</state_snapshot>"
     player.event("BeforeAgent", prompt=REQUEST)
-    assert REQUEST in player.model_request(summary).stdout
+    assert REQUEST in player.model_request(summary).context
     player.event("BeforeAgent", prompt="Write a migration guide for the billing service")
-    assert REQUEST not in player.model_request(summary).stdout
+    assert REQUEST not in player.model_request(summary).context
 
 
 def test_after_a_clear_nothing_is_said_until_the_user_asks_for_that_sessions_work(project):
     cleared, other, new = (Player("claude-code", project, name) for name in ("a", "b", "c"))
     cleared.event("UserPromptSubmit", prompt=REQUEST)
     cleared.event("SessionEnd", reason="clear")
-    assert "unfinished" not in new.event("SessionStart", source="clear").stdout
+    assert "unfinished" not in new.event("SessionStart", source="clear").context
     other.event("UserPromptSubmit", prompt="Write a migration guide")
     other.write("guide.md", "Soon.\n")
     other.event("Stop")

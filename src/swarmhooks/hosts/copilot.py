@@ -43,7 +43,8 @@ _WORK = WorkTools(
     todos={"sql": "sql", "update_todo": "list", "manage_todo_list": "list"},
     approvals={"exit_plan_mode": "Plan approved"},
     plan_files=r"/session-state/[^/]+/plan\.md",
-    not_typed=r"(?s)\A\[\[PLAN\]\](?:.*?\nMy request:)?|<(system_notification|system_reminder)>.*?(?:</\1>|\Z)",
+    not_typed=r"(?s)\A\[\[PLAN\]\](?:.*?\nMy request:)?"
+    r"|<(system_notification|system_reminder)>.*?(?:</\1>|\Z)",
     stored_todos=_todos_in_database,
 )
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from swarmhooks.calls.work_tools import Todo
 from swarmhooks.core.session import Session
 from swarmhooks.core.state import SESSION, Key
+from swarmhooks.core.work.checks import failing_checks
 
 _WRITER = "swarmhooks.core.work.recording"
 
@@ -106,4 +107,9 @@ def load_record(session: Session) -> Record:
 
 
 def _failing(session: Session) -> tuple[Failure, ...]:
-    return tuple(Failure(one.command, one.output) for one in filter(None, [session.failing_command]))
+    """Checks, and before them the last other command that failed."""
+    checks = [Failure(run.command, run.output) for run in failing_checks(session)]
+    other = session.failing_command
+    if other and other.command not in {one.command for one in checks}:
+        checks.insert(0, Failure(other.command, other.output))
+    return tuple(checks)

@@ -6,8 +6,9 @@ import os
 import time
 
 from swarmhooks.core.scope import Scope
-from swarmhooks.core.session import MAX_SESSIONS, PREDECESSOR, Session
+from swarmhooks.core.session import FAILING, MAX_SESSIONS, PREDECESSOR, FailingCommand, Session
 from swarmhooks.core.state import SESSION, Key
+from swarmhooks.core.work.checks import RUNS, check_runs, failing_checks
 from swarmhooks.core.work.record import DELEGATED, PLAN, REMARKS, REQUEST, SAID, TODOS, Record, load_record
 from swarmhooks.core.work.typed import work_tools
 from swarmhooks.events import Event, Kind
@@ -81,6 +82,8 @@ def take_over_if_asked(prompt: str, scope: Scope) -> bool:
         if found[0].id != session.state.find(AFTER_CLEAR) and scope.task and not is_unfinished(*found, scope):
             return False
         take_over(found[1], scope)
+        # As runs, they also end when the check passes under another name.
+        session.state[RUNS] = [*failing_checks(found[0]), *check_runs(session)]
         replace(found[0], scope)
     return True
 
@@ -94,6 +97,7 @@ def take_over(record: Record, scope: Scope) -> None:
     if record.plan:
         state[PLAN] = (record.plan, record.plan_path)
     scope.session.note_edited(list(record.edited))
+    state[FAILING] = [FailingCommand(one.command, one.output, 1) for one in record.failing]
     state[TAKEN_OVER] = True
 
 
