@@ -131,6 +131,15 @@ def test_to_dos_made_one_by_one_and_by_sql(swarm, tmp_path):
     assert not (tmp_path / "todos.db").exists()
 
 
+def test_a_failed_command_that_is_no_check_is_soon_forgotten(worker):
+    agent_runs(worker, "python report.py", "No such file", failed=True)
+    assert "python report.py" in after_compaction(worker)
+    for _ in range(11):
+        worker.after_tool("read", {"path": "billing.py"})
+    brief = after_compaction(worker)
+    assert "report.py" not in brief and "pytest -q" in brief
+
+
 def test_a_subagent_gets_its_own_task_back_and_its_parent_the_answer(swarm, worker):
     task = {"subagent_type": "explore", "prompt": "List the callers of total()"}
     worker.before_tool("task", task)
@@ -144,6 +153,7 @@ def test_a_subagent_gets_its_own_task_back_and_its_parent_the_answer(swarm, work
     "said",
     [
         "continue",
+        "ok, go on",
         "Let's pick up where we left off.",
         "Continue with the billing rounding",
         "Continue, but leave the tests alone",
@@ -160,7 +170,7 @@ def test_the_next_session_gets_one_line_and_the_rest_on_request(swarm, worker, s
     for text in (session.prompt(said).context, after_compaction(session)):
         assert [fact for fact in FACTS if fact not in text] == []
     assert "ledger" not in swarm.session("third").prompt("continue").context
-    agent_runs(session, "pytest -q", "3 passed")
+    agent_runs(session, "PYTHONPATH=src pytest", "3 passed in 0.1s")
     assert "Failing" not in after_compaction(session)
 
 

@@ -25,7 +25,7 @@ def intent_of(prompt: str, work: str) -> Intent:
     if text and _only(text, phrases.ASSENT, phrases.GO_ON, phrases.WHERE_IT_STOPPED):
         return "go on"
     first = re.split(r"[.!?]\s|[。\n]", opening := _after(text, phrases.ASSENT))[0]
-    if pattern(phrases.CHANGING_SUBJECT).search(opening[:60]):
+    if pattern(phrases.CHANGING_SUBJECT).search(text[:60]):
         return "new"
     order = _after(opening, phrases.POLITE)
     if pattern(phrases.CORRECTING).match(opening) or pattern(phrases.CORRECTING).match(order):
@@ -80,9 +80,9 @@ def _only(text: str, *tables: str) -> bool:
 
 
 def _after(text: str, table: str) -> str:
-    """What follows any opening phrases of the table."""
+    """What follows any opening phrases of the table. The "go" of "go on" is not one."""
     text = text.lstrip(_PUNCTUATION)
-    while found := pattern(table).match(text):
+    while (found := pattern(table).match(text)) and not pattern(phrases.GO_ON).match(text):
         text = text[found.end() :].lstrip(_PUNCTUATION)
     return text
 

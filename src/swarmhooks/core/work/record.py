@@ -11,6 +11,7 @@ from swarmhooks.core.state import SESSION, Key
 from swarmhooks.core.work.checks import failing_checks
 
 _WRITER = "swarmhooks.core.work.recording"
+_RECENT_CALLS = 10
 
 
 class Remark(NamedTuple):
@@ -84,6 +85,8 @@ REMARKS = Key("work:remarks", list[Remark], SESSION, _WRITER)
 PLAN = Key("work:plan", tuple[str, str], SESSION, _WRITER)
 TODOS = Key("work:todos", list[Todo], SESSION, _WRITER)
 DELEGATED = Key("work:delegated", list[Delegated], SESSION, _WRITER)
+LAST_FAILURE = Key("work:last_failure", tuple[str, int], SESSION, _WRITER)
+"""Which failure of a command that is no check, and at which tool call."""
 SAID = Key("work:said", str, SESSION, _WRITER)
 
 
@@ -107,9 +110,10 @@ def load_record(session: Session) -> Record:
 
 
 def _failing(session: Session) -> tuple[Failure, ...]:
-    """Checks, and before them the last other command that failed."""
+    """Checks, and before them any other command that has just failed."""
     checks = [Failure(run.command, run.output) for run in failing_checks(session)]
     other = session.failing_command
-    if other and other.command not in {one.command for one in checks}:
+    is_recent = session.tool_calls - (session.state[LAST_FAILURE] or ("", 0))[1] <= _RECENT_CALLS
+    if other and is_recent and other.command not in {one.command for one in checks}:
         checks.insert(0, Failure(other.command, other.output))
     return tuple(checks)

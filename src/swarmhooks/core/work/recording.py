@@ -12,6 +12,7 @@ from swarmhooks.core.work.approval import approved_by, approved_silently, note_d
 from swarmhooks.core.work.doings import quotable
 from swarmhooks.core.work.record import (
     DELEGATED,
+    LAST_FAILURE,
     PLAN,
     REMARKS,
     REQUEST,
@@ -23,6 +24,7 @@ from swarmhooks.core.work.record import (
 )
 from swarmhooks.core.work.typed import typed_words, work_tools
 from swarmhooks.events import Delegation, Event, Kind, ToolCall
+from swarmhooks.text.keys import key_of
 from swarmhooks.text.scrubbing import scrub
 
 if TYPE_CHECKING:
@@ -43,6 +45,10 @@ def run(event: Event, scope: Scope) -> None:
         _prompted(event, scope)
     elif event.kind is Kind.AFTER_TOOL and event.tool and not event.failed:
         _called(event, event.tool, scope)
+    elif event.kind is Kind.AFTER_TOOL and not scope.ran_check and (failure := session.failing_command):
+        which = key_of((failure.command, failure.failures))
+        if which not in session.state[LAST_FAILURE]:
+            session.state[LAST_FAILURE] = (which, session.tool_calls)
     elif event.kind is Kind.SUBAGENT_STOP and (parent := session.find(session.parent_id)):
         _came_back(parent.state, session.id, event.text)
     elif event.kind in (Kind.RUN_END, Kind.MODEL_REPLY) and event.text and not event.failed:

@@ -81,9 +81,10 @@ def take_over_if_asked(prompt: str, scope: Scope) -> bool:
         # With a plan, "continue" after finished work asks for the next task.
         if found[0].id != session.state.find(AFTER_CLEAR) and scope.task and not is_unfinished(*found, scope):
             return False
-        take_over(found[1], scope)
-        # As runs, they also end when the check passes under another name.
-        session.state[RUNS] = [*failing_checks(found[0]), *check_runs(session)]
+        # As runs, checks also stop failing when they pass under another name.
+        session.state[RUNS] = runs = [*failing_checks(found[0]), *check_runs(session)]
+        others = (one for one in found[1].failing if all(one.command != run.command for run in runs))
+        take_over(found[1]._replace(failing=tuple(others)), scope)
         replace(found[0], scope)
     return True
 
