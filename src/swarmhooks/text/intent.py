@@ -30,16 +30,21 @@ def intent_of(prompt: str, work: str) -> Intent:
     order = _after(opening, phrases.POLITE)
     if pattern(phrases.CORRECTING).match(opening) or pattern(phrases.CORRECTING).match(order):
         return "correction"
+    orders = pattern(phrases.ORDERING).match(order)
     if length(text) > _ESSAY_WORDS:
         return "new"
-    refers = pattern(phrases.REFERRING).search(first) or phrases.PRONOUNS.intersection(
-        re.findall(r"\w+", order)[:_OPENING_WORDS]
+    replies = pattern(phrases.ANSWERING).match(text) or pattern(phrases.ANSWERING).match(order)
+    # Later in an order, "it" is as likely the thing ordered.
+    near = re.findall(r"\w+", order)[: _OPENING_WORDS if orders else _SENTENCE_WORDS]
+    refers = (
+        pattern(phrases.REFERRING).search(first)
+        or re.search(phrases.POINTING, first)
+        or phrases.PRONOUNS.intersection(near)
     )
-    asks = text.endswith(("?", "؟")) and not pattern(phrases.ORDERING).match(order)
-    if refers or asks or asks_to_go_on(prompt, work) or _shares_subject(order, work):
+    asks = not orders and re.search(r"[?؟](?!\w)", text)
+    if replies or refers or asks or asks_to_go_on(prompt, work) or _shares_subject(order, work):
         return "follow-up"
-    shortest = _ORDER_WORDS if pattern(phrases.ORDERING).match(order) else _SENTENCE_WORDS
-    return "new" if length(order) >= shortest else "follow-up"
+    return "new" if length(order) >= (_ORDER_WORDS if orders else _SENTENCE_WORDS) else "follow-up"
 
 
 def asks_to_go_on(prompt: str, work: str) -> bool:

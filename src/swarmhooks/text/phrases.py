@@ -47,6 +47,7 @@ CORRECTING = """no, nope, not, don't, dont, do not, never, wait, stop, actually,
     sorry, instead, rather, only, use, keep, leave, skip, make sure, ensure, remember, note, one more,
     correction, i meant, i mean, i said, you, that, that's, this is, it, it's, they, those, still, wrong,
     undo, revert, try, commit, push, always, avoid, btw, by the way, in addition, additionally, however,
+    maintain, ignore, merge, bump, fix all, fix the rest, done,
     nein, nicht, aber, auch, und, außerdem, doch, stattdessen, nur, warte, benutze, verwende, nimm,
     non, mais, aussi, et, plutôt, en fait, attends, utilise, ne, pero, también, además, y, mejor, usa, espera,
     não, mas, também, na verdade, ma, anche, invece, nee, maar, ook, nie, ale, hayır, ama, ayrıca,
@@ -55,11 +56,21 @@ CORRECTING = """no, nope, not, don't, dont, do not, never, wait, stop, actually,
     あと, それ, やっぱり, 아니, 그리고, 하지만, 대신"""
 """At the start of a prompt, these tie it to what came before."""
 
-REFERRING = """instead, as well, still, again, you just, you forgot, you missed, your change, your changes,
-    stattdessen, immer noch, à la place, en su lugar, em vez, вместо, тоже, 还是, 仍然, 代わりに, まだ"""
+ANSWERING = """yes, yeah, yep, yup, agreed, i think, i feel, i guess, i like, i see, i did, i ran, i just,
+    i've, i'm getting, i get, i got, looks like, hmm, ja, oui, sí, sim, да, 是的, はい"""
+"""At the start of a prompt, these reply to the agent."""
+
+REFERRING = """instead, as well, accordingly, the same, the above, still, again, you just, you forgot, you missed,
+    your change, your changes, stattdessen, immer noch, à la place, en su lugar, em vez, вместо, тоже,
+    还是, 仍然, 代わりに, まだ"""
 """These do so anywhere in its first sentence."""
 
 PRONOUNS = frozenset({"it", "them", "they", "those", "these", "also"})
+POINTING = (
+    r"\b(?:this|that|too)(?:$|[,.:;?!]| (?:to|in|into|for|with|via|and)\b)"
+    r"|\bthis (?:is|was|has)\b"
+)
+"""Stands for something said before, unlike the "this" of "this page"."""
 
 CHANGING_SUBJECT = """new task, new request, new topic, next task, another task, different task, unrelated,
     something else, something different, forget that, forget it, forget about, forget the, never mind,
