@@ -2,6 +2,7 @@
 
 import html
 import re
+import sys
 
 import pytest
 import support
@@ -42,7 +43,7 @@ def test_request_to_dos_edit_and_failing_check_outlive_a_compaction(host, projec
         prompt(REQUEST),
         call(*TO_DO_CALLS[host]),
         write("billing.py", "CENTS = 100\n"),
-        shell("python -B -m unittest 2>&1 | tail -20"),
+        shell(f"{sys.executable} -B -m unittest 2>&1 | tail -20"),
         compact(),
         last := shell("echo last"),
         arguments=TO_DO_FLAGS.get(host, ()),
@@ -55,7 +56,7 @@ def test_request_to_dos_edit_and_failing_check_outlive_a_compaction(host, projec
         REQUEST,
         f"[pending] {TODO}",
         "edited: billing.py",
-        "Failing when last run: python",
+        "Failing when last run: ",
         "101 != 100",
     )
     assert [fact for fact in facts if fact not in brief] == [], brief

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 
-from swarmhooks.core.work.record import Record, Remark
+from swarmhooks.core.work.record import Failure, Record, Remark
 from swarmhooks.events import Candidate
 from swarmhooks.text.abridge import abridged
 from swarmhooks.text.intent import length
@@ -47,16 +47,13 @@ def _parts(record: Record, say: Say, sizes: tuple[int, ...]) -> Iterator[tuple[s
     if record.todos:
         yield "todos", 102, (_todos(say, record, *form) for form in ((60, 10), (30, 0), (8, 0), (2, 0)))
     if edited := record.edited[::-1]:
-        yield "edited", 95, (say("record.edited", paths=edited[:n], count=len(edited)) for n in (40, 10, 3))
-    if failing := record.failing[::-1]:
         yield (
-            "failing",
-            103,
-            (
-                say("record.failing", failures=[one._asdict() for one in failing[:count]], quoted=quoted)
-                for count, quoted in ((6, 3), (6, 1), (2, 0))
-            ),
+            "edited",
+            95,
+            (say("compaction.edited", paths=edited[:n], count=len(edited)) for n in (40, 10, 3)),
         )
+    if failing := record.failing[::-1]:
+        yield "failing", 103, (_failing(say, failing[:n], quoted) for n, quoted in ((6, 3), (6, 1), (2, 0)))
     if delegated := [one._asdict() for one in record.delegated]:
         yield "delegated", 78, (say("record.delegated", tasks=delegated[-n:]) for n in (6, 2))
     if record.said:
@@ -67,6 +64,13 @@ def _remarks(say: Say, shown: list[Remark], last: Remark, size: int) -> str:
     share = max(size // (2 * len(shown)), _LEAST_BYTES)
     texts = [abridged(one.text, max(size // 2, share) if one is last else share) for one in shown]
     return say("record.remarks", texts=texts)
+
+
+def _failing(say: Say, failures: tuple[Failure, ...], quoted: int) -> str:
+    return "\n".join(
+        say("compaction.failing", command=one.command, output=one.output if index < quoted else "")
+        for index, one in enumerate(failures)
+    )
 
 
 def _todos(say: Say, record: Record, most_open: int, most_done: int) -> str:
