@@ -60,9 +60,9 @@ ANSWERING = """yes, yeah, yep, yup, agreed, i think, i feel, i guess, i like, i 
     i've, i'm getting, i get, i got, looks like, hmm, ja, oui, sí, sim, да, 是的, はい"""
 """At the start of a prompt, these reply to the agent."""
 
-REFERRING = """instead, as well, accordingly, the same, the above, still, again, you just, you forgot, you missed,
-    your change, your changes, stattdessen, immer noch, à la place, en su lugar, em vez, вместо, тоже,
-    还是, 仍然, 代わりに, まだ"""
+REFERRING = """instead, as well, accordingly, the same, the above, still, again, you just, you forgot,
+    you missed, your change, your changes, stattdessen, immer noch, à la place, en su lugar, em vez, вместо,
+    тоже, 还是, 仍然, 代わりに, まだ"""
 """These do so anywhere in its first sentence."""
 
 PRONOUNS = frozenset({"it", "them", "they", "those", "these", "also"})
