@@ -26,9 +26,7 @@ def test_a_lesson_goes_from_claude_code_to_codex_until_it_is_retracted(project, 
     run = codex.run(prompt("continue"), touch, retract, say())
     opening = run.main[0].text
     assert LESSON not in opening
-    assert all(
-        part in opening for part in ("earlier session (claude-code", "greeting.py", "a translation")
-    )
+    assert all(part in opening for part in ("earlier session (claude-code", "greeting.py", "a translation"))
     assert LESSON in run.after(touch).text
     assert "[lesson-withdrawn]" in run.after(retract).text
 
