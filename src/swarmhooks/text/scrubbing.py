@@ -12,6 +12,7 @@ Gap = tuple[int, int, int]
 """Where a secret stood in a masked text, and its checksum."""
 
 _SHORTEST_CHARS = 8
+_SHORT_CHARS = 100
 _MAX_CACHED_CHARS = 4096
 _SECRET_NAME_ENDS = ("password", "passwd", "passphrase", "secret", "token", "api_key", "apikey")
 # Quotes, brackets and white space stay, so that masked code still parses.
@@ -22,6 +23,8 @@ _HEREDOC = (
 _ECHOED = r"""(?s)\b(echo|printf) (?: *+(?:'[^']*+'?|"(?:[^"\\]|\\.)*+"?|[^\s'";|&>]))++"""
 
 _redact_again = lru_cache(maxsize=1024)(redact)
+# Every task's key is stored again at each change of a plan.
+_redact_short = lru_cache(maxsize=16_384)(redact)
 
 
 def scrub(value: Any) -> Any:
@@ -29,6 +32,8 @@ def scrub(value: Any) -> Any:
     if isinstance(value, str):
         if len(value) < _SHORTEST_CHARS:
             return value
+        if len(value) <= _SHORT_CHARS:
+            return _redact_short(value)
         return _redact_again(value) if len(value) <= _MAX_CACHED_CHARS else redact(value)
     if isinstance(value, dict):
         return {scrub(name): _field(name, item) for name, item in value.items()}
