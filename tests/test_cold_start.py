@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from support import swarmhooks
+from support import eventually, swarmhooks
 
 EACH_COMMAND_FIRST = """
 import sys
@@ -31,3 +31,17 @@ def test_the_installed_script_answers_as_the_fork_does(example, words):
     cold = swarmhooks(*words, cwd=example, cold=True)
     assert cold.out or cold.err
     assert swarmhooks(*words, cwd=example) == cold
+
+
+def test_the_hook_before_a_command_parses_no_markdown(example):
+    def imports(event, **fields):
+        payload = {"hook_event_name": event, "session_id": "s", "cwd": str(example), **fields}
+        env = {"PYTHONPROFILEIMPORTTIME": "1"}
+        return swarmhooks("hook", "claude-code", cwd=example, stdin=payload, env=env, cold=True).err
+
+    def spares_the_parser():
+        """A start may find the files too new for their times to be trusted."""
+        assert "markdown_it" in imports("SessionStart", source="startup")
+        return "markdown_it" not in imports("PreToolUse", tool_name="Bash", tool_input={"command": "make"})
+
+    eventually(spares_the_parser)

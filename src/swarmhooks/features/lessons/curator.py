@@ -45,8 +45,9 @@ def run(event: Event, scope: Scope) -> Outcome | None:
         return None
     project, shared = scope.project, scope.project.shared
     stamps_key, unstored_key = _STAMPS.of(project.worktree), _UNSTORED.of(project.worktree)
-    documents = bullets.documents(project, scope.plan, remember=True)
     before, previous_look = shared[stamps_key], authorship.latest_look(scope)
+    is_known = event.kind is Kind.BEFORE_TOOL and _has_the_same_plan(scope, before)
+    documents = bullets.documents(project, None if is_known else scope.plan, remember=True)
     stamps = _stamps(event, scope, documents, before)
     changed = stamps != before or None in stamps.values()
 
@@ -69,6 +70,13 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     if changed and event.kind is not Kind.BEFORE_TOOL and _note(event, scope, read()):
         shared[stamps_key] = stamps
     return None if event.kind in _UNHEARD else _pass_on_remarks(scope)
+
+
+def _has_the_same_plan(scope: Scope, stamps: dict[str, Any]) -> bool:
+    """Told without parsing it, which would add a third to a hook that has no resident process."""
+    path = scope.config.plan.path
+    stamp = bullets.stamp(scope.project.find(path))
+    return next(iter(stamps), None) == path and stamp not in (None, "None") and stamp == stamps[path]
 
 
 def _enlist(event: Event, scope: Scope, written: list[Sighting]) -> None:
