@@ -40,6 +40,17 @@ def test_a_command_is_shown_however_its_tool_takes_it(project, cli):
         assert "touch a.txt" in text and "date > a.txt" in text
 
 
+def test_status_and_the_page_show_the_work_record(project, cli):
+    with Swarm(project).session("s") as session:
+        session.prompt("Round <b>totals</b> to whole cents")
+        session.after_tool("update_plan", {"plan": [{"step": "Cover refunds", "status": "pending"}]})
+        session.after_tool("bash", {"command": "pytest -q"}, "1 failed", failed=True)
+    for text in (report(project).text("work"), cli("status").out):
+        assert all(fact in text for fact in ("Round <b>totals</b>", "Cover refunds", "pytest -q"))
+    (work,) = cli("status", "--json").json["work"]
+    assert (work["live"], work["todos"][0]["text"]) == (False, "Cover refunds")
+
+
 def test_an_empty_project_and_a_broken_plan(project, cli):
     assert "No agent has been recorded yet" in report(project).text()
     write(project / ".swarm/plan.md", b"- [ ] caf\xe9\n")

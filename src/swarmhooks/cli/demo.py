@@ -20,6 +20,13 @@ def search(connection, query):
     except Exception:
         pass
 """
+_REQUEST = "Let cooks scale a recipe to any number of servings. Do not change the stored quantities."
+_TODOS = {
+    "Scale the quantities": "completed",
+    "Round eggs and cloves": "in_progress",
+    "Add a servings field": "pending",
+}
+_FAILURE = "FAILED tests/test_scaling.py::test_half - assert 2 == 1.5\n1 failed, 11 passed in 0.21s"
 _LESSON = "Weight the title column in bm25() itself, because sorting afterwards breaks cursor paging."
 
 
@@ -27,19 +34,44 @@ def command(root: RootOption = None) -> None:
     """Replay a short agent run on a scratch copy of the example. Your own files are not touched."""
     with tempfile.TemporaryDirectory(prefix="swarmhooks-demo-", ignore_cleanup_errors=True) as scratch:
         project = Path(scratch, "recipebox")
-        shutil.copytree(EXAMPLE, project / ".swarm")
+        (project / ".swarm").mkdir(parents=True)
+        # The second half shows these lines.
+        (project / ".swarm/config.toml").write_text('disable = ["upkeep", "languages"]\n', encoding="utf-8")
         # The run must not depend on the user's settings, or leave a trace among them.
         for name in [name for name in os.environ if name.startswith("SWARMHOOKS_")]:
             del os.environ[name]
         for kind in ("CONFIG", "STATE", "DATA"):
             os.environ[f"XDG_{kind}_HOME"] = os.path.join(scratch, kind.lower())
+        _own_work(project)
+        project = Path(scratch, "planned", "recipebox")
+        shutil.copytree(EXAMPLE, project / ".swarm")
         with Swarm(project).session("demo", role="coder") as session:
             _replay(session, project)
     show("\nTo get this in your own project, run `swarmhooks init` there.")
 
 
+def _own_work(project: Path) -> None:
+    swarm = Swarm(project)
+    with swarm.session("monday") as session:
+        session.prompt(_REQUEST)
+        todos = [{"content": text, "status": status} for text, status in _TODOS.items()]
+        session.after_tool("todo_write", {"todos": todos})
+        _write(session, project / "src/recipebox/scaling.py", "EGGS_ROUND_UP = True\n")
+        session.after_tool("bash", {"command": "pytest -q | tail"}, _FAILURE)
+        session.prompt("No, half an egg is fine.")
+        session.prompt("ok, go on")
+        session.compacted()
+        _step(
+            "In a project with no plan, an agent is half-way when its context is compacted. It gets:",
+            session.system_transform(),
+        )
+    with swarm.session("tuesday") as session:
+        _step("The next morning, a new session starts:", session.system_transform().splitlines()[1])
+        _step('The user says "continue":', _opening(session.prompt("continue").context, 5))
+
+
 def _replay(session: Session, project: Path) -> None:
-    _step("A session starts. This joins the system prompt:", session.system_transform())
+    _step("With a plan, a session starts. This joins the system prompt:", session.system_transform())
 
     outcome = _write(session, project / "src/recipebox/search.py", _SLOPPY)
     _step("The agent writes search.py with `except Exception: pass`. The tool result gains:", outcome.context)

@@ -13,7 +13,7 @@ _PIPE_COLUMNS = 400
 
 
 def command(root: RootOption = None, as_json: JsonOption = False) -> None:
-    """Show plan progress, live agents, budget use, open warnings and dark matter."""
+    """Show the work in hand, plan progress, live agents, budget use, open warnings and dark matter."""
     overview = Overview(require_project(root), os.environ)
     if as_json:
         print_json(_as_json(overview))
@@ -37,6 +37,7 @@ def _as_json(overview: Overview) -> dict[str, Any]:
     return {
         "plan": position_json(overview.plan)
         | {"blocked": len(overview.plan.blocked) if overview.plan else 0},
+        "work": [one.to_json() for one in overview.work],
         "agents": [_agent(overview, session) for session in overview.live.values()],
         "budget": {
             "limit": overview.config.context.max_injection_tokens,

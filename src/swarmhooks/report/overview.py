@@ -13,6 +13,7 @@ from swarmhooks.features.guard.approvals import Approvals
 from swarmhooks.plan import load_plan
 from swarmhooks.report.activity import Activity
 from swarmhooks.report.open_warnings import open_warnings
+from swarmhooks.report.work import latest_work
 
 T = TypeVar("T")
 
@@ -34,6 +35,7 @@ class Overview:
         self.activity = self.attempt(lambda: Activity(project_records(project, env)), Activity(()))
         self.live = {session.id: session for session in all_sessions(project.database) if session.live}
         self.warnings = open_warnings(self.activity.warned, self.live, project, config)
+        self.work = latest_work(project)
         self.waiting = Approvals(project.root, env).waiting()
         self.dark_matter: tuple[Item, ...] = self.attempt(lambda: unresolved_items(project), ())
         if project.database.problem:

@@ -20,6 +20,7 @@ _TOP_KINDS = 3
 
 def screen(overview: Overview) -> RenderableType:
     sections = {
+        "Work": list(_work(overview)),
         "Plan": list(_plan(overview)),
         "Agents": _listed([_agent(overview, one) for one in overview.live.values()], "None is live."),
         "Budget": list(_budget(overview)),
@@ -57,6 +58,20 @@ def _listed(lines: Sequence[Text], nothing: str = "") -> list[Text]:
 def _bar(part: int, whole: int) -> tuple[str, str]:
     filled = min(_BAR_CELLS, _BAR_CELLS * part // max(whole, 1))
     return f"[{'#' * filled}{'-' * (_BAR_CELLS - filled)}]", "cyan"
+
+
+def _work(overview: Overview) -> Iterator[Text]:
+    """The latest session's."""
+    for session, record in overview.work[:1]:
+        yield _line((session.source, "dim"), record.request or record.plan)
+        if record.todos:
+            waiting = sorted(record.open_todos, key=lambda todo: todo.status != "in_progress")
+            done = f"{len(record.todos) - len(waiting)} of {len(record.todos)} to-dos done"
+            yield _line((done, "dim"), "; ".join(todo.text for todo in waiting))
+        if record.edited:
+            yield _line(("Edited", "dim"), ", ".join(reversed(record.edited)))
+        if record.failing:
+            yield _line(("Failing", "red"), "; ".join(one.command for one in reversed(record.failing)))
 
 
 def _plan(overview: Overview) -> Iterator[Text]:
