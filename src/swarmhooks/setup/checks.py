@@ -4,9 +4,11 @@ import glob
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from difflib import get_close_matches
 
+from swarmhooks.core.custom import installed_steps
 from swarmhooks.core.delivery.tokens import Counter
-from swarmhooks.core.feature import features, resolve
+from swarmhooks.core.feature import features, resolve, switches
 from swarmhooks.core.notes import load_notes
 from swarmhooks.core.pipeline import contained, is_off
 from swarmhooks.core.project import Project
@@ -15,7 +17,7 @@ from swarmhooks.core.settings.schema import DEFAULT_PLAN
 from swarmhooks.errors import SwarmError
 from swarmhooks.locate import has_rules, is_project
 from swarmhooks.plan import load_plan
-from swarmhooks.setup import host_checks, merging, switch_checks
+from swarmhooks.setup import host_checks, merging
 from swarmhooks.setup.finding import Finding, Status
 from swarmhooks.system.checkout import require_checkout
 from swarmhooks.system.git import GitError, NoRepository
@@ -114,6 +116,20 @@ def switched_off(project: Project, env: Env) -> Iterator[Finding]:
         yield Finding("switched_off", "note", f"Switched off in the config: {', '.join(disabled)}.")
 
 
+def unknown_switches(project: Project, env: Env) -> Iterator[Finding]:
+    """In `disable`. Only a warning: a program may register a hook of that name when it runs."""
+    unknown = [name for name in dict.fromkeys(project.config(env).disable) if name not in switches()]
+    if not unknown:
+        return
+    listers = (resolve(f"{one.package}.{one.declared_names}") for one in features() if one.declared_names)
+    own = {step.name for step in installed_steps()}.union(*(names(project, env) for names in listers))
+    for name in (name for name in unknown if name not in own):
+        close = get_close_matches(name.lower(), sorted(switches() | own), n=1)
+        fix = f'Did you mean "{close[0]}"?' if close else "Remove it, unless your own program adds that hook."
+        message = f'`disable` names "{name}", which is no hook or rule that can be switched off.'
+        yield Finding("switched_off", "warning", message, fix)
+
+
 def git(project: Project, env: Env) -> Iterator[Finding]:
     if not shutil.which("git", path=env.get("PATH", "")):
         message = "git is not on PATH, so there are no coupling warnings and no `check`."
@@ -146,7 +162,7 @@ def program(project: Project, env: Env) -> Iterator[Finding]:
 
 CHECKS: tuple[Check, ...] = (
     switched_off,
-    switch_checks.unknown_switches,
+    unknown_switches,
     host_checks.hosts,
     plan,
     notes,

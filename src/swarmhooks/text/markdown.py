@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
 
 from swarmhooks.errors import SwarmError
-from swarmhooks.text.markdown_block import Block as Block
 
 MAX_LINES = 100_000
 MAX_LINE_LENGTH = 100_000
@@ -14,6 +14,21 @@ _CONFLICT_START = re.compile(r"^<{7}(?: .*)?$", re.MULTILINE)
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _LABEL = re.compile(r"\*\*([^*]{1,80}?)[:：]?\*\*[:：]?|([^\W\d][\w ]{0,60})[:：]")
 _EMPHASIS = re.compile(r"\*\*|`|^[*_]+|(?<![*_])[*_]+$")
+
+
+class Block(NamedTuple):
+    kind: Literal["heading", "item", "paragraph", "row"]
+    text: str
+    """Inline Markdown as written. Wrapped lines are separated by newlines."""
+    line: int
+    """1-based."""
+    level: int = 0
+    """A heading's level. Otherwise the number of list items that enclose the block."""
+    marker: str = ""
+    """An item's bullet or number, such as "-" or "3."."""
+    cells: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()
+    """The header of the table that a row belongs to."""
 
 
 def read_blocks(text: str, name: str) -> list[Block]:

@@ -13,7 +13,7 @@ from markdown_it.rules_block import StateBlock, fence, paragraph
 from markdown_it.token import Token
 
 from swarmhooks.errors import SwarmError
-from swarmhooks.text.markdown_block import Block
+from swarmhooks.text.markdown import Block
 
 MAX_NESTING = 32
 

@@ -14,7 +14,7 @@ from swarmhooks.core.work.record_text import render_record
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import Event, Kind
 from swarmhooks.features.brief import statements
-from swarmhooks.features.brief.handoff import HANDOFF_PATH, SNAPSHOT, USED
+from swarmhooks.features.brief.handoff import HANDOFF_PATH, SNAPSHOT, offer_again
 from swarmhooks.system.files import write_atomically
 from swarmhooks.text.display import printable
 from swarmhooks.text.secrets import redact
@@ -44,7 +44,7 @@ def command(
         write_atomically(project.files.confine(project.swarm / "handoff-previous.md"), earlier)
         scope.report("the earlier handoff.md is kept as .swarm/handoff-previous.md")
     write_atomically(path, printable(text) + "\n")
-    del project.shared[USED]
+    offer_again(project)
     for problem in scope.problems:
         show(f"swarmhooks: {problem}", error=True)
     if as_json:

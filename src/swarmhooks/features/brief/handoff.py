@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 from functools import partial
 
+from swarmhooks.core.project import Project
 from swarmhooks.core.scope import Scope
 from swarmhooks.core.state import PROJECT, SESSION, Key
 from swarmhooks.events import Candidate, Event, Kind, Outcome
@@ -17,7 +18,7 @@ _KIND = "handoff"
 _PRIORITY = 71
 _SHORTER_CHARACTERS = (6000, 2000, 500)
 
-USED = Key("handoff_used", str, PROJECT, __name__)
+_USED = Key("handoff_used", str, PROJECT, __name__)
 _FIRST = Key("first_handoff", str, SESSION, __name__)
 _RESERVED = Key("handoff_reserved", bool, SESSION, __name__)
 _HELD = Key("handoff_held", str, SESSION, __name__)
@@ -27,13 +28,17 @@ _HELD = Key("handoff_held", str, SESSION, __name__)
 def run(event: Event, scope: Scope) -> Outcome | None:
     state, shared = scope.session.state, scope.project.shared
     if event.kind in (Kind.PROMPT, Kind.AFTER_TOOL) and (held := state.take(_HELD)):
-        shared[USED] = held
+        shared[_USED] = held
     elif event.kind is Kind.SESSION_END and (held := state.take(_HELD)) and state[_RESERVED]:
-        shared.update(USED, lambda used: "" if used == held else used)
+        shared.update(_USED, lambda used: "" if used == held else used)
     if not scope.briefing or scope.session.parent_id:
         return None
     candidate = _written(event, scope)
     return Outcome(candidates=[candidate]) if candidate else None
+
+
+def offer_again(project: Project) -> None:
+    del project.shared[_USED]
 
 
 def _written(event: Event, scope: Scope) -> Candidate | None:
@@ -45,7 +50,7 @@ def _written(event: Event, scope: Scope) -> Candidate | None:
     at_first_brief = session.state.update(_FIRST, lambda seen: seen or identity)
     if not text:
         return None
-    if shared.find(USED) == identity and identity not in session.told(_KIND):
+    if shared.find(_USED) == identity and identity not in session.told(_KIND):
         return None
     # A session older than the file may be its author, and must not use it up. File times lag a little,
     # so they alone can make the author look younger.
@@ -67,7 +72,7 @@ def _delivered(event: Event, scope: Scope, identity: str) -> None:
     if not (session.last_prompt or session.tool_calls):
         session.state[_HELD] = identity
     if event.kind is not Kind.SESSION_START or session.last_prompt:
-        scope.project.shared[USED] = identity
+        scope.project.shared[_USED] = identity
         session.state[_RESERVED] = True
 
 
