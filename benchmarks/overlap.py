@@ -34,7 +34,18 @@ def merges(root):
         both = set.intersection(*(set(names.split("\0")) for names in changed)) - {""}
         if 0 < len(both) <= MAX_FILES:
             answer = git(root, "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", *parents)
-            yield parents, base, sorted(both), set(answer.split("\0")[1:]) - {""}
+            # Git names a renamed file's conflict by its new path.
+            diffs = (
+                git(root, "diff", "--name-status", "-M", "--diff-filter=R", base, one) for one in parents
+            )
+            moves = [row.split("\t") for rows in diffs for row in rows.splitlines()]
+            old_names = {new: old for _, old, new in moves if new not in both}
+            yield (
+                parents,
+                base,
+                sorted(both),
+                {old_names.get(one, one) for one in answer.split("\0")[1:] if one},
+            )
 
 
 def warned(own, other, base, paths):

@@ -44,7 +44,9 @@ def merge(ours: str, base: str, theirs: str) -> list[str | Conflict]:
 def differences(old: str, new: str) -> list[tuple[range, range]]:
     """The lines that differ, from zero, as git's merge would line them up."""
     options = "--no-index", "--histogram", "--no-indent-heuristic", "--inter-hunk-context=0", "--no-ext-diff"
-    answer, _ = _on_files(("diff", *options, "--no-textconv", "--text", "-U0"), old, new)
+    # A last line without an end differs from the same line with one.
+    texts = (text if text[-1:] in ("", "\n") else f"{text}\0" for text in (old, new))
+    answer, _ = _on_files(("diff", *options, "--no-textconv", "--text", "-U0"), *texts)
     hunks = re.findall(r"(?m)^@@ -(\d+),?(\d*) \+(\d+),?(\d*) @@", answer)
     return [(_lines(*hunk[:2]), _lines(*hunk[2:])) for hunk in hunks]
 

@@ -59,6 +59,8 @@ def test_new_removed_and_renamed_files(pair):
     assert "has removed" in said(ann, "gone.txt", "more\n")
     assert not said(ann, "old.txt", changed(2))
     assert "old.txt:9" in said(ann, "old.txt", changed(9))
+    assert not said(bob, "moved.txt", changed(3))
+    assert "moved.txt:10" in said(bob, "moved.txt", changed(10))
 
 
 def test_what_git_ignores_or_joins_is_quiet(pair):
@@ -75,6 +77,12 @@ def test_crlf_reads_as_plain_line_ends(pair):
     said(bob, "a.txt", changed(5, "theirs").replace("\n", "\r\n"))
     assert not said(ann, "a.txt", changed(9).replace("\n", "\r\n"))
     assert "a.txt:4" in said(ann, "a.txt", changed(4).replace("\n", "\r\n"))
+
+
+def test_ending_the_last_line_changes_it(pair):
+    ann, bob = pair({"a.txt": TEXT.rstrip()})
+    said(bob, "a.txt", TEXT)
+    assert "a.txt:12" in said(ann, "a.txt", changed(12))
 
 
 EDITS = st.dictionaries(st.integers(0, 11), st.sampled_from(["", "new {}\n", "{line}added {}\n"]), max_size=3)

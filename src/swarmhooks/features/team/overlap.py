@@ -9,13 +9,12 @@ from swarmhooks.core.scope import Scope
 from swarmhooks.events import Candidate, Event, Outcome
 
 if TYPE_CHECKING:
-    from swarmhooks.features.team.overlap_branches import Branches, Side
+    from swarmhooks.features.team.overlap_branches import Branches
 
 RULE = "overlap"
 MAX_FILES = 50
 MAX_WARNINGS = 3
 MAX_PLACES = 3
-MAX_RENAME_CANDIDATES = 100
 _LINE_BY_LINE = ("unspecified", "set", "unset", "text", "binary")
 
 
@@ -53,11 +52,15 @@ def _clash(pair: Branches, path: str) -> _Clash | None:
     if ours is None or theirs is None or ours == theirs:
         return None
     base = pair.original(path)
+    if base == "" and ours and (origin := pair.origin_of(ours)):
+        base, theirs = pair.original(origin), theirs or pair.theirs.read(origin)
+        if not theirs:
+            return None
     if base is None or base in (ours, theirs):
         return None
-    if not pair.ours.has(path) and not (ours := _renamed(pair, pair.ours, base)):
+    if not (ours or pair.ours.has(path) or (ours := pair.successor(pair.ours, base))):
         return _Clash("deleted_here", [])
-    if not pair.theirs.has(path) and not (theirs := _renamed(pair, pair.theirs, base)):
+    if not (theirs or pair.theirs.has(path) or (theirs := pair.successor(pair.theirs, base))):
         return _Clash("deleted_there", [])
     found = list(collisions(changed_lines(base, ours), changed_lines(base, theirs)))
     if not found:
@@ -65,19 +68,6 @@ def _clash(pair: Branches, path: str) -> _Clash | None:
     places = dict.fromkeys((own.first + 1, max(own.first + 1, own.last)) for own, _ in found)
     identity = sum({other.start for _, other in found})
     return _Clash("changed" if base else "created", list(places), identity)
-
-
-def _renamed(pair: Branches, side: Side, base: str) -> str:
-    """The text of the new file that git would take for this one: at least half of it is the same."""
-    from collections import Counter
-
-    old, best = Counter(base.splitlines(keepends=True)), (0.5, "")
-    for path in [path for path in side.changed_since(pair.base) if side.has(path)][:MAX_RENAME_CANDIDATES]:
-        text = side.read(path) or ""
-        common = sum(len(line) * count for line, count in (old & Counter(text.splitlines(True))).items())
-        if (likeness := common / max(len(base), len(text))) >= best[0] and pair.original(path) == "":
-            best = likeness, text
-    return best[1]
 
 
 def _merges_by_line(pair: Branches, path: str) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import time
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -17,6 +18,7 @@ from swarmhooks.system.revisions import Revision, WorkTree
 
 MAX_SECONDS = 2.0
 MAX_CHANGED_FILES = 2000
+MAX_RENAME_CANDIDATES = 300
 
 
 class Side(WorkTree):
@@ -59,6 +61,27 @@ class Branches:
     def original(self, path: str) -> str | None:
         """Empty for a file that the base lacks, and None for one that cannot be judged."""
         return _text(self.ours.root, self.base, path)
+
+    def successor(self, side: Side, base: str) -> str:
+        """The text of the new file that git would take for a removed one, renamed."""
+        present = [path for path in side.changed_since(self.base) if side.has(path)]
+        alike = _alike(base, side.read_all(present[:MAX_RENAME_CANDIDATES]))
+        return next((side.read(path) or "" for path in alike if self.original(path) == ""), "")
+
+    def origin_of(self, text: str) -> str | None:
+        """The file that this worktree has renamed to get a new one."""
+        gone = [path for path in self.ours.changed_since(self.base) if not self.ours.has(path)]
+        originals = Revision(self.ours.root, self.base).read_all(gone[:MAX_RENAME_CANDIDATES])
+        return next(iter(_alike(text, originals)), None)
+
+
+def _alike(text: str, others: dict[str, str | None]) -> list[str]:
+    """The paths whose text is at least half the same, as git asks of a rename. The closest is first."""
+    lines, likeness = Counter(text.splitlines(keepends=True)), {}
+    for path, other in others.items():
+        common = lines & Counter((other or "").splitlines(keepends=True))
+        likeness[path] = sum(map(len, common.elements())) / max(len(text), len(other or ""), 1)
+    return sorted((path for path in likeness if likeness[path] >= 0.5), key=lambda path: -likeness[path])
 
 
 def neighbours(scope: Scope, paths: list[str]) -> Iterator[Branches]:
