@@ -12,6 +12,7 @@ from swarmhooks.features.team.interfaces_model import Call, Function, Surface
 from swarmhooks.features.team.interfaces_reach import BY_FOLDER, defines_elsewhere, reaches
 from swarmhooks.features.team.interfaces_syntax import surface
 from swarmhooks.features.team.overlap_branches import Branches
+from swarmhooks.system.file_kinds import is_generated
 from swarmhooks.system.worker import ParseFailed, isolated
 from swarmhooks.text.languages import family_of, has_grammar
 
@@ -136,6 +137,6 @@ def _still_works(call: Call, old: Function, theirs: Surface) -> bool:
 @lru_cache(maxsize=128)
 def _surface(path: str, text: str) -> Surface | None:
     try:
-        return isolated(surface, path, text)
+        return None if is_generated(path, text) else isolated(surface, path, text)
     except ParseFailed:
         return None
