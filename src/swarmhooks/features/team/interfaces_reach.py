@@ -49,7 +49,8 @@ def reaches(call: Call, path: str, text: str, function: Function, source: str) -
 def defines_elsewhere(text: str, name: str) -> bool:
     """Whether the file still offers the name, by an import, an alias or a class."""
     word = re.escape(name)
-    offers = rf"(?m)^[ \t]*(?:(?:\w+ ){{0,3}}(?:{word}\s*(?::[^=\n]+)?=|class {word}\b)|export \*|from \S+ import \*)"
+    offers = rf"(?m)^[ \t]*(?:(?:\w+ ){{0,3}}(?:{word}\s*(?::[^=\n]+)?=|class {word}\b)"
+    offers += r"|export \*|from \S+ import \*)"
     return _imports(text, name) or bool(re.search(offers, text))
 
 
