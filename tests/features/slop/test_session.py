@@ -5,7 +5,7 @@ import time
 from contextlib import closing
 
 import pytest
-from support import agent_writes, commit, git, write
+from support import agent_runs, agent_writes, commit, git, write
 
 from swarmhooks import Swarm
 
@@ -52,6 +52,11 @@ def shell(session, command, effect):
     return session.after_tool("bash", {"command": command}, "").context
 
 
+def at_a_check(session, path, text):
+    agent_writes(session, path, text)
+    return agent_runs(session, "pytest").context
+
+
 def lines(count, name="x"):
     return "".join(f"{name}{number} = {number}\n" for number in range(count))
 
@@ -79,8 +84,9 @@ def test_without_a_snapshot_git_gives_the_before(root):
     write(root / "app.py", "import os\n\nhome = os.getcwd()\n")
     commit(root)
     write(root / "app.py", "import os\n\nhome = '.'\n")
-    outcome = Swarm(root).session("late").after_tool("write", {"path": "app.py"}, "ok")
-    assert "unused-import at app.py:1" in outcome.context
+    session = Swarm(root).session("late")
+    session.after_tool("write", {"path": "app.py"}, "ok")
+    assert "unused-import at app.py:1" in agent_runs(session, "pytest").context
 
 
 def test_without_a_snapshot_the_last_content_seen_outranks_git(root):
@@ -166,8 +172,8 @@ def test_a_linked_worktree_is_judged_by_its_own_files(root, tmp_path):
 def test_a_project_without_git_is_judged_too(tmp_path):
     write(tmp_path / ".swarm/plan.md", PLAN)
     write(tmp_path / "util.py", CHUNKS.format(name="chunked", items="items"))
-    said = agent_writes(start(tmp_path), tmp_path / "a.py", CHUNKS.format(name="batches", items="rows"))
-    assert "`chunked` at util.py:1" in said.context
+    said = at_a_check(start(tmp_path), tmp_path / "a.py", CHUNKS.format(name="batches", items="rows"))
+    assert "`chunked` at util.py:1" in said
 
 
 def test_size_adds_up_over_a_task_and_starts_again_after_it(session, root):
@@ -179,12 +185,23 @@ def test_size_adds_up_over_a_task_and_starts_again_after_it(session, root):
     assert "oversized-diff" in agent_writes(session, root / "e.py", lines(150, "e")).context
 
 
-def test_without_a_plan_size_adds_up_over_the_prompt(project):
+def test_without_a_plan_task_size_is_not_spoken_of(project):
+    write(project / "c.py", commented(*range(6)))
     session = start(project)
-    agent_writes(session, project / "a.py", classes("A", "B"))
-    session.prompt("Something else")
-    assert "too-many-classes" not in agent_writes(session, project / "b.py", classes("C", "D", "E")).context
-    assert "4 classes (C, D, E, F)" in agent_writes(session, project / "c.py", classes("F")).context
+    outcomes = [
+        agent_writes(session, project / "a.py", classes(*"ABCDE") + lines(300)),
+        agent_writes(session, project / "c.py", commented()),
+        session.run_end(),
+    ]
+    assert not any(" at " in text for one in outcomes for text in (one.context, *one.notices))
+
+
+@pytest.mark.parametrize(
+    ("path", "counts"),
+    [("docs/A.MD", False), ("a.rst", False), ("LICENSE", False), ("CMakeLists.txt", True), ("a.yml", True)],
+)
+def test_prose_has_no_size(session, root, path, counts):
+    assert ("oversized-diff" in agent_writes(session, root / path, lines(300)).context) is counts
 
 
 def test_comments_stripped_adds_up_and_needs_unchanged_logic(root):
@@ -246,11 +263,11 @@ def test_a_duplicate_is_named_only_while_its_original_exists(root):
     write(root / "lib/util.py", CHUNKS.format(name="chunked", items="items"))
     session = start(root)
     for name in ("batches", "groups"):
-        said = agent_writes(session, root / f"{name}.py", CHUNKS.format(name=name, items="rows")).context
+        said = at_a_check(session, root / f"{name}.py", CHUNKS.format(name=name, items="rows"))
         assert f"duplicate-function at {name}.py:1" in said
         (root / f"{name}.py").unlink()
     (root / "lib/util.py").unlink()
-    said = agent_writes(session, root / "last.py", CHUNKS.format(name="last", items="rows")).context
+    said = at_a_check(session, root / "last.py", CHUNKS.format(name="last", items="rows"))
     assert "duplicate-function" not in said
 
 
@@ -260,7 +277,7 @@ def test_a_large_project_is_indexed_by_a_process_of_its_own(root):
         write(root / f"notes/{number}.txt", "text")
     commit(root)
     session = start(root)
-    said = agent_writes(session, root / "a.py", CHUNKS.format(name="batches", items="rows")).context
+    said = at_a_check(session, root / "a.py", CHUNKS.format(name="batches", items="rows"))
     assert "`chunked` at lib/util.py:1" in said
     (root / "a.py").unlink()
     with closing(sqlite3.connect(root / ".swarm/local/state.db")) as database:
@@ -270,7 +287,7 @@ def test_a_large_project_is_indexed_by_a_process_of_its_own(root):
             time.sleep(0.1)
     git(root, "rm", "-q", "--cached", "lib/util.py")
     write(root / ".gitignore", "lib/\n")  # Now no search could find the original.
-    said = agent_writes(session, root / "b.py", CHUNKS.format(name="groups", items="rows")).context
+    said = at_a_check(session, root / "b.py", CHUNKS.format(name="groups", items="rows"))
     assert "`chunked` at lib/util.py:1" in said
 
 
@@ -289,6 +306,14 @@ def test_an_export_is_dead_only_when_the_task_is_ticked(session, root):
     agent_writes(session, root / "src/index.ts", "export const version = 1;\n")
     said = tick(session, root)
     assert "dead-export at src/util.ts:2" in said and said.count("dead-export") == 1
+
+
+def test_an_export_that_an_open_task_mentions_is_judged_when_that_one_is_ticked(session, root):
+    write(root / ".swarm/plan.md", "- [ ] Load\n- [ ] Save\n  - Call `spare()` from main\n- [ ] Ship\n")
+    agent_writes(session, root / "extra.py", "def spare():\n    return work()\n\ndef spar():\n    return 2\n")
+    said = tick(session, root)
+    assert "`spar`" in said and "`spare`" not in said
+    assert "`spare`" in tick(session, root)
 
 
 def test_a_subagents_exports_are_looked_at_when_its_parent_ticks(session, root):

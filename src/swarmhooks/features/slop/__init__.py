@@ -1,6 +1,6 @@
 """Warns about a careless edit."""
 
-from swarmhooks.core.feature import AFTER, PROMPT, Feature, Phase, Step
+from swarmhooks.core.feature import AFTER, ENDS, PROMPT, Feature, Phase, Step
 from swarmhooks.features.slop.settings import SLOP
 
 SIZE_RULES = {
@@ -27,7 +27,7 @@ RULES = SIZE_RULES | FILE_RULES | _PROJECT_RULES
 
 FEATURE = Feature(
     __name__,
-    steps=(Step("slop", Phase.ADVISE, AFTER | PROMPT, "hook", tuple(RULES)),),
+    steps=(Step("slop", Phase.ADVISE, AFTER | PROMPT | ENDS, "hook", tuple(RULES)),),
     settings=(SLOP,),
     commands={"check": "cli"},
 )

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Protocol
 
 from swarmhooks.features.slop import parsing
-from swarmhooks.features.slop.exemptions import is_waived
+from swarmhooks.features.slop.exemptions import is_prose, is_waived
 from swarmhooks.features.slop.findings import Finding
 from swarmhooks.features.slop.lexer import split
 from swarmhooks.system.worker import ParseFailed, isolated
@@ -16,7 +16,7 @@ from swarmhooks.text.languages import family_of, language_of
 
 MAX_EXPORTS = 200
 
-_PROSE = re.compile(r"\.(?:md|rst|txt|adoc|log)$|(?:^|/)\.swarm/", re.IGNORECASE)
+_RECORDS = re.compile(r"\.log$|(?:^|/)\.swarm/", re.IGNORECASE)
 _ENTRY_POINT = re.compile(
     r"(?:^|/)(?:__init__\.py|setup\.py|noxfile\.py|lib\.rs|(?:index|mod|public[-_]api)\.[cm]?[jt]sx?)$|\.d\.ts$"
     # Frameworks and tools find these by their place or name.
@@ -38,9 +38,15 @@ def dead_exports(exports: Sequence[tuple[str, str]], codebase: Searchable) -> li
     candidates = list(_still_declared(exports[:MAX_EXPORTS], codebase))
     unused = {str(finding.values["name"]): finding.path for finding in candidates}
     for path in codebase.mentioning(list(unused)) if unused else ():
-        if unused and not _PROSE.search(path):
+        if unused and not (is_prose(path) or _RECORDS.search(path)):
             unused = _unused_in(path, codebase.read(path) or "", unused)
     return [finding for finding in candidates if finding.values["name"] in unused]
+
+
+def awaited(exports: Sequence[tuple[str, str]], open_tasks: str) -> list[tuple[str, str]]:
+    """Those that work still to come is going to use."""
+    words = set(re.findall(r"[\w$]+", open_tasks, re.ASCII)) | set(re.findall(r"[\w$]+", open_tasks))
+    return [(path, name) for path, name in exports if name in words]
 
 
 def _still_declared(exports: Sequence[tuple[str, str]], codebase: Searchable) -> Iterator[Finding]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from swarmhooks.core.settings.schema import Config
-from swarmhooks.features.slop.dead_exports import dead_exports
+from swarmhooks.features.slop.dead_exports import awaited, dead_exports
 from swarmhooks.features.slop.diffs import Diff
 from swarmhooks.features.slop.findings import Edit
 from swarmhooks.features.slop.function_index import Unindexed
@@ -14,6 +14,7 @@ from swarmhooks.features.slop.settings import SLOP
 from swarmhooks.features.slop.size import Tally
 
 _TICKED_BOX = re.compile(r"^[ \t]*(?:[-*+]|\d+[.)]) ?\[[xX]\]", re.MULTILINE)
+_OPEN_TASK = re.compile(r"^[ \t]*(?:[-*+]|\d+[.)]) ?\[[^xX\]]\].*(?:\n[ \t]+(?!.*\[[xX]\]).*)*", re.MULTILINE)
 
 
 def review_diff(diff: Diff, config: Config, *, finished: bool = False) -> Verdict:
@@ -21,8 +22,10 @@ def review_diff(diff: Diff, config: Config, *, finished: bool = False) -> Verdic
     edits = judged(diff.edits, config[SLOP])
     verdict = judge(edits, None if "duplicate-function" in config.disable else Unindexed(diff.after))
     findings = verdict.findings + measure(edits, Tally(), config[SLOP])
-    if finished or any(map(_ticks_a_task, diff.edits)):
-        findings += dead_exports(verdict.new_exports, diff.after)
+    plans = [edit.after for edit in diff.edits if _ticks_a_task(edit)]
+    if finished or plans:
+        later = awaited(verdict.new_exports, "\n".join(_OPEN_TASK.findall("\n".join(plans))))
+        findings += dead_exports([one for one in verdict.new_exports if one not in later], diff.after)
     enabled = (finding for finding in findings if finding.rule not in config.disable)
     verdict.findings = sorted(enabled, key=lambda finding: (finding.path, finding.line, finding.rule))
     return verdict

@@ -10,6 +10,14 @@ from swarmhooks.text.globs import matcher
 
 _WAIVER = re.compile(r"swarmhooks: ?ignore(?:\[([^\]]*)\])?", re.IGNORECASE)
 _OWN_LINE = re.compile(r"\s*(?:#|//|/\*|\*|--|<!--|\{/\*)")
+_PROSE = re.compile(
+    r"(?i:\.(md|mdx|mdc|markdown|rst|adoc|asciidoc|org|tex|rdoc|pod|po|te?xt)$)(?<!CMakeLists\.txt)"
+    r"|(^|/)(README|CHANGE(LOG|S)|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CONTRIBUTING|NEWS|HISTORY|TODO)$"
+)
+
+
+def is_prose(path: str) -> bool:
+    return _PROSE.search(path) is not None
 
 
 def is_waived(finding: Finding, text: str) -> bool:

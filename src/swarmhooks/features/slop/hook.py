@@ -1,19 +1,22 @@
-"""Warns the agent about the edit it just made."""
+"""Warns the agent about its edits: at once, or at a pause if the fault still stands then."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from swarmhooks.core.feature import ENDS
 from swarmhooks.core.scope import Scope
 from swarmhooks.core.state import SESSION, Key
-from swarmhooks.events import Candidate, Event, Kind, Outcome
+from swarmhooks.events import Candidate, Event, Outcome
+from swarmhooks.features.slop import waiting
 from swarmhooks.features.slop.settings import SLOP
 
 if TYPE_CHECKING:
     from swarmhooks.features.slop.findings import Edit, Finding
 
 MAX_WARNINGS_A_RULE = 3
+MAX_FINDINGS_A_NOTICE = 3
 MAX_SECONDS_AN_EVENT = 4
 MAX_REMEMBERED = 500
 
@@ -28,24 +31,33 @@ _TOLD = Key("slop:period:told:", bool, SESSION, __name__)
 
 
 def run(event: Event, scope: Scope) -> Outcome | None:
-    state = scope.session.state
-    task = scope.task.key if scope.task else None
-    # Totals run over the current task; with none, over the prompt.
-    begins = state[_TASK] != (task or "") or (task is None and event.kind is Kind.PROMPT)
-    if not (scope.edits or scope.ticked or begins):
-        return None
-    written = {scope.project.relative(write.path) for write in event.tool.writes} if event.tool else set()
+    if event.kind in ENDS:
+        left = [finding for finding in waiting.due(event, scope) if scope.enabled(finding.rule)]
+        return Outcome(notices=[_for_person(left, scope)]) if left else None
     edits = _edits(scope)
-    # What the shell changed comes to light late, and belongs to the work that has just ended.
-    late = [edit for edit in edits if begins and edit.path not in written]
-    findings = _review(edits, scope) + _measure(late, scope)
+    found = _review(edits, scope)
+    later = [finding for finding in found if waiting.waits(finding, edits)]
+    waiting.hold(later, scope.session)
+    findings = [finding for finding in found if finding not in later]
+    findings += waiting.due(event, scope) + _sizes(edits, event, scope)
     if scope.ticked:
         findings += _dead_exports(scope)
-    if begins:
-        state.clear(_PERIOD)
-        state[_TASK] = task or ""
-    findings += _measure([edit for edit in edits if edit not in late], scope)
     return Outcome(candidates=list(_warnings(findings, scope))) if findings else None
+
+
+def _sizes(edits: list[Edit], event: Event, scope: Scope) -> list[Finding]:
+    """Totals run over a plan task. With none, nothing says how large the work should be."""
+    state = scope.session.state
+    earlier, task = state[_TASK], scope.task.key if scope.task else ""
+    findings = []
+    if task != earlier:
+        written = {scope.project.relative(write.path) for write in event.tool.writes} if event.tool else set()
+        # What the shell changed comes to light late, and belongs to the work that has just ended.
+        findings = _measure([edit for edit in edits if earlier and edit.path not in written], scope)
+        edits = [edit for edit in edits if edit.path in written]
+        state.clear(_PERIOD)
+        state[_TASK] = task
+    return findings + _measure(edits, scope) if task else findings
 
 
 def _edits(scope: Scope) -> list[Edit]:
@@ -126,11 +138,23 @@ def _dead_exports(scope: Scope) -> list[Finding]:
     exports = scope.session.state[_EXPORTS]
     if not exports or not scope.enabled("dead-export"):
         return []
-    from swarmhooks.features.slop.dead_exports import dead_exports
+    from swarmhooks.features.slop.dead_exports import awaited, dead_exports
+    from swarmhooks.plan import Status
     from swarmhooks.system.revisions import WorkTree
 
-    del scope.session.state[_EXPORTS]
-    return dead_exports(exports, WorkTree(scope.project.worktree))
+    tasks = scope.plan.tasks if scope.plan else ()
+    to_come = (task for task in tasks if task.status not in (Status.DONE, Status.SKIPPED))
+    text = "\n".join(line for task in to_come for line in (task.text, *task.details, task.acceptance or ""))
+    scope.session.state[_EXPORTS] = later = awaited(exports, text)
+    return dead_exports([one for one in exports if one not in later], WorkTree(scope.project.worktree))
+
+
+def _for_person(findings: list[Finding], scope: Scope) -> str:
+    named = [
+        {"rule": one.rule, "place": f"{one.path}:{one.line}", "name": one.values.get("name", "")}
+        for one in sorted(findings, key=lambda one: one.rule != "syntax-error")[:MAX_FINDINGS_A_NOTICE]
+    ]
+    return scope.say("slop.left_standing", findings=named, more=len(findings) - len(named))
 
 
 def _warnings(findings: list[Finding], scope: Scope) -> Iterable[Candidate]:

@@ -12,7 +12,7 @@ from itertools import islice
 from typing import Protocol
 
 from swarmhooks.features.slop import parsing
-from swarmhooks.features.slop.exemptions import is_exempt, is_waived
+from swarmhooks.features.slop.exemptions import is_exempt, is_prose, is_waived
 from swarmhooks.features.slop.findings import Edit, Finding, Function, Review
 from swarmhooks.features.slop.settings import SlopConfig
 from swarmhooks.features.slop.size import Tally
@@ -75,7 +75,7 @@ def measure(edits: Iterable[Edit], tally: Tally, config: SlopConfig) -> list[Fin
     """The size rules: at most one finding each."""
     # Shrinking files go first, so that moved code is never counted as new on its way.
     ordered = sorted(
-        (edit for edit in edits if not is_test(edit.path)),
+        (edit for edit in edits if not (is_test(edit.path) or is_prose(edit.path))),
         key=lambda edit: len(edit.after) - len(edit.before),
     )
     latest: dict[str, Finding] = {}

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
-from swarmhooks.features.slop.findings import Function, Review
+from swarmhooks.features.slop.findings import Finding, Function, Review
 
 
 def review(path: str, before: str, after: str) -> Review:
     from swarmhooks.features.slop.review import review_edit
 
     return review_edit(path, before, after)
+
+
+def standing(path: str, text: str, findings: list[Finding]) -> list[Finding]:
+    from swarmhooks.features.slop.review import still_standing
+
+    return still_standing(path, text, findings)
 
 
 def functions(path: str, text: str, words: tuple[str, ...]) -> list[Function]:

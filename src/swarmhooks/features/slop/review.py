@@ -14,7 +14,7 @@ from swarmhooks.features.slop.change import Change, Side, annotations_of, in_tes
 from swarmhooks.features.slop.exemptions import is_waived
 from swarmhooks.features.slop.findings import Finding, Function, Review
 from swarmhooks.features.slop.hunks import hunks_between
-from swarmhooks.features.slop.rules import elided_code, syntax_error
+from swarmhooks.features.slop.rules import elided_code, syntax_error, unused_import, weakened_test
 from swarmhooks.features.slop.shapes import functions_in
 from swarmhooks.features.slop.source import Item, Source
 from swarmhooks.text.languages import language_of
@@ -30,6 +30,11 @@ _FAULTS: list[Callable[[Side], Iterable[Finding]]] = [
 _COMPARISONS: list[Callable[[Change], Iterable[Finding]]] = [
     one.find for one in _RULES if hasattr(one, "find") and one not in (elided_code, syntax_error)
 ]
+_JUDGED_AGAIN = {
+    "syntax-error": syntax_error.find_again,
+    "unused-import": unused_import.find_again,
+    "weakened-test": weakened_test.find_again,
+}
 
 
 def review_edit(path: str, before: str, after: str) -> Review:
@@ -52,6 +57,16 @@ def review_edit(path: str, before: str, after: str) -> Review:
     )
     gained = _functions_only_in(change.after, change.before), _exports_only_in(change.after, change.before)
     return Review(_standing(findings, after), gone, *gained)
+
+
+def still_standing(path: str, text: str, findings: Iterable[Finding]) -> list[Finding]:
+    """Those of a file's earlier findings that its text alone still shows, each at its present line."""
+    source = _source(path, text)
+    return [
+        again
+        for finding in findings
+        if finding.rule in _JUDGED_AGAIN and (again := _JUDGED_AGAIN[finding.rule](source, finding))
+    ]
 
 
 def functions_holding(path: str, text: str, words: tuple[str, ...]) -> list[Function]:

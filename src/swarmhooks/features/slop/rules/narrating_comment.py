@@ -36,6 +36,11 @@ _EXPLAINS = re.compile(
     re.IGNORECASE,
 )
 _LOOKS_LIKE_CODE = re.compile(r"[;{}=]|\w\(|^@|[-=*#~]{2}|^\w+:\S|^(?:arrange|act|assert|given|when)\b", re.I)
+# A title between or beside rules, drawn with box characters too, or an editor's section mark.
+_DIVIDER = re.compile(
+    r"^(?:#|//|/\*|--|<!--)\s*(?:[-=*#~_/+]{2}|[\u2014\u2015\u2500-\u259f]|MARK:|#?(?:end)?region\b)"
+    r"|(?:[-=*#~_]{3}|[\u2014\u2015\u2500-\u259f]{2})\s*(?:\*/|-->)?$"
+)
 _GO_DECLARATION = re.compile(
     r"(?:func|type|const|package)\b|var [A-Z]|(?!return|defer|go|if|for|var)\w+\s+[\w*\[=]"
 )
@@ -89,7 +94,11 @@ def find(change: Change) -> Iterator[Finding]:
 
 def _is_idle(source: Source, comment: Comment, own_lines: set[int]) -> bool:
     continues = not comment.code and comment.line - 1 in own_lines
-    if comment.raw.startswith(DOC_MARKERS) or continues:
+    if (
+        comment.raw.startswith(DOC_MARKERS)
+        or continues
+        or (not comment.code and _DIVIDER.search(comment.raw))
+    ):
         return False
     if _NARRATES.search(comment.text):
         return not re.search(r"(?i)\b(?:because|since|so that|otherwise)\b", comment.text)

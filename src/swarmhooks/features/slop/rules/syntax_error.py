@@ -7,6 +7,7 @@ import re
 import tomllib
 import warnings
 from collections.abc import Iterator
+from dataclasses import replace
 
 from swarmhooks.features.slop.change import Change, Side, quote
 from swarmhooks.features.slop.findings import Finding
@@ -58,6 +59,15 @@ def find(change: Change) -> Iterator[Finding]:
             line = changed[0].start + 1
         line = min(line, len(after.lines))
         yield change.after.finding("syntax-error", line, after.path + after.line(line), detail=quote(detail))
+
+
+def find_again(source: Source, finding: Finding) -> Finding | None:
+    if not (error := first_error(source)):
+        return None
+    line, detail = error
+    # Where the grammar only gives up, the line of the edit is the better guess.
+    line = min(line if detail else max(line, finding.line), len(source.lines))
+    return replace(finding, line=line, values={"detail": quote(detail)})
 
 
 def first_error(source: Source) -> tuple[int, str] | None:

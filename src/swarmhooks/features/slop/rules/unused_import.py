@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 from tree_sitter import Node
@@ -46,28 +47,44 @@ def find(change: Change) -> Iterator[Finding]:
     yield from _unused_namespaces(change)
     for name in dict.fromkeys(_NAME.findall(removed)):
         binding = _unused_binding(after, name)
-        if binding and _bindings(before, name) and not _unused_binding(before, name):
+        if not binding or _is_kept_on_purpose(after, binding):
+            continue
+        if _bindings(before, name) and not _unused_binding(before, name):
             line = after.line_of(binding.node)
-            statement_line = after.line(after.line_of(_statement(binding)))
-            if not _KEPT_ON_PURPOSE.search(statement_line + after.line(line)):
-                yield change.after.finding(
-                    "unused-import", line, after.path + name.decode(), name=name.decode()
-                )
+            yield change.after.finding("unused-import", line, after.path + name.decode(), name=name.decode())
+
+
+def find_again(source: Source, finding: Finding) -> Finding | None:
+    name = str(finding.values["name"])
+    if name in _NAMESPACES:
+        line = 0 if _uses_namespace(source, name) else _line_of_using(source, name)
+    else:
+        binding = _unused_binding(source, name.encode())
+        line = source.line_of(binding.node) if binding and not _is_kept_on_purpose(source, binding) else 0
+    return replace(finding, line=line) if line else None
+
+
+def _is_kept_on_purpose(source: Source, binding: Item) -> bool:
+    lines = (source.line(source.line_of(node)) for node in (_statement(binding), binding.node))
+    return bool(_KEPT_ON_PURPOSE.search("".join(lines)))
 
 
 def _unused_namespaces(change: Change) -> Iterator[Finding]:
     before, after = change.before.source, change.after.source
-    for namespace, members in _NAMESPACES.items():
-        at = after.data.find(f"\nusing {namespace};".encode()) + 1
-        if after.data.startswith(f"using {namespace};".encode(), at):
-            used = [
-                re.search(rf"(?<![\w.])(?:{members})\b", split(s.text, s.language).code)
-                for s in (before, after)
-            ]
-            if used[0] and not used[1]:
-                yield change.after.finding(
-                    "unused-import", after.line_at(at), after.path + namespace, name=namespace
-                )
+    for namespace in _NAMESPACES:
+        line = _line_of_using(after, namespace)
+        if line and _uses_namespace(before, namespace) and not _uses_namespace(after, namespace):
+            yield change.after.finding("unused-import", line, after.path + namespace, name=namespace)
+
+
+def _line_of_using(source: Source, namespace: str) -> int:
+    at = source.data.find(f"\nusing {namespace};".encode()) + 1
+    return source.line_at(at) if source.data.startswith(f"using {namespace};".encode(), at) else 0
+
+
+def _uses_namespace(source: Source, namespace: str) -> bool:
+    code = split(source.text, source.language).code
+    return bool(re.search(rf"(?<![\w.])(?:{_NAMESPACES[namespace]})\b", code))
 
 
 def _unused_binding(source: Source, name: bytes) -> Item | None:

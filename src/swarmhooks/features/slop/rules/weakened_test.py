@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -97,6 +98,13 @@ def find(change: Change) -> Iterator[Finding]:
             yield change.after.finding(
                 "weakened-test", test.line, test.name, how="weaker", name=quote(test.name)
             )
+
+
+def find_again(source: Source, finding: Finding) -> Finding | None:
+    whole = Side(source, [range(len(source.lines))])
+    return next(
+        (replace(finding, line=one.line) for one in find_in(whole) if one.values == finding.values), None
+    )
 
 
 def _skips_without_a_tree(side: Side) -> Iterator[int]:
