@@ -18,7 +18,9 @@ def test_a_habitual_partner_comes_first_with_its_evidence(coupled, partners, cli
     assert "changed together in 14 of 16 commits, hidden, warn" in cli("coupling", "db/schema.sql").out
 
 
-@pytest.mark.parametrize(("times", "background", "warned"), [(1, 0, False), (5, 0, True), (8, 300, True)])
+@pytest.mark.parametrize(
+    ("times", "background", "warned"), [(1, 0, False), (4, 0, False), (5, 0, True), (8, 300, True)]
+)
 def test_warnings_need_a_habit_but_not_a_recent_one(repo, partners, times, background, warned):
     repo.change("db/schema.sql", "app/models.py", times=times).background(background).done()
     assert partners("db/schema.sql")["app/models.py"]["warn"] is warned
@@ -40,6 +42,15 @@ def test_recent_commits_outweigh_old_ones(repo, partners, old, new):
         "core.py", "fresh.md", times=new
     ).done()
     assert list(partners("core.py"))[:2] == ["fresh.md", "ancient.md"]
+
+
+def test_a_partner_that_outranks_higher_counts_says_why(repo, cli):
+    repo.change("core.py", "ancient.md", times=10).background(60).change(
+        "core.py", "fresh.md", times=6
+    ).done()
+    _, first, second, *_ = cli("coupling", "core.py").out.splitlines()
+    assert "6 of 16 commits" in first and "above ancient.md because it is more part of recent work" in first
+    assert "10 of 16 commits" in second and "because" not in second
 
 
 def test_bot_commits_are_discounted(repo, partners):

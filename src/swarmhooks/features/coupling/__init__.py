@@ -1,10 +1,10 @@
 """Files that change together, as git's history and dark-matter.md show them."""
 
-from swarmhooks.core.feature import AFTER, PROMPT, Feature, Phase, Step
+from swarmhooks.core.feature import AFTER, ENDS, PROMPT, Feature, Phase, Step
 from swarmhooks.events import Kind
 from swarmhooks.features.coupling.settings import DARK_MATTER
 
-_KINDS = AFTER | PROMPT | {Kind.SESSION_START, Kind.SYSTEM_TRANSFORM}
+_KINDS = AFTER | PROMPT | ENDS | {Kind.SESSION_START, Kind.SYSTEM_TRANSFORM}
 _RULES = ("missed-partner", "dark-matter")
 
 FEATURE = Feature(

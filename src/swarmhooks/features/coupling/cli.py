@@ -19,6 +19,22 @@ from swarmhooks.features.coupling.partners import Partners
 from swarmhooks.features.coupling.ranking import Partner
 from swarmhooks.text.display import one_line
 
+# Why a partner can outrank one that shared more commits, for each signal that tells partners apart.
+_REASONS = {
+    "it is more part of recent work": "recently lately active age",
+    "its shared commits are smaller or by people": "usually nearly_always in_small_commits together",
+    "it changes in the same sittings": "same_sitting",
+    "it changes with this file's other partners": "partner_of_partner",
+    "it changes less often without this file": "mutual busy",
+    "more people change the two together": "authors",
+    "it changes with similar files": "kin kin_when_thin",
+    "it changes more often": "changes",
+    "its name or place is closer": "same_subject_when_thin shared_words same_folder same_type",
+    "it is a changelog": "changelog",
+    "it is the lock file": "lock_file",
+    "this file imports it": "imported_when_thin",
+}
+
 FilesArgument = Annotated[
     list[str] | None,
     typer.Argument(metavar="[FILE]...", help="With none, refresh the hidden pairs in .swarm/dark-matter.md."),
@@ -52,7 +68,7 @@ def _rank(project: Project, files: list[str], as_json: bool) -> None:
         found = _partners_of(project, partners, path) if partners else []
         ranked[file] = [_as_json(one, bool(partners and partners.hidden(path, one))) for one in found]
         if not as_json:
-            _show_partners(file, found, ranked[file])
+            _show_partners(file, found, ranked[file], _reasons(partners, path, found) if partners else [])
     if as_json:
         print_json(ranked)
 
@@ -76,7 +92,7 @@ def _refresh(project: Project, as_json: bool) -> None:
             by_file.setdefault(path, []).append(_as_json(partner, hidden=True))
         print_json(by_file)
         return
-    for path, partner in pairs:
+    for path, partner in sorted(pairs, key=lambda pair: -_share(pair[1])):
         show(one_line(f"{path} and {partner.path}: {evidence(partner)}"))
     show(f"Hidden pairs: {len(pairs)}. Unresolved in .swarm/{FILE_NAME}: {len(unresolved_items(project))}.")
 
@@ -112,13 +128,33 @@ def _as_json(partner: Partner, hidden: bool) -> dict[str, Any]:
     }
 
 
-def _show_partners(file: str, partners: list[Partner], records: list[dict[str, Any]]) -> None:
-    show(one_line(file) if partners else f"{one_line(file)}: no partners known")
+def _share(partner: Partner) -> float:
+    return partner.record.together / (partner.record.commits or 1)
+
+
+def _reasons(partners: Partners, path: str, found: list[Partner]) -> list[str]:
+    """For each partner, why it stands above one with higher counts, if it does."""
+    reasons = [""] * len(found)
+    for place, partner in enumerate(found):
+        if (rival := max(found[place:], key=_share)) is not partner:
+            gains = partners.advantage(path, partner, rival)
+            _, reason = max(
+                (sum(gains[name] for name in names.split()), why) for why, names in _REASONS.items()
+            )
+            reasons[place] = f"; above {one_line(rival.path)} because {reason}"
+    return reasons
+
+
+def _show_partners(
+    file: str, partners: list[Partner], records: list[dict[str, Any]], reasons: list[str]
+) -> None:
+    heading = "by the chance of changing with it next time" if partners else "no partners known"
+    show(f"{one_line(file)}: {heading}")
     width = max((len(partner.path) for partner in partners), default=0)
-    for partner, record in zip(partners, records, strict=True):
+    for partner, record, reason in zip(partners, records, reasons, strict=True):
         marks = "".join(f", {mark}" for mark in ("hidden", "warn") if record[mark])
         why = evidence(partner) if partner.record.together else "a guess from names and nearby files"
-        show(f"  {partner.confidence:4.0%}  {one_line(partner.path):{width}}  {why}{marks}")
+        show(f"  {partner.confidence:4.0%}  {one_line(partner.path):{width}}  {why}{marks}{reason}")
 
 
 @contextmanager

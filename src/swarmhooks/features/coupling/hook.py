@@ -7,44 +7,40 @@ from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from swarmhooks.core.feature import ENDS
 from swarmhooks.core.scope import Scope
-from swarmhooks.core.state import SESSION, WINDOW, Key
+from swarmhooks.core.state import PROJECT, SESSION, WINDOW, Key
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import Candidate, Event, Kind, Outcome
+from swarmhooks.features.coupling import missed
 from swarmhooks.features.coupling.mining import refresh_in_background
 from swarmhooks.features.coupling.settings import DARK_MATTER
-from swarmhooks.features.coupling.strong_partners import rank_ahead, strong_partners
 from swarmhooks.text.display import one_line
+from swarmhooks.text.keys import key_of
 
 if TYPE_CHECKING:
     from swarmhooks.features.coupling.dark_matter import Item
 
 OPEN_ITEMS = "dark-matter"
-MISSED_PARTNER = "missed-partner"
 MAX_CHECKED_FILES = 30
-MAX_WARNINGS = 3
 MAX_QUOTED_ITEMS = 3
 MAX_QUOTED_CHARS = 300
 
 _CALLS = Key("dark_matter:calls", int, SESSION, __name__)
-_MISSED = Key("missed:", bool, SESSION, __name__)
+_SHOWN = Key("dark_matter:shown", list[str], PROJECT, __name__)
 _TOLD = Key("dark_matter:told", list[str], WINDOW, __name__)
 
 
 def run(event: Event, scope: Scope) -> Outcome | None:
     due = event.kind is Kind.AFTER_TOOL and _count_call(scope)
     outcome = None
-    if scope.enabled(MISSED_PARTNER):
+    if scope.enabled(missed.RULE):
         if due or event.kind is Kind.SESSION_START or _opens_session(event, scope):
             if scope.replies_first:
                 scope.defer(partial(_mine, scope))
             else:
                 _mine(scope)
-        if due or scope.ticked:
-            outcome = Outcome(candidates=_missed_partners(scope))
-        elif scope.edits:
-            paths = [edit.path for edit in scope.edits[-MAX_CHECKED_FILES:]]
-            scope.defer(partial(rank_ahead, scope.project, paths, has_replied=scope.replies_first))
+        outcome = missed.run(event, scope)
     if due and scope.enabled(OPEN_ITEMS):
         return _with_reminder(outcome or Outcome(), scope)
     return outcome
@@ -57,7 +53,7 @@ def _count_call(scope: Scope) -> bool:
 
 def _opens_session(event: Event, scope: Scope) -> bool:
     """Not every host reports the start of a session."""
-    return event.kind is Kind.PROMPT or scope.session.is_new
+    return event.kind is Kind.PROMPT or (scope.session.is_new and event.kind not in ENDS)
 
 
 def _mine(scope: Scope) -> None:
@@ -65,40 +61,8 @@ def _mine(scope: Scope) -> None:
         scope.report(problem)
 
 
-def _missed_partners(scope: Scope) -> list[Candidate]:
-    session = scope.session
-    edited = session.edited_files
-    warnings: list[Candidate] = []
-    for path, partners in strong_partners(scope.project, edited[-MAX_CHECKED_FILES:][::-1]).items():
-        for name, together, commits, latest in partners:
-            if len(warnings) == MAX_WARNINGS:
-                return warnings
-            if name not in edited and _untouched(scope, name) and session.state.claim(_MISSED.of(name)):
-                counts = {"together": together, "commits": commits, "latest": latest}
-                text = scope.say(
-                    "dark_matter.missed_partner", path=one_line(path), partner=one_line(name), **counts
-                )
-                warnings.append(
-                    Candidate.warning(MISSED_PARTNER, text, key=f"{MISSED_PARTNER}:{name}", path=path)
-                )
-    return warnings
-
-
-def _untouched(scope: Scope, path: str) -> bool:
-    """By anyone: a shell command, another agent or the user may have seen to it."""
-    try:
-        return os.lstat(scope.project.worktree / path).st_mtime < _work_began(scope)
-    except OSError:
-        return False
-
-
-def _work_began(scope: Scope) -> float:
-    parent = scope.session.find(scope.session.parent_id)
-    return (parent or scope.session).started
-
-
 def _with_reminder(outcome: Outcome, scope: Scope) -> Outcome:
-    """The user hears of open items each time, the agent of each item once in a context window."""
+    """The user hears of each open item once, the agent once in a context window."""
     if not os.path.lexists(scope.project.swarm / "dark-matter.md"):
         return outcome
     from swarmhooks.features.coupling.dark_matter import unresolved_items
@@ -110,8 +74,19 @@ def _with_reminder(outcome: Outcome, scope: Scope) -> Outcome:
         return outcome
     if not items:
         return outcome
-    notice = scope.say("dark_matter.for_user", count=len(items), items=_quoted(items))
-    return Outcome(candidates=(*outcome.candidates, *_for_agent(items, scope)), notices=(notice,))
+    candidates = (*outcome.candidates, *_for_agent(items, scope))
+    return Outcome(candidates=candidates, notices=_for_user(items, scope))
+
+
+def _for_user(items: tuple[Item, ...], scope: Scope) -> list[str]:
+    shared = scope.project.shared
+    with scope.project.database.transaction():
+        shown = set(shared[_SHOWN])
+        fresh = tuple(item for item in items if key_of(item.key) not in shown)
+        if not fresh:
+            return []
+        shared[_SHOWN] = [key_of(item.key) for item in items]
+    return [scope.say("dark_matter.for_user", count=len(items), items=_quoted(fresh))]
 
 
 def _for_agent(items: tuple[Item, ...], scope: Scope) -> list[Candidate]:

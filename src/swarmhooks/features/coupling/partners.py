@@ -28,6 +28,9 @@ class Partners:
         linked = self._coupling.linked(self._prefix + path, self._prefix + partner.path)
         return partner.record.together > 0 and not linked
 
+    def advantage(self, path: str, higher: Partner, lower: Partner) -> dict[str, float]:
+        return self._coupling.advantage(*(self._prefix + name for name in (path, higher.path, lower.path)))
+
     def hidden_pairs(self) -> list[tuple[str, Partner]]:
         return self.strongest_pairs(linked=False)
 

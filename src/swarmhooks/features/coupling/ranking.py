@@ -19,10 +19,15 @@ MAX_PAIRS = 20
 MAX_PAIRED_FILES = 500
 LIKELY = 0.25
 """The confidence from which a partner is considered for a warning."""
-# What the second model must give for a warning: the best partner, a further one, one seldom left out.
-_STRONG_FIRST = 0.6
-_STRONG_FURTHER = 0.75
+# What the second model must give for a warning: the best partner, a further one, the best where it
+# was seldom left out, and one that never was.
+_STRONG_FIRST = 0.65
+_STRONG_FURTHER = 0.8
+_STRONG_STEADY = 0.5
 _STRONG_CONSTANT = 0.3
+MAX_WARNED = 2
+_MIN_DELIBERATE = 5
+"""With fewer shared commits, history is too thin for a warning."""
 _PAIR_CONFIDENCE = 0.4
 _PAIRS_PER_FILE = 4
 _LATEST_COMMITS = 20
@@ -85,8 +90,17 @@ class Coupling:
             if listed and self._exists(name):
                 strength = _probability(values[file], 1) if scores[file] >= LIKELY else 0
                 record = self._record(shared, signals.commits)
-                found.append(Partner(name, scores[file], _warns(record, strength, first=not found), record))
+                warn = (
+                    _warns(record, strength, first=not found) and sum(one.warn for one in found) < MAX_WARNED
+                )
+                found.append(Partner(name, scores[file], warn, record))
         return found
+
+    def advantage(self, path: str, higher: str, lower: str) -> dict[str, float]:
+        """How much each signal does to rank one partner above another."""
+        signals = self.signals(path)
+        one, other = (signals.of(self.repository.ids[name]) for name in (higher, lower))
+        return {name: WEIGHTS[name][0] * (one[name] - other[name]) for name in one}
 
     def linked(self, path: str, other: str) -> bool:
         """Whether names or imports show that the two belong together."""
@@ -139,9 +153,12 @@ class Coupling:
 
 
 def _warns(record: Record, strength: float, first: bool) -> bool:
-    if record.deliberate >= 5 and record.together >= 0.8 * record.commits:
+    if record.deliberate < _MIN_DELIBERATE or record.together * 2 < record.commits:
+        return False
+    if record.together == record.commits:
         return strength >= _STRONG_CONSTANT
-    return record.is_habit and strength >= (_STRONG_FIRST if first else _STRONG_FURTHER)
+    steady = record.deliberate >= 8 and min(record.together, record.deliberate) >= 0.8 * record.commits
+    return strength >= (_STRONG_FURTHER if not first else _STRONG_STEADY if steady else _STRONG_FIRST)
 
 
 def _probability(values: dict[str, float], model: int) -> float:

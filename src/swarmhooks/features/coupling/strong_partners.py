@@ -29,10 +29,10 @@ _ASKED = Key("asked:", float, PROJECT, __name__)
 
 
 def strong_partners(project: Project, paths: list[str]) -> dict[str, Sequence[Strong]]:
-    """With a large history the answer may be one mining behind, or still lacking for a file just edited."""
+    """With a large history the answer may be one mining behind, or lack a file that was just edited."""
     rank_ahead(project, paths, has_replied=True)
     store = _store(project)
-    return {path: store[_RANKED.of(path)].partners for path in paths}
+    return {path: ranked.partners for path in paths if (ranked := store.find(_RANKED.of(path)))}
 
 
 def rank_ahead(project: Project, paths: list[str], *, has_replied: bool) -> None:
