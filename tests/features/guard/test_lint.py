@@ -30,6 +30,43 @@ def test_ruff_findings_reach_the_agent_once_and_a_clean_run_is_silent(project, a
     assert "lint" not in agent_writes(agent, project / "a.md", "import os\n").context
 
 
+@pytest.mark.parametrize("style", ["full", "concise", "grouped", "pylint"])
+def test_old_findings_are_not_sent_even_when_their_lines_moved(project, agent, configure_user, style):
+    configure_user(RUFF.replace('"check"', f'"check", "--select", "F", "--output-format", "{style}"'))
+    old = "import os\nimport re\n" + "\n" * 7 + "x = re.A\n" + "\n" * 4 + "y = gone\n"
+    write(project / "a.py", old)
+    assert "lint" not in agent_writes(agent, project / "a.py", "\n\n" + old).context
+    said = agent_writes(agent, project / "a.py", "\n" + old.replace("re.A", "gone")).context
+    assert "`re` imported but unused" in said and "`os`" not in said
+    assert said.count("Undefined name `gone`") == 1 and "11:" in said and "16:" not in said
+    assert "Found" not in said
+
+
+def test_old_findings_of_a_whole_project_linter_are_not_sent(project, agent, configure_user):
+    configure_user(RUFF.replace("{file}", "."))
+    write(project / "old.py", "import os\n")
+    said = agent_writes(agent, project / "new.py", "import sys\n").context
+    assert "`sys`" in said and "`os`" not in said
+
+
+def test_a_fixer_never_runs_ahead_of_the_edit(project, agent, configure_user):
+    configure_user(RUFF.replace('"check"', '"check", "--fix"'))
+    path = write(project / "a.py", "import os\nx = older\n")
+    agent.before_tool("write", {"path": "a.py"})
+    assert "import os" in path.read_text()
+    write(path, "\n\n\nx = older\n\n\n\n\ny = newer\n")
+    said = agent.after_tool("write", {"path": "a.py"}, "ok").context
+    assert "`newer`" in said and "`older`" not in said
+
+
+def test_a_known_text_is_not_linted_twice(project, agent, configure_user):
+    configure_user(linter("open('runs', 'a').write('.')"))
+    write(project / "a.py", "x = 0\n")
+    for number in (1, 2, 3):
+        agent_writes(agent, project / "a.py", f"x = {number}\n")
+    assert (project / "runs").read_text() == "...."
+
+
 def test_a_file_written_through_the_shell_is_linted(project, agent, trusted):
     trusted(RUFF)
     write(project / "a.py", "import os\n")

@@ -15,5 +15,9 @@ class LintCommand:
     command: tuple[str, ...] = field(metadata={"min_length": 1})
     timeout: float = field(default=5, metadata={"gt": 0, "le": MAX_LINT_SECONDS})
 
+    @property
+    def takes_file(self) -> bool:
+        return any("{file}" in word for word in self.command)
+
 
 LINT = Section("lint", tuple[LintCommand, ...], needs_trust=True)
