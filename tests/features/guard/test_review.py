@@ -1,5 +1,7 @@
 """Same-model pairs, delegations and context pressure."""
 
+import json
+
 import pytest
 from support import write
 
@@ -99,12 +101,15 @@ def test_agents_without_a_parent_and_one_session_in_both_roles(project, configur
 @pytest.mark.parametrize(
     ("prompt", "rule"),
     [
-        ("x " * 2001, "delegation-size"),
+        ("TASK: " + "x " * 2001, "delegation-size"),
+        ("Do task 2.1. " + "x " * 2001, "delegation-size"),
+        ("Task: explore. " + "x " * 2001, None),
         ("TASK: add search\nTASK: add export", "delegation-batch"),
         ("**Task 1:** add search\n**Task 2:** add export", "delegation-batch"),
         ("TASK: tidy\nFILE: a.py\nFILE: b.py", "delegation-batch"),
         ("Implement tasks 2.1 and 2.2.", "delegation-batch"),
-        ("Fix the parser. While you're at it, rewrite the docs.", "delegation-batch"),
+        ("TASK: Fix the parser. While you're at it, rewrite the docs.", "delegation-batch"),
+        ("Find the parser. While you're at it, find the docs.", None),
         ("TASK: add search\nFILE: a.py", None),
         ("Implement task 2.1 and also run the tests.", None),
         ("Parse this:\n```\nTASK: a\nTASK: b\n```", None),
@@ -125,6 +130,11 @@ def test_the_size_limit_is_a_setting(agent, configure):
 
 def transform(agent, messages=(), **sizes):
     return agent.messages_transform(messages, **sizes).context
+
+
+def test_a_limit_that_the_user_set_holds_for_any_delegation(agent, configure):
+    configure("delegation.max_chars = 4000")
+    assert "delegation-size" in delegate(agent, "x " * 2001, "coder")[1]
 
 
 def test_a_delegation_among_the_messages(agent):
@@ -148,13 +158,34 @@ def test_pressure_settings_and_the_estimate_from_messages(agent, configure):
     assert "soon be compacted" in transform(agent, messages=[{"role": "user", "content": "x" * 2000}])
 
 
+def test_no_share_of_a_guessed_window_is_stated(agent):
+    said = [agent.messages_transform([], context_used=used).context for used in (80_000, 100_400, 125_000)]
+    assert ["context-pressure" in text for text in said] == [False, True, False]
+    assert "about 100,000 tokens" in said[1] and "%" not in said[1]
+
+
+def test_gemini_is_told_before_it_compacts_at_half(project, cli):
+    def told(used):
+        log = write(project / "t.jsonl", json.dumps({"tokens": {"total": used}}) + "\n")
+        payload = {
+            "session_id": "s",
+            "cwd": str(project),
+            "hook_event_name": "AfterTool",
+            "timestamp": str(used),
+        }
+        payload |= {"tool_name": "glob", "tool_input": {}, "transcript_path": str(log)}
+        return "context-pressure" in cli("hook", "gemini", stdin=payload).out
+
+    assert [told(used) for used in (300_000, 380_000, 400_000, 480_000)] == [False, True, False, True]
+
+
 def test_a_window_size_given_once_holds_for_later_events(agent):
     assert not agent.messages_transform([], context_used=10_000, context_limit=1_000_000).context
     assert "context-pressure" not in agent.messages_transform([], context_used=120_000).context
     assert "context-pressure" in agent.messages_transform([], context_used=700_000).context
 
 
-@pytest.mark.parametrize("prompt", ["- [ ] 1.1 Log in\n- [ ] 1.2 Log out", "Do the following 3 tasks."])
+@pytest.mark.parametrize("prompt", ["- [ ] 1.1 Log in\n- [ ] 1.2 Log out", "TASK: Do the following 3 tasks."])
 def test_more_ways_to_bundle(agent, prompt):
     call = {"subagent_type": "coder", "prompt": prompt}
     told = agent.before_tool("task", call).context + agent.after_tool("task", call, "ok").context

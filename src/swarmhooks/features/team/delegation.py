@@ -1,15 +1,17 @@
-"""Warns about a delegation that is oversized or bundles several tasks."""
+"""Warns about a delegation that is oversized or bundles several tasks, where tasks are handed out."""
 
 from __future__ import annotations
 
 import re
 
 from swarmhooks.core.scope import Scope
+from swarmhooks.core.work.assignment import task_named_in
 from swarmhooks.events import Candidate, Event, Outcome
 from swarmhooks.features.team.settings import DELEGATION
 from swarmhooks.text.keys import key_of
 from swarmhooks.text.messages import text_of
 
+DEFAULT_MAX_CHARS = 4000
 MAX_SCANNED_CHARS = 50_000
 _FIELD = r"^[ \t>*#-]{0,8}%s(?: ?#?\d{1,3})?\**:"
 _TASK_LINE = re.compile(_FIELD % "TASK", re.M | re.I)
@@ -25,16 +27,22 @@ _BATCHING = re.compile(
       | \b(?:do|implement|complete|finish|handle)\ (?:the\ following|these|both)\ (?:\w+\ )?tasks\b""",
     re.I | re.X,
 )
+_HANDED_OUT = re.compile(
+    rf"{_FIELD % 'TASK'}|{_PLAN_LINE.pattern}"
+    r"|\b(?i:tasks?) #?(?:[A-Z]{1,3}-?\d|\d{1,5}(?:\.\d|\**:))",
+    re.M,
+)
 _FENCED = re.compile(r"^```.*?(?:^```|\Z)", re.M | re.S)
 
 
 def run(event: Event, scope: Scope) -> Outcome | None:
     delegation = event.tool and event.tool.delegation
     prompt = delegation.prompt if delegation else _outgoing(event)
-    if not prompt:
+    own_limit = scope.config[DELEGATION].max_chars
+    if not prompt or not (own_limit or _hands_out_a_task(prompt, scope)):
         return None
     agent = delegation.agent[:80] if delegation else ""
-    limit = scope.config[DELEGATION].max_chars
+    limit = own_limit or DEFAULT_MAX_CHARS
     texts = {}
     if len(prompt) > limit and scope.enabled("delegation-size"):
         texts["delegation-size"] = scope.say(
@@ -46,6 +54,12 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     return Outcome(
         candidates=[Candidate.warning(rule, text, key=f"{rule}:{digest}") for rule, text in texts.items()]
     )
+
+
+def _hands_out_a_task(prompt: str, scope: Scope) -> bool:
+    """A brief for a search or a review is often long and many-sided, and none the worse for it."""
+    prose = _FENCED.sub("", prompt[:MAX_SCANNED_CHARS])
+    return bool(_HANDED_OUT.search(prose) or (scope.plan and task_named_in(prose, scope.plan)))
 
 
 def _outgoing(event: Event) -> str:

@@ -15,7 +15,8 @@ class AdversarialConfig:
 
 @light_dataclass
 class DelegationConfig:
-    max_chars: int = field(default=4000, metadata={"ge": 1})
+    max_chars: int | None = field(default=None, metadata={"ge": 1})
+    """Set, it holds for every delegation."""
 
 
 ADVERSARIAL = Section("adversarial", AdversarialConfig, locked_at={"policy": "gate"})
