@@ -60,6 +60,7 @@ def test_assent_and_the_hosts_own_prompts_change_nothing(worker, said):
     [
         "No, every amount has to be stored in whole cents from now on.",
         "Use the decimal module",
+        "ERROR: the nightly job could not open its output folder on the build machine",
         "Why did you pick that library over the standard one?",
         "The ledger totals for March should be rounded as before",
         "Write it in one function with a docstring on top",

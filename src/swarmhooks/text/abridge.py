@@ -8,6 +8,8 @@ from itertools import groupby
 from swarmhooks.text.phrases import CONDITIONS, pattern
 
 GAP = "[…]"
+_GAPS = re.compile(r"\[…\]\s(?=\[…\])")
+"""Text that is shortened again has gaps already."""
 _SENTENCE = re.compile(r".+?(?:(?<!\d)[.!?؟।](?:\s+|$)|[。！？；]|$)\n?", re.DOTALL)
 _CLAUSE = r"(?s).{1,%d}(?:[,;，、]\s*|\Z)|.{1,%d}\s+|.{1,%d}"
 _FENCE = re.compile(r"\s*(?:```|~~~)")
@@ -51,12 +53,16 @@ def abridged(text: str, limit: int) -> str:
         indices = list(run)
         ending = "\n" if parts[indices[-1]][1].endswith("\n") else " "
         pieces.append("".join(parts[index][1] for index in indices) if is_kept else GAP + ending)
-    return "".join(pieces).strip()
+    return _GAPS.sub("", "".join(pieces)).strip()
 
 
 def prose(text: str) -> str:
     """Without what was pasted into it."""
     return "".join(line for pasted, lines in _runs(text) if not pasted for line in lines).strip()
+
+
+def opens_with_output(text: str) -> bool:
+    return bool(_OUTPUT.match(text[:200]))
 
 
 def size(text: str) -> int:
@@ -68,7 +74,7 @@ def _parts(text: str, largest: int) -> Iterator[tuple[_Worth, str]]:
     for pasted, lines in _runs(text):
         for number, line in enumerate(lines):
             if pasted:
-                at_edge = number < 2 or number >= len(lines) - 2
+                at_edge = (number < 2 or number >= len(lines) - 2) and not _FENCE.match(line)
                 parts.append((_Worth.LOG_EDGE if at_edge and size(line) <= largest else _Worth.LOG, line))
             elif not line.strip() and parts:
                 parts[-1] = (parts[-1][0], parts[-1][1].rstrip("\n") + "\n")

@@ -5,7 +5,7 @@ import unicodedata
 from typing import Literal
 
 from swarmhooks.text import phrases
-from swarmhooks.text.abridge import prose
+from swarmhooks.text.abridge import opens_with_output, prose
 from swarmhooks.text.phrases import pattern
 
 Intent = Literal["go on", "correction", "follow-up", "new"]
@@ -31,6 +31,8 @@ def intent_of(prompt: str, work: str) -> Intent:
     if pattern(phrases.CORRECTING).match(opening) or pattern(phrases.CORRECTING).match(order):
         return "correction"
     orders = pattern(phrases.ORDERING).match(order)
+    if opens_with_output(prompt):
+        return "follow-up"
     if length(text) > _ESSAY_WORDS:
         return "new"
     replies = pattern(phrases.ANSWERING).match(text) or pattern(phrases.ANSWERING).match(order)

@@ -60,22 +60,20 @@ class Record(NamedTuple):
     @property
     def subject(self) -> str:
         """Text to hold a prompt against."""
-        said = (one.text for one in (*self.remarks, *self.open_todos))
+        said = [one.text for one in self.remarks] + [one.text for one in self.open_todos]
         return "\n".join((self.request, self.plan, *said, *self.edited[-20:]))
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            name: [one._asdict() if name in _ITEMS else one for one in value]  # type: ignore[attr-defined]
-            if isinstance(value, tuple)
-            else value
-            for name, value in self._asdict().items()
-        }
+        items = {name: [one._asdict() for one in getattr(self, name)] for name in _ITEMS}
+        return {**self._asdict(), **items, "edited": list(self.edited)}
 
     @classmethod
     def from_json(cls, fields: Mapping[str, Any]) -> Record:
         known = {name: fields[name] for name in cls._fields if name in fields}
-        items = {name: tuple(kind(**one) for one in known.get(name, ())) for name, kind in _ITEMS.items()}
-        return cls(**known | items | {"edited": tuple(known.get("edited", ()))})
+        for name, kind in _ITEMS.items():
+            known[name] = tuple(kind(**one) for one in known.get(name, ()))
+        known["edited"] = tuple(known.get("edited", ()))
+        return cls(**known)
 
 
 _ITEMS: dict[str, Any] = {"remarks": Remark, "todos": Todo, "failing": Failure, "delegated": Delegated}

@@ -72,7 +72,7 @@ def take_over_if_asked(prompt: str, scope: Scope) -> bool:
     session = scope.session
     if session.parent_id or session.edited_files or not is_slight(session.state[REQUEST]):
         return False
-    if session.state[TODOS] or session.state[PLAN] or not asks_to_go_on(prompt, prompt):
+    if bool(session.state[TODOS]) or bool(session.state[PLAN]) or not asks_to_go_on(prompt, prompt):
         return False
     with scope.project.database.transaction():
         found = predecessor(scope)
