@@ -14,6 +14,7 @@ FEATURE = Feature(
         Step("edits", Phase.OBSERVE, STARTS | BEFORE | AFTER | ENDS | PROMPT, "work.edits"),
         Step("activity", Phase.OBSERVE, AFTER, "work.activity"),
         Step("record", Phase.OBSERVE, EVERY - BEFORE - _REQUESTS, "work.recording"),
+        Step("leading", Phase.OBSERVE, AFTER | ENDS | PROMPT, "work.leading", required=True),
         Step("created", Phase.OBSERVE, BEFORE | AFTER, "work.created"),
         Step("delivery", Phase.DELIVER, EVERY, "delivery.hook", previewed=True, required=True),
         Step("notices", Phase.DELIVER, EVERY, "delivery.notices", required=True),

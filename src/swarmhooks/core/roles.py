@@ -32,6 +32,10 @@ def role_of(agent: str | None, mapping: Mapping[str, str] | None = None) -> str:
     return _known_role(name) or LEAD
 
 
+def is_known_role(role: str) -> bool:
+    return role in _BY_NAME
+
+
 @lru_cache(maxsize=512)
 def _plain(name: str) -> str:
     return re.sub(r"[\W_]+", "_", name[:200].casefold()).strip("_")

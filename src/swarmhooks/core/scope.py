@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from swarmhooks.core.delivery import prompts
 from swarmhooks.core.project import Project
 from swarmhooks.core.session import Session
-from swarmhooks.core.settings.schema import NOTES_PATH, Config
+from swarmhooks.core.settings.schema import DEFAULT_PLAN, NOTES_PATH, Config
+from swarmhooks.core.work.own_plan import OwnPlan, keep, leads, own_plan
 from swarmhooks.core.work.position import NO_PLAN, Position, position_in
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import Event, Outcome, ToolCall
@@ -20,7 +21,8 @@ if TYPE_CHECKING:
     from swarmhooks.calls.effects import Effects
     from swarmhooks.core.delivery.budget import Delivery
     from swarmhooks.core.settings.loader import Settings
-    from swarmhooks.plan import Plan, Task
+    from swarmhooks.core.state import Store
+    from swarmhooks.plan import Choice, Plan, Task
     from swarmhooks.plan.changes import Changes
 
 T = TypeVar("T")
@@ -80,6 +82,7 @@ class Scope:
         self._plan: Plan | None = None
         self._plan_read = False
         self._plan_unreadable = False
+        self._plan_problem = ""
         self._position: Position | None = None
 
     @cached_property
@@ -94,30 +97,53 @@ class Scope:
             self._session = enter(self.project.database, self._event, self.config)
         return self._session
 
+    @cached_property
+    def usual_plan(self) -> Choice | None:
+        """The project's plan by its tool's rules, whichever one this session works on."""
+        from swarmhooks.plan import choose_plan
+
+        memory, call = self._plan_hints()
+        try:
+            return choose_plan(self.project, self.config.plan.path, memory, self._event.env, call)
+        except SwarmError as error:
+            self._plan_problem = str(error)
+            return None
+
     @property
     def plan(self) -> Plan | None:
-        """None where there is no plan, or it cannot be read, which is reported."""
+        """The session's own plan, else the project's. None if there is none, or it cannot be read."""
         if not self._plan_read:
-            from swarmhooks.plan import load_plan
-
             self._plan_read = True
             try:
-                memory = None if self.preview else self.project.shared
-                tool = self._event.tool
-                call = (
-                    " ".join([tool.name, tool.command or "", *(one.path for one in tool.writes)])
-                    if tool
-                    else None
-                )
-                self._plan = load_plan(self.project, self.config.plan.path, memory, self._event.env, call)
+                self._plan = self._read_plan()
             except SwarmError as error:
                 self._plan_unreadable = True
                 self.report(str(error))
         return self._plan
 
     @property
+    def leads(self) -> bool:
+        """Whether the session works on `plan`. If not, it has no position and no task."""
+        plan = self.plan
+        if plan is None or self.preview or plan.path == DEFAULT_PLAN:
+            return plan is not None
+        return leads(plan, own_plan(self.session, self.config), self.config)
+
+    def work_on(self, plan: Plan | None) -> None:
+        """From now on the session stays on this plan. Without one, on the first that the project gets."""
+        usual = self.usual_plan
+        path = plan.path if plan and not plan.rivals else ""
+        on_branch = usual.plan.path if usual and usual.on_branch else ""
+        self.follow_plan(OwnPlan(path, self.config.plan.path, on_branch))
+
+    def follow_plan(self, own: OwnPlan) -> None:
+        if keep(self.session, own):
+            self._plan = self._position = None
+            self._plan_read = self._plan_unreadable = False
+
+    @property
     def position(self) -> Position | None:
-        if self._position is None and self.plan is not None:
+        if self._position is None and self.plan is not None and self.leads:
             self._position = position_in(self.plan, self.session.assignment, self.config.plan.lookahead_tasks)
         return self._position
 
@@ -181,6 +207,25 @@ class Scope:
     def defer(self, work: Callable[[], None]) -> None:
         """Work that the reply need not wait for."""
         self.deferred.append(work)
+
+    def _read_plan(self) -> Plan | None:
+        from swarmhooks.plan import load_candidate
+
+        usual = self.usual_plan.plan if self.usual_plan else None
+        if usual and usual.path == DEFAULT_PLAN:
+            return usual
+        own = own_plan(self.session, self.config)
+        other = own.path if own and not (usual and usual.path == own.path) else ""
+        if other and (plan := load_candidate(self.project, other, *self._plan_hints())):
+            return plan
+        if self._plan_problem:
+            raise SwarmError(self._plan_problem)
+        return usual
+
+    def _plan_hints(self) -> tuple[Store | None, str | None]:
+        tool = self._event.tool
+        words = [tool.name, tool.command or "", *(one.path for one in tool.writes)] if tool else []
+        return None if self.preview else self.project.shared, " ".join(words) or None
 
     @staticmethod
     def _preview_session(database: Database, event: Event, config: Config) -> Session:

@@ -1,7 +1,7 @@
 """The settings that the core reads. A field's `metadata` holds its pydantic constraints."""
 
 from dataclasses import field
-from typing import Any, TypeVar, cast
+from typing import Any, Literal, TypeVar, cast
 
 from swarmhooks.core.feature import Section
 from swarmhooks.values import light_dataclass
@@ -20,6 +20,7 @@ GLOB = {"pattern": r"^[^!#\s](.*[^\\])?$"}
 class PlanConfig:
     path: str = field(default=DEFAULT_PLAN, metadata={"min_length": 1})
     lookahead_tasks: int = field(default=3, metadata={"ge": 0, "le": 50})
+    lead: Literal["worked-on", "always"] = "worked-on"
 
 
 @light_dataclass

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from swarmhooks.core.roles import role_of
 from swarmhooks.core.scope import Scope
 from swarmhooks.core.state import SESSION, Key
+from swarmhooks.core.work import leading
 from swarmhooks.core.work.position import is_unfinished
 from swarmhooks.events import Delegation, Event, Kind
 from swarmhooks.text.scrubbing import scrub
@@ -54,12 +55,14 @@ def take_assignment(event: Event, scope: Scope) -> None:
     session = scope.session
     if event.task and session.state.find(_GIVEN) != event.task:
         session.state[_GIVEN] = event.task
+        leading.hear(event.task, scope)
         plan = scope.plan
         task = plan and (plan.find(event.task.strip()) or task_named_in(event.task, plan))
         scope.assign(_given(task) if task else {"text": event.task[:MAX_FREE_TEXT_CHARS]})
         if plan and not task and (name := _absent_id(event.task, plan)):
             scope.report(f"task {name} is not in {plan.path}, so the agent got it as free text")
     elif event.kind is Kind.PROMPT:
+        leading.hear_prompt(event, scope)
         _assign_named(event.text, scope)
     elif event.kind is Kind.BEFORE_TOOL and event.tool and event.tool.delegation:
         _leave_for_subagent(event.tool.delegation, scope)
@@ -81,7 +84,7 @@ def task_named_in(text: str, plan: Plan) -> Task | None:
                 or re.fullmatch(r"[A-Z]+-?\d{2,}", name)
             )
             task = (plan.find(name) or plan.find(name.upper())) if plausible else None
-            if task and is_unfinished(task) and not _is_put_off(text, *match.span(1)):
+            if task and is_unfinished(task) and not is_put_off(text, *match.span(1)):
                 return task
     return None
 
@@ -98,7 +101,7 @@ def _shape(task_id: str) -> str:
     return re.sub(r"\d+[a-z]?", "0", task_id.casefold())
 
 
-def _is_put_off(text: str, start: int, end: int) -> bool:
+def is_put_off(text: str, start: int, end: int) -> bool:
     before, after = text[max(0, start - 60) : start], text[end : end + 60]
     return bool(re.search(_PUT_OFF_BEFORE, before) or re.match(_PUT_OFF_AFTER, after))
 
@@ -111,6 +114,7 @@ def _assign_named(text: str, scope: Scope) -> None:
     if (
         any(map(str.isdigit, text[:MAX_SCANNED_CHARS]))
         and scope.plan
+        and scope.leads
         and (task := task_named_in(text, scope.plan))
     ):
         scope.assign(_given(task))
@@ -149,4 +153,5 @@ def _collect_from_parent(event: Event, scope: Scope) -> None:
         parent.state[_DELEGATIONS] = waiting
     if not session.last_prompt:
         session.note_prompt(mine[0].prompt[:MAX_FREE_TEXT_CHARS])
+        leading.hear(mine[0].prompt, scope)
         _assign_named(mine[0].prompt, scope)

@@ -8,6 +8,7 @@ from swarmhooks.core.delivery import window
 from swarmhooks.core.scope import Scope
 from swarmhooks.core.session import forget_old_sessions
 from swarmhooks.core.state import PROJECT, SESSION, Key, Store
+from swarmhooks.core.work import leading
 from swarmhooks.core.work.assignment import take_assignment
 from swarmhooks.events import Event, Kind, Outcome
 
@@ -25,6 +26,7 @@ def run(event: Event, scope: Scope) -> Outcome | None:
         scope.session.note_prompt(event.text[:MAX_KEPT_PROMPT_CHARS])
     if scope.session.is_new and not scope.preview:
         scope.defer(partial(forget_old_sessions, scope.project.database))
+    leading.begin(event, scope)
     take_assignment(event, scope)
     if event.kind is Kind.BEFORE_TOOL:
         return None

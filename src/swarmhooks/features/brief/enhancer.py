@@ -24,30 +24,46 @@ _TOUCHED_PLAN = Key("touched_plan", bool, SESSION, __name__)
 def run(event: Event, scope: Scope) -> Outcome | None:
     if event.position_elsewhere:
         return None
-    if scope.plan and scope.plan.problem:
+    if scope.plan and scope.plan.problem and scope.leads:
         scope.report(scope.plan.problem)
     if scope.briefing:
         return Outcome(candidates=_brief(scope))
     if not window.carries_updates(event):
         return None
     news = _update(event, scope) or _reminder(event, scope)
-    return Outcome(candidates=[news]) if news else None
+    return Outcome(candidates=[news, *_new_upkeep(scope)]) if news else None
 
 
 def _brief(scope: Scope) -> list[Candidate]:
     candidates = statements.whole_position(scope, scope.position) if scope.position else []
     if given := scope.session.assignment.get("text"):
         candidates.append(Candidate("assignment", scope.say("position.given", text=given), priority=90))
-    if scope.enabled("upkeep"):
-        has_tasks = bool(scope.plan and scope.plan.tasks)
-        path = scope.project.shown(scope.plan.path) if scope.plan and has_tasks else None
-        way = {"tool": scope.plan.tool, "ledger": scope.plan.ledger} if scope.plan else {}
-        full, short = (
-            scope.say("position.upkeep", plan=path, notes=scope.notes_path, short=short, **way)
-            for short in (False, True)
+    if scope.plan and not scope.leads and (scope.plan.is_unfinished or scope.plan.rivals):
+        text = scope.say(
+            "position.aside", path=scope.project.shown(scope.plan.path), count=len(scope.plan.rivals)
         )
-        candidates.append(Candidate("upkeep", full, (short,), priority=68, key=""))
-    return candidates
+        candidates.append(Candidate("plan", text, priority=60, key=""))
+    return [*candidates, _upkeep(scope)] if scope.enabled("upkeep") else candidates
+
+
+def _upkeep(scope: Scope) -> Candidate:
+    """Without a plan task it is one line, on where lessons go."""
+    plan = scope.plan if scope.task else None
+    path = scope.project.shown(plan.path) if plan else None
+    way = {"tool": plan.tool, "ledger": plan.ledger} if plan else {}
+    full, short = (
+        scope.say("position.upkeep", plan=path, notes=scope.notes_path, short=short, **way)
+        for short in (False, True)
+    )
+    return Candidate("upkeep", full, (short,), priority=68, key="", version=path or "")
+
+
+def _new_upkeep(scope: Scope) -> list[Candidate]:
+    """How to tick a task, for a session that took up its plan after the brief."""
+    told = scope.session.told("upkeep").get("")
+    if told is None or scope.task is None or scope.plan is None:
+        return []
+    return [] if told == scope.project.shown(scope.plan.path) else [_upkeep(scope)]
 
 
 def _update(event: Event, scope: Scope) -> Candidate | None:

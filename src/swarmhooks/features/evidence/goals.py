@@ -49,9 +49,14 @@ def goal_records(entry: Entry) -> Iterator[Record]:
 def _plan_changes(entry: Entry) -> list[Record]:
     scope = entry.scope
     plan, project = scope.plan, scope.project
-    key = f"{project.worktree}:{scope.config.plan.path}"
+    # Sessions may be on different plans, and one must not clear another's goals.
+    key = f"{project.worktree}:{plan and plan.path}"
     # A plan with no tasks is most often one that an editor is half-way through saving.
-    if plan is None or not plan.tasks or project.shared.find(_DIGEST.of(key)) == plan.digest:
+    if (
+        plan is None
+        or not (scope.leads and plan.tasks)
+        or project.shared.find(_DIGEST.of(key)) == plan.digest
+    ):
         return []
     from swarmhooks.plan.changes import Changes, reading_of
 

@@ -1,4 +1,7 @@
-"""A few rules for each language that the agent's task names or that it has edited, by role."""
+"""A few rules for each language that the agent's task names or that it has edited, by role.
+
+Only an agent with a plan task gets them: one at other work has asked for no advice.
+"""
 
 from __future__ import annotations
 
@@ -45,7 +48,9 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     if duty is None or not (scope.briefing or (changed and window.is_briefed(scope))):
         return None
     task = scope.task
-    named = (task.text, *task.details, *task.files) if task else ()
+    if task is None:
+        return None
+    named = (task.text, *task.details, *task.files)
     edited = session.edited_files
     if scope.briefing and duty != "coder":
         edited += [path for peer in session.peers(8) if peer.live for path in peer.edited_files]
@@ -54,7 +59,13 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     told = {} if scope.briefing else session.told("language")
     return Outcome(
         candidates=[
-            Candidate("language", scope.say(f"languages.{name}", duty=duty), priority=55 - rank, key=name)
+            Candidate(
+                "language",
+                scope.say(f"languages.{name}", duty=duty),
+                priority=55 - rank,
+                key=name,
+                heading=scope.say("languages.heading"),
+            )
             for rank, name in enumerate(languages[:MAX_LANGUAGES])
             if name not in told
         ]
