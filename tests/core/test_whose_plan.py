@@ -223,3 +223,21 @@ def test_a_session_that_goes_on_with_the_work_goes_on_with_its_plan(changes):
     tuesday = swarm.session("tuesday")
     tuesday.system_transform()
     assert "Current task: 1.1 Check the password" in tuesday.prompt("continue").context
+
+
+def test_status_shows_each_sessions_own_task_and_no_lone_architect(changes):
+    swarm = Swarm(changes)
+    swarm.session("one").prompt("Implement use-csv")
+    swarm.session("two").prompt("Add a footer")
+    agents = swarmhooks("status", "--json", cwd=changes).json["agents"]
+    assert {one["session_id"]: one["task"] for one in agents} == {"one": "1.1 Write the CSV", "two": None}
+    assert "architect" not in swarmhooks("status", cwd=changes).out
+    swarm.session("three", role="coder").prompt("Start")
+    assert "architect" in swarmhooks("status", cwd=changes).out
+
+
+def test_the_report_and_the_handoff_of_a_lone_agent_at_other_work(backlog):
+    Swarm(backlog).session("one").prompt("Add a footer to the page")
+    assert "Current task" not in swarmhooks("handoff", cwd=backlog).out
+    assert swarmhooks("report", cwd=backlog).code == 0
+    assert "architect" not in (backlog / ".swarm/local/report.html").read_text("utf-8")

@@ -43,7 +43,7 @@ def test_the_files_that_the_brief_names_are_the_ones_that_are_read(project, tree
 
 def test_a_tracked_plan_is_the_worktrees_own_and_its_lessons_are_kept(project, tree):
     write(project / ".swarm/config.toml", 'plan.path = "specs/*/tasks.md"\n')
-    session = Swarm(tree).session("one")
+    session = Swarm(tree).session("one", role="coder")
     assert "tick it in specs/001/tasks.md." in session.system_transform()
 
     agent_writes(session, tree / "specs/001/tasks.md", f"{PLAN}\n## Lessons Learned\n- {LESSON}\n")

@@ -163,7 +163,7 @@ def test_a_call_that_names_a_crowded_folder_is_followed_at_once(project):
     for number in range(200):
         write(project / f"backlog/tasks/task-{number}.md", card.format(number, "To Do"))
     time.sleep(0.05)
-    session = Swarm(project).session("one")
+    session = Swarm(project).session("one", role="coder")
     assert "Current task: task-0 " in session.system_transform()
     write(project / "backlog/tasks/task-90.md", card.format(90, "In Progress"))
     assert "Current task: task-90 " in agent_runs(session, "backlog task edit 90 -s 'In Progress'").context

@@ -1,7 +1,7 @@
 """From a host's agent name to a role."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 LEAD = "architect"
@@ -30,6 +30,11 @@ def role_of(agent: str | None, mapping: Mapping[str, str] | None = None) -> str:
         if _plain(known) == name:
             return _known_role(_plain(role))
     return _known_role(name) or LEAD
+
+
+def shown_role(role: str, team: Iterable[str]) -> str:
+    """For people. An agent leads only where the `team` has other roles."""
+    return "agent" if role == LEAD and all(other == LEAD for other in team) else role
 
 
 def is_known_role(role: str) -> bool:

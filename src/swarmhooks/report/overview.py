@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from swarmhooks.core.project import Project
 from swarmhooks.core.session import Session, all_sessions
+from swarmhooks.core.work.own_plan import plan_led_by
 from swarmhooks.core.work.position import position_in
 from swarmhooks.errors import SwarmError
 from swarmhooks.features.coupling.dark_matter import Item, unresolved_items
@@ -54,5 +55,6 @@ class Overview:
 
     def task_of(self, session: Session) -> str:
         assignment = session.assignment
-        task = position_in(self.plan, assignment, 0).task if self.plan else None
+        plan = self.attempt(lambda: plan_led_by(session, self.project, self.config, self.plan), None)
+        task = position_in(plan, assignment, 0).task if plan else None
         return assignment.get("text") or (task.name if task else "")

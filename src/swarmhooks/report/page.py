@@ -10,6 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from swarmhooks import __version__
+from swarmhooks.core.roles import shown_role
 from swarmhooks.features.evidence.verify import verify_project
 from swarmhooks.features.lessons.store.noted import open_with_bullets
 from swarmhooks.features.lessons.store.records import Lesson
@@ -28,6 +29,7 @@ _TEMPLATES = Path(__file__).with_name("templates")
 def render_page(overview: Overview) -> str:
     project, activity = overview.project, overview.activity
     lines = timelines(activity)
+    team = {agent.role for agent in activity.agents.values() if agent.host}
     style = (_TEMPLATES / "page.css").read_text("utf-8")
     mined = overview.attempt(lambda: mined_pairs(project), list[Pair]())
     return (
@@ -37,7 +39,7 @@ def render_page(overview: Overview) -> str:
             overview=overview,
             activity=activity,
             timelines=lines,
-            names={agent.id: agent.role for agent in activity.agents.values()}
+            names={agent.id: shown_role(agent.role, team) for agent in activity.agents.values()}
             | {line.agent.id: line.name for line in lines},
             waiting={request.id for request in overview.waiting},
             chain=overview.attempt(lambda: verify_project(project, overview.env), None),

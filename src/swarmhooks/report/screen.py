@@ -7,6 +7,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from swarmhooks.core.roles import shown_role
 from swarmhooks.core.session import Session
 from swarmhooks.report.moments import topic
 from swarmhooks.report.overview import Overview
@@ -90,7 +91,8 @@ def _agent(overview: Overview, session: Session) -> Text:
     ago = f"{idle} s" if idle < 60 else f"{idle // 60} min"
     calls = f"{session.tool_calls:,} call{'' if session.tool_calls == 1 else 's'}"
     facts = f"{session.source}, {calls}, {ago} ago"
-    return _line((session.role, "green"), (facts, "dim"), overview.task_of(session))
+    role = shown_role(session.role, (other.role for other in overview.live.values()))
+    return _line((role, "green"), (facts, "dim"), overview.task_of(session))
 
 
 def _budget(overview: Overview) -> Iterator[Text]:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from swarmhooks.core.roles import shown_role
 from swarmhooks.report.activity import Activity, Agent
 from swarmhooks.report.moments import Moment
 
@@ -44,9 +45,11 @@ def timelines(activity: Activity) -> list[Timeline]:
 
 
 def _names(agents: list[Agent]) -> list[str]:
-    total, seen = Counter(agent.role for agent in agents), Counter[str]()
+    team = {agent.role for agent in agents if agent.host}
+    roles = [shown_role(agent.role, team) for agent in agents]
+    total, seen = Counter(roles), Counter[str]()
     names = []
-    for agent in agents:
-        seen[agent.role] += 1
-        names.append(f"{agent.role} {seen[agent.role]}" if total[agent.role] > 1 else agent.role)
+    for role in roles:
+        seen[role] += 1
+        names.append(f"{role} {seen[role]}" if total[role] > 1 else role)
     return names

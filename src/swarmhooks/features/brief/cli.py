@@ -9,6 +9,7 @@ from swarmhooks.core.cli import JsonOption, RootOption, print_json, require_conf
 from swarmhooks.core.notes import load_notes
 from swarmhooks.core.scope import Scope
 from swarmhooks.core.session import Session
+from swarmhooks.core.work.own_plan import plan_led_by
 from swarmhooks.core.work.record import load_record
 from swarmhooks.core.work.record_text import render_record
 from swarmhooks.errors import SwarmError
@@ -55,7 +56,9 @@ def command(
 
 def _compose(scope: Scope, note: str) -> str:
     last = scope.session.last_worker()
-    position = statements.whole_position(scope, scope.position) if scope.position else []
+    plan = plan_led_by(last, scope.project, scope.config, scope.plan) if last else scope.plan
+    scope.work_on(plan)
+    position = statements.whole_position(scope, scope.position) if plan and scope.position else []
     return scope.say(
         "handoff.file",
         marks=SNAPSHOT,
