@@ -31,6 +31,8 @@ _EDITING_CALLS = {
 def begin(event: Event, scope: Scope) -> None:
     """What the caller, the parent and the branch say. It comes before anything reads the position."""
     session = scope.session
+    if event.kind is Kind.BEFORE_TOOL and not (session.is_new and (session.parent_id or event.task)):
+        return  # The guard's answer must not wait for a plan to be parsed.
     if scope.preview or _is_settled(scope):
         return
     own = own_plan(session, scope.config)
