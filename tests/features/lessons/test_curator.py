@@ -193,12 +193,13 @@ def test_showing_the_brief_or_switching_the_curator_off_stores_nothing(knowledge
 
 
 def test_a_plan_that_gives_way_to_the_next_still_yields_its_lessons(knowledge, project):
-    write(project / ".swarm/config.toml", 'plan.path = "specs/*/tasks.md"\n')
+    write(project / ".swarm/config.toml", 'plan.path = "specs/*/tasks.md"\nplan.lead = "always"\n')
     write(project / "specs/001/tasks.md", "- [ ] Older work\n")
     newest = write(project / "specs/002/tasks.md", "- [ ] Newer work\n")
     assert "Newer work" in knowledge.brief()
     agent_writes(knowledge.session(), newest, f"- [x] Newer work\n\n## Lessons Learned\n- {LESSON}\n")
-    assert "Current task: Older work" in knowledge.brief()
+    write(project / "specs/003/tasks.md", "- [ ] Later work\n")
+    assert "Current task: Later work" in knowledge.brief()
     assert knowledge.texts() == [LESSON]
 
 
