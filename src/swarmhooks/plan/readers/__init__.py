@@ -58,7 +58,7 @@ _USUAL = _each(". docs tasks .planning .claude", "*.[mM][dD]")
 _PLAN_NAMES = ("plan.md", "tasks.md", "task_plan.md", "implementation_plan.md", "implementation-plan.md")
 _EXEC_PLANS = (
     *_each(".agent .agents", "*.md", "*plans/*.md", "*plans/*/*.md"),
-    *_each("docs/exec*plans docs/plans docs/plans/*", "*.md"),
+    *_each("docs/exec*plans docs/plans/*", "*.md"),
     *("docs/exec*plans/*/*.md", "PLANS.md"),
 )
 _SPRINTS = "_bmad-output/implementation-artifacts docs/sprint-artifacts docs/implementation-artifacts docs"

@@ -46,7 +46,9 @@ class SpecKit(Reader):
 
 def _tasks_in(directory: str, folder: Folder) -> str | None:
     """The folder may be given by an absolute path, even one on another machine."""
-    parts = [part for part in directory.replace("\\", "/").split("/") if part not in ("", ".")]
+    parts = [part for part in directory.replace("\\", "/").split("/") if part not in ("", ".")][-20:]
+    if not directory.isprintable():
+        return None
     tails = (
         "/".join(parts[start:])
         for start in range(len(parts))
