@@ -10,6 +10,7 @@ BACKLOG = (
     "# Ideas\n- [ ] T001 Paint the shed in src/shed.py\n- [ ] T002 Mend the fence\n- [ ] T003 Run the tests\n"
 )
 LOGIN, CSV = "openspec/changes/add-login/tasks.md", "openspec/changes/use-csv/tasks.md"
+JOB = "round every amount to whole cents before it is added up, and keep all of the names as they are now"
 
 
 @pytest.fixture
@@ -241,3 +242,24 @@ def test_the_report_and_the_handoff_of_a_lone_agent_at_other_work(backlog):
     assert "Current task" not in swarmhooks("handoff", cwd=backlog).out
     assert swarmhooks("report", cwd=backlog).code == 0
     assert "architect" not in (backlog / ".swarm/local/report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("prompt", "leads"),
+    [
+        ("Fix the typo in README.md", True),
+        (f"Change src/csv.py: {JOB}", True),
+        (f"Be careful today: {JOB}", True),
+        (f"Change src/billing.py: {JOB}", False),
+        (f"Git branch: use-csv\n\nWork from playbooks/billing.md: {JOB}", False),
+    ],
+)
+def test_a_branch_alone_yields_to_a_request_that_spells_out_other_work(changes, prompt, leads):
+    write(changes / CSV, "- [ ] 1.1 Write the CSV in src/csv.py\n")
+    git(changes, "checkout", "-qb", "use-csv")
+    session = Swarm(changes).session("one")
+    assert "Current task: 1.1" in session.system_transform()
+    assert ("is not yours" in session.prompt(prompt).context) != leads
+    assert ("Current task: 1.1" in fresh_brief(session)) == leads
+    session.prompt("Now do the next task")
+    assert "Current task: 1.1" in fresh_brief(session)

@@ -92,7 +92,9 @@ def names_of_plan(text: str, name: str, words: list[str]) -> Iterator[tuple[int,
     elif name != words[0]:
         forms.append(re.escape(name))
     whole = rf"(?<![a-z0-9_./-])(?:{'|'.join(forms)})(?![a-z0-9_/-]|\.[a-z0-9])"
-    return (found.span() for found in re.finditer(whole, text))
+    spans = (found.span() for found in re.finditer(whole, text))
+    # Tools that write prompts state the branch, which is often called as the plan is.
+    return (span for span in spans if not re.search(r"branch\W{0,8}$", text[max(0, span[0] - 16) : span[0]]))
 
 
 def _next_task() -> str:

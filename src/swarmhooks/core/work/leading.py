@@ -10,7 +10,7 @@ from swarmhooks.core.roles import LEAD, is_known_role
 from swarmhooks.core.scope import FileEdit, Scope
 from swarmhooks.core.session import PREDECESSOR, Session
 from swarmhooks.core.settings.schema import DEFAULT_PLAN
-from swarmhooks.core.work.own_plan import own_plan
+from swarmhooks.core.work.own_plan import OwnPlan, own_plan
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import Event, Kind, Outcome, ToolCall
 
@@ -57,13 +57,19 @@ def hear(text: str, scope: Scope) -> None:
     """Takes up the plan that a prompt, a delegation or a given task is about."""
     if not text or scope.preview or _is_settled(scope) or scope.plan is None:
         return
-    from swarmhooks.core.work.plan_naming import meant_by
+    from swarmhooks.core.work.plan_naming import brings_other_work, meant_by
 
     with suppress(SwarmError):  # Loading the plan has reported what the user needs to know.
         if meant := meant_by(text, scope):
             scope.work_on(meant.plan)
             if meant.task:
                 scope.assign({"key": meant.task.key, "status": meant.task.status.value})
+        elif (
+            (own := own_plan(scope.session, scope.config))
+            and own.hold == "branch"
+            and brings_other_work(text, scope)
+        ):
+            scope.follow_plan(own._replace(hold="aside"))
 
 
 def run(event: Event, scope: Scope) -> Outcome | None:
@@ -106,7 +112,7 @@ def _follow_branch(scope: Scope) -> None:
     choice = scope.usual_plan
     own = own_plan(scope.session, scope.config)
     if choice and choice.on_branch and choice.plan.path != (own.branch_plan if own else ""):
-        scope.work_on(choice.plan)
+        scope.follow_plan(OwnPlan(choice.plan.path, scope.config.plan.path, choice.plan.path, "branch"))
 
 
 def _follow_predecessor(scope: Scope) -> None:
@@ -129,7 +135,7 @@ def _follow_edits(edits: list[FileEdit], scope: Scope) -> None:
     from swarmhooks.plan import list_plans, load_candidate
 
     own = own_plan(scope.session, scope.config)
-    busy = own and own.path == plan.path and plan.is_unfinished
+    busy = own and own.hold == "firm" and own.path == plan.path and plan.is_unfinished
     paths = {edit.path for edit in edits if not busy or edit.before is None or _ticks(edit)}
     others = list_plans(scope.project, scope.config.plan.path, scope.project.shared) if paths else []
     if path := next((one.path for one in others if one.path in paths and one.has_tasks), None):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from swarmhooks.core.settings.schema import DEFAULT_PLAN, Config
 from swarmhooks.core.state import SESSION, Key
@@ -20,6 +20,8 @@ class OwnPlan(NamedTuple):
     """The plan.path under which it was taken up. A new setting starts afresh."""
     branch_plan: str = ""
     """The plan that the branch named when we last looked."""
+    hold: Literal["firm", "branch", "aside"] = "firm"
+    """With "branch", nothing else speaks for the plan. With "aside", the user asked for other work."""
 
 
 OWN_PLAN = Key("own_plan", OwnPlan, SESSION, __name__)
@@ -40,7 +42,7 @@ def keep(session: Session, own: OwnPlan) -> bool:
 def leads(plan: Plan, own: OwnPlan | None, config: Config) -> bool:
     if plan.path == DEFAULT_PLAN or config.plan.lead == "always":
         return True
-    return own is not None and own.path in ("", plan.path)
+    return own is not None and own.hold != "aside" and own.path in ("", plan.path)
 
 
 def plan_led_by(session: Session, project: Project, config: Config, usual: Plan | None) -> Plan | None:
@@ -48,6 +50,6 @@ def plan_led_by(session: Session, project: Project, config: Config, usual: Plan 
     from swarmhooks.plan import load_candidate
 
     own = session.state.find(OWN_PLAN)
-    if own and own.path and not (usual and usual.path in (DEFAULT_PLAN, own.path)):
+    if own and own.path and own.hold != "aside" and not (usual and usual.path in (DEFAULT_PLAN, own.path)):
         return load_candidate(project, own.path)
     return usual if usual and leads(usual, own, config) else None

@@ -24,6 +24,8 @@ _MAX_OPENED = 40
 _MAX_TASKS = 2000
 _OPENING_CHARS = 400
 _WORD = re.compile(r"[^\W_]+")
+_JOB_WORDS = 20
+_FILE = re.compile(r"(?<![\w.-])[\w-]{2,80}(?:\.[\w-]{1,20}){0,3}\.[a-z]{1,5}\b")
 _IN_NAME = "A-Za-z0-9_-"
 
 
@@ -42,7 +44,7 @@ def meant_by(prompt: str, scope: Scope) -> Meant | None:
     if named := _named(text, paths, scope):
         return next((Meant(plan, _task_worded(text, plan)) for plan in _loaded([named], scope)), None)
     own = own_plan(scope.session, scope.config)
-    if own and own.path == usual.path and usual.is_unfinished:
+    if own and own.hold == "firm" and own.path == usual.path and usual.is_unfinished:
         return None
     others = [one.path for one in found if one.unfinished and one.path != usual.path]
     plans = [usual, *_loaded(others[-_MAX_OPENED:], scope)]
@@ -55,9 +57,27 @@ def meant_by(prompt: str, scope: Scope) -> Meant | None:
     numbered = [plan for plan in plans if _has_task_id(opening, plan, has_own_list)]
     if numbered and (numbered[0] is usual or (len(numbered) == 1 and not (own and own.path))):
         return Meant(numbered[0])
-    is_fresh = is_slight(state[REQUEST]) and not scope.session.edited_files
-    asks = plan_phrases.asks_for_next_task(opening, has_own_list=has_own_list, is_fresh=is_fresh)
+    asks = plan_phrases.asks_for_next_task(opening, has_own_list=has_own_list, is_fresh=_is_fresh(scope))
     return Meant(usual) if asks else None
+
+
+def brings_other_work(prompt: str, scope: Scope) -> bool:
+    """People stay on a feature's branch for other jobs. Their first request then spells the job out, with
+    files that the plan's open tasks do not have."""
+    plan, text = scope.plan, prompt[:MAX_SCANNED_CHARS].replace("\\", "/")
+    if plan is None or scope.session.parent_id or not _is_fresh(scope) or length(prose(text)) < _JOB_WORDS:
+        return False
+    named = set(_FILE.findall(text))
+    open_work = " ".join(
+        " ".join((task.text, *task.details, *task.files)) for task in plan.order[:_MAX_TASKS]
+    )
+    folder = plan.path.rpartition("/")[0]
+    is_related = (folder and f"{folder}/" in text) or not named.isdisjoint(_FILE.findall(open_work))
+    return bool(named) and not is_related
+
+
+def _is_fresh(scope: Scope) -> bool:
+    return is_slight(scope.session.state[REQUEST]) and not scope.session.edited_files
 
 
 def _loaded(paths: list[str], scope: Scope) -> Iterator[Plan]:

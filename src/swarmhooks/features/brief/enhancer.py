@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from swarmhooks.core.delivery import window
 from swarmhooks.core.scope import Scope
 from swarmhooks.core.state import SESSION, WINDOW, Key
+from swarmhooks.core.work.own_plan import own_plan
 from swarmhooks.core.work.position import NO_PLAN
 from swarmhooks.events import Candidate, Event, Kind, Outcome
 from swarmhooks.features.brief import statements
@@ -78,7 +79,9 @@ def _update(event: Event, scope: Scope) -> Candidate | None:
         if version == NO_PLAN or (not window.is_briefed(scope) and first_seen == version):
             return None
     if scope.position is None:
-        return Candidate(window.POSITION, scope.say("position.gone"), priority=100, key="", version=version)
+        own = own_plan(session, scope.config)
+        text = scope.say("position.set_aside" if own and own.hold == "aside" else "position.gone")
+        return Candidate(window.POSITION, text, priority=100, key="", version=version)
     return statements.changed_position(scope, scope.position)
 
 
