@@ -8,7 +8,7 @@ from swarmhooks.text import phrases
 from swarmhooks.text.phrases import pattern
 
 _NEXT_IN_ENGLISH = """next, first open, first unchecked, first unfinished, first pending, first incomplete,
-    remaining, highest priority, highest-priority, top priority, current"""
+    remaining, highest priority, highest-priority, top priority"""
 _NEXT = """nächste, nächsten, nächster, naechste, verbleibenden, restlichen, suivante, suivant, prochaine,
     prochain, restantes, siguiente, próxima, próximo, seguinte, pendientes, pendentes, prossimo, prossima,
     successivo, successiva, volgende, nästa, neste, næste, seuraava, seuraavaan, następne, następnym,
@@ -16,12 +16,18 @@ _NEXT = """nächste, nächsten, nächster, naechste, verbleibenden, restlichen, 
     следующая, следующую, следующей, следующий, следующему, оставшиеся, наступне, наступну, наступного,
     επόμενη, berikutnya, selanjutnya, tiếp theo, التالية, بعدی, הבאה, अगला, अगले, ถัดไป, ต่อไป,
     下一个, 下一個, 下一项, 下一項, 下个, 剩下的, 剩余, 次の, 残りの, 다음, 남은"""
-_TASK = """task, tasks, ticket, story, todo, to-do, bead, checkbox, item, items, phase, milestone,
+_TASK = """task, tasks, ticket, story, todo, to-do, bead, checkbox,
     aufgabe, aufgaben, punkt, tâche, tâches, tache, tarea, tareas, tarefa, tarefas, compito, attività, taak,
     uppgift, oppgave, opgave, tehtävä, tehtävään, zadanie, zadaniem, zadania, úkol, feladat, feladatot,
     sarcină, görev, göreve, görevi, задача, задачу, задаче, задачей, задачи, пункт, пункту, завдання,
     εργασία, tugas, nhiệm vụ, công việc, المهمة, للمهمة, وظیفه, تسک, המשימה, למשימה, कार्य, टास्क, काम, งาน,
     任务, 任務, タスク, 작업, 태스크, 할 일"""
+_VAGUE = "item, items, issue, phase, milestone"
+"""Programs have these too, so they count only after a verb of taking."""
+_TAKING = """do, take, take on, pick, grab, claim, start, begin, tackle, implement, complete, handle,
+    knock out, move on, move, get, find, what's, what is, which is, whatever is, for, up, another, one,
+    thing, step, next, something, anything, is, in, off, task, item, ticket, open, ready, need, should,
+    first"""
 _PLAN = """plan, backlog, roadmap, todo list, to-do list, task list, checklist, aufgabenliste, plans,
     feuille de route, plano, piano, planu, planem, plana, planı, план, плану, плана, плане, планом,
     计划, 計劃, 計画, プラン, 계획"""
@@ -30,9 +36,10 @@ _FOLLOWING = """follow, work through, work on, work from, execute, start on, go 
     按照, 按, 执行, 従って, 따라"""
 _WHAT_NOW = """what's next, whats next, what is next, what next, what should i work on,
     what should we work on, what should i do next, what should we do next, what do we do next,
-    what's left, what is left, next one,
+    what do i need to do next, current task, another task, what's left, what is left, next one,
     was kommt als nächstes, was steht an, quelle est la suite, qué sigue, o que vem a seguir, cosa c'è dopo,
     co dalej, что дальше, що далі, 接下来做什么, 下一步做什么, 次は何, 다음은 뭐"""
+_SMALL_WORDS = "project, dem, den, del, dal, les, avec, selon, met, het"
 _BETWEEN = r"(?: (?:open|ready|pending|unchecked|unfinished|unblocked|incomplete|available|plan|user|few|two"
 _BETWEEN += r"|three|\d+|offene|offenen|un\w+ed|открытую|невыполненную|bir)){0,2} ?(?:未完成的)?"
 _COMMANDS = (
@@ -43,10 +50,12 @@ _COMMANDS = (
 """Planning tools' own ways to say it."""
 # "Next task: add a footer" and "the next task is to add one" bring their own.
 _BRINGS_ITS_OWN = (
-    r"(?: for you| for today)?\s*(?:[:\u2013\u2014]|- |(?:is|will be|ist|est|es|é|è)\b|是|は(?!何))\s*[^\s?]"
+    r"(?: for you| for today)?\s*(?:[:\u2013\u2014]|- |(?:is|will be|ist|est|es|é|è)\b"
+    r"|是(?!什|哪|啥)|は(?!何))\s*[^\s?]"
 )
 _ELSEWHERE = r" (?:in|from|of|on) (?:the |a |an |each |my |our )?(?!the |it\b|this |that )\w"
 _NEGATED = r"(?:\b(?:not|never|don't|before|nicht|pas|no|não|не|without|skip)\b|不要|别)[^.,;!?]{0,24}$"
+_LATER = r"\b(?:in|(?<!time )(?<!ready )for|during|until)(?: the| a)? $"
 _CODE_WORDS = r"(?:button|field|queue|runner|list|id|label|index|pointer|number|function|method|page|view)\b"
 _MAX_WORDS = 12
 
@@ -72,14 +81,12 @@ def asks_for_next_task(prompt: str, *, has_own_list: bool, is_fresh: bool) -> bo
         return True
     if not is_fresh:
         return False
-    rest = pattern(phrases.ASSENT, phrases.FILLER, phrases.GO_ON, _FOLLOWING, _WHAT_NOW, _PLAN).sub(" ", text)
-    words = [word for word in re.findall(r"\w+", rest) if len(word) > 3 and word != "project"]
-    sends = (
-        plan
-        and pattern(phrases.GO_ON, _FOLLOWING).search(text)
-        and not re.search(_NEGATED, text[: plan.start()])
-    )
-    return bool(sends or pattern(_WHAT_NOW).search(text)) and not words and len(text.split()) <= _MAX_WORDS
+    if len(text.split()) > _MAX_WORDS or _other_words(text, 3, _WHAT_NOW, _PLAN, _SMALL_WORDS):
+        return False
+    if plan:
+        sends = pattern(phrases.GO_ON, _FOLLOWING, "next, pick, grab, take").search(text)
+        return bool(sends) and not re.search(_NEGATED, text[: plan.start()])
+    return bool(pattern(_WHAT_NOW).search(text)) or text.strip(" .!?") == "next"
 
 
 def names_of_plan(text: str, name: str, words: list[str]) -> Iterator[tuple[int, int]]:
@@ -99,7 +106,7 @@ def names_of_plan(text: str, name: str, words: list[str]) -> Iterator[tuple[int,
 
 def _next_task() -> str:
     before, after, task = (
-        pattern(*tables).pattern for tables in ([_NEXT_IN_ENGLISH, _NEXT], [_NEXT], [_TASK])
+        pattern(*tables).pattern for tables in ([_NEXT_IN_ENGLISH, _NEXT], [_NEXT], [_TASK, _VAGUE])
     )
     # English never puts "next" second: "do this task next" is about another task.
     return rf"(?:{before}){_BETWEEN}(?:{task})|(?:{task}) ?(?:{after})"
@@ -107,11 +114,17 @@ def _next_task() -> str:
 
 def _is_request(text: str, found: re.Match[str]) -> bool:
     before, after = text[: found.start()], text[found.end() :]
-    if re.search(_NEGATED, before) or re.match(rf"{_BRINGS_ITS_OWN}| {_CODE_WORDS}|[_(]", after):
+    if re.search(f"{_NEGATED}|{_LATER}", before) or re.match(
+        rf"{_BRINGS_ITS_OWN}| {_CODE_WORDS}|[_(]", after
+    ):
         return False
     if re.match(_ELSEWHERE, after):
-        return bool(pattern(_PLAN, "list, line, order").search(after[:40]))
+        return bool(pattern(_PLAN, "list, line, order, project, repo").search(after[:40]))
     # Deep in a sentence it is a thing that code deals with: "make the worker fetch the next task".
     lead = re.split(r"[.,;:!?。、\n]|\b(?:and|then)\b", before)[-1]
-    said = pattern(phrases.ASSENT, phrases.FILLER, phrases.GO_ON, _FOLLOWING).sub(" ", lead)
-    return sum(len(word) > 3 for word in said.split()) <= 2
+    return len(_other_words(lead, 4)) <= (0 if pattern(_VAGUE).search(found[0]) else 2)
+
+
+def _other_words(text: str, shortest: int, *known: str) -> list[str]:
+    rest = pattern(phrases.ASSENT, phrases.FILLER, phrases.GO_ON, _FOLLOWING, _TAKING, *known).sub(" ", text)
+    return re.findall(rf"[a-z]{{{shortest},}}|[^\W_a-z]{{4,}}", rest)

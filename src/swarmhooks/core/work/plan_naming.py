@@ -51,7 +51,7 @@ def meant_by(prompt: str, scope: Scope) -> Meant | None:
     if worded := next((Meant(plan, task) for plan in plans if (task := _task_worded(text, plan))), None):
         return worded
     # Further down, a prompt numbers its own tasks. So does an agent's to-do list.
-    opening = text.split("\n\n")[0][:_OPENING_CHARS]
+    opening = text if len(text) <= _OPENING_CHARS else text.split("\n\n")[0][:_OPENING_CHARS]
     state = scope.session.state
     has_own_list = bool(state[PLAN] or state[TODOS]) or bool(re.search(r"\w\.md\b", opening))
     numbered = [plan for plan in plans if _has_task_id(opening, plan, has_own_list)]
