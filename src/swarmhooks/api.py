@@ -158,9 +158,12 @@ class Session:
         parts = {"model_response": {"finishReason": finish_reason}}
         return self._send(Kind.MODEL_REPLY, _SILENT, text=text, parts=parts)
 
-    def run_end(self, *, failed: bool = False) -> Outcome:
-        """The agent has finished answering a prompt."""
-        return self._send(Kind.RUN_END, _SILENT, failed=failed)
+    def run_end(self, *, failed: bool = False, can_send_back: bool = True) -> Outcome:
+        """The agent has finished answering a prompt. Show the person the `notices`.
+
+        Where the outcome `sends_back`, give the agent `reason` as its next prompt.
+        """
+        return self._send(Kind.RUN_END, replace(_SILENT, can_send_back=can_send_back), failed=failed)
 
     def compacting(self) -> str:
         """What the summariser should keep."""

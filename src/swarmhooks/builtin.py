@@ -10,6 +10,7 @@ _NAMES = (
     "lessons",
     "team",
     "languages",
+    "checks",
     "slop",
     "lint",
     "coupling",

@@ -11,6 +11,8 @@ from swarmhooks.values import light_dataclass
 
 Decision = Literal["none", "ask", "deny"]
 STRICTNESS: Mapping[Decision, int] = {"none": 0, "ask": 1, "deny": 2}
+FAILING_CHECK, UNCHECKED_WORK = "failing-check", "unchecked-work"
+"""The only rules that can keep an agent from stopping."""
 
 
 class Kind(StrEnum):
@@ -106,6 +108,8 @@ class Channel:
     brief_in: Literal["history", "system", "request_end"] = "history"
     """Where the brief goes: with the first event that carries context, or into every request
     through a system transform, either ahead of the conversation or after it."""
+    can_send_back: bool = False
+    """At the end of a turn, the agent can be made to go on."""
     usual_window: int | None = None
     """The tokens that most of its models hold. It only times a warning, and is never stated."""
     compacts_at: float = 1
@@ -213,3 +217,8 @@ class Outcome:
     """Replacements by part: tool_input, tool_output, context, model_request, model_response."""
     context: str = ""
     """The text to send. Delivery sets it from the candidates; a hook's own is taken as one more."""
+
+    @property
+    def sends_back(self) -> bool:
+        """At the end of a turn: give the agent `reason` as its next prompt."""
+        return self.decision == "deny" and self.rule in (FAILING_CHECK, UNCHECKED_WORK)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import posixpath
 import re
-import shlex
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
@@ -78,9 +77,11 @@ def _own(command: Command, own: Sequence[str], cwd: str) -> list[Check]:
     argv = [word.removeprefix("./") for word in command.argv]
     interpreted = is_python(command.program) or command.program in table.INTERPRETERS.split()
     for line in own:
-        words = [word.removeprefix("./") for word in shlex.split(line)]
+        words = [
+            word.strip("\"'").removeprefix("./") for word in re.findall(r""""[^"]*"|'[^']*'|\S+""", line)
+        ]
         for given in (argv, argv[1:] if interpreted else []):
-            if given[: len(words)] == words:
+            if words and given[: len(words)] == words:
                 rest = Options(given[len(words) :])
                 return [Check("several", " ".join(words), _scope(rest, "", rest.operands), cwd)]
     return []

@@ -200,7 +200,7 @@ class Conversation:
 
     def end_run(self, *, failed: bool) -> None:
         self._prompted = None
-        _logged(self.session.run_end(failed=failed))
+        _logged(self.session.run_end(failed=failed, can_send_back=False))
 
     def _lost_an_update(self, messages: Sequence[Plain]) -> bool:
         """However the history was trimmed, the brief is only true together with the updates since."""

@@ -1,6 +1,7 @@
 """Claude Code."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -102,6 +103,9 @@ def answer(call: Call, run: Run) -> Reply:
     if call.name in ("PreCompact", "PostCompact", "SessionEnd"):
         # These reject JSON, and the error lands in the history. Plain text reaches the summariser.
         return replace(protocol.reply({}, outcome), stdout=outcome.context)
+    if outcome.sends_back:
+        # Context also continues the turn, and is not shown as a hook's problem.
+        outcome = replace(outcome, decision="none", context=outcome.reason)
     body = protocol.reply_body(call.name, event.kind, outcome)
     if changes := _rewrites(call, outcome):
         protocol.add_specific(body, call.name, **changes)
@@ -120,12 +124,23 @@ def _read(call: Call) -> Event | None:
         case "StopFailure":
             return replace(event, failed=True, text=text(call.payload, "error_details", "error"))
         case "PostToolUse":
-            return _with_usage(replace(event, text=output_text(call.payload.get("tool_response"))))
+            return _with_usage(replace(event, text=_result_text(call.payload)))
         case "PostToolUseFailure":
             return _with_usage(replace(event, failed=True, text=text(call.payload, "error")))
         case "UserPromptSubmit":
             return _with_usage(event)
     return event
+
+
+def _result_text(payload: Mapping[str, Any]) -> str:
+    """Hooks get as fields what the model is told in words about a command in the background."""
+    response = section(payload, "tool_response")
+    if handle := text(response, "backgroundTaskId"):
+        return f"Command running in background with ID: {handle}"
+    task = section(response, "task")
+    if isinstance(code := task.get("exitCode"), int):
+        return f"Exit code {code}\n{output_text(task)}"
+    return output_text(task or payload.get("tool_response"))
 
 
 def _with_usage(event: Event) -> Event:

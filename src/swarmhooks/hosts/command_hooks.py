@@ -12,6 +12,7 @@ from swarmhooks.hosts.adapter import Call, Reply, Route
 from swarmhooks.hosts.payload import first, text
 
 SILENT = Channel(carries_context=False, can_ask=False)
+STOPPING = replace(SILENT, can_send_back=True)
 _TEXT_FIELDS = ("prompt", "last_assistant_message", "response", "compact_summary")
 BLOCKABLE = frozenset({Kind.PROMPT, Kind.BEFORE_TOOL, Kind.AFTER_TOOL})
 
@@ -27,7 +28,7 @@ def routes(context: Channel) -> dict[str, Route]:
         "SubagentStop": Route(Kind.SUBAGENT_STOP, SILENT),
         "PreCompact": Route(Kind.COMPACTING, SILENT),
         "PostCompact": Route(Kind.COMPACTED, SILENT),
-        "Stop": Route(Kind.RUN_END, SILENT),
+        "Stop": Route(Kind.RUN_END, STOPPING),
         "SessionEnd": Route(Kind.SESSION_END, SILENT),
     }
 
@@ -70,12 +71,12 @@ def with_start_source(event: Event) -> Event:
 
 
 def reply_body(name: str, kind: Kind, outcome: Outcome) -> dict[str, Any]:
-    """Only keys that Codex, the strictest reader, accepts. Stopping is never blocked."""
+    """Only keys that Codex, the strictest reader, accepts."""
     body: dict[str, Any] = {}
     specific: dict[str, Any] = {}
     if outcome.decision != "none" and kind is Kind.BEFORE_TOOL:
         specific.update(permissionDecision=outcome.decision, permissionDecisionReason=reason_for(outcome))
-    elif outcome.decision == "deny" and kind in BLOCKABLE:
+    elif outcome.sends_back or (outcome.decision == "deny" and kind in BLOCKABLE):
         body.update(decision="block", reason=reason_for(outcome))
     if outcome.context:
         specific["additionalContext"] = outcome.context

@@ -61,7 +61,7 @@ CAPABILITIES = Capabilities(
         "subagentStart": Route(Kind.SUBAGENT_START, Channel()),
         "subagentStop": Route(Kind.SUBAGENT_STOP, SILENT),
         "preCompact": Route(Kind.COMPACTING, SILENT),
-        "agentStop": Route(Kind.RUN_END, SILENT),
+        "agentStop": Route(Kind.RUN_END, protocol.STOPPING),
         "sessionEnd": Route(Kind.SESSION_END, SILENT),
     },
     compaction="Only its start shows. The next prompt or tool result carries the brief.",
@@ -142,7 +142,17 @@ def answer(call: Call, run: Run) -> Reply:
         _rewrite_arguments(body, call, outcome)
     elif call.name == "postToolUse" and (output := protocol.rewritten_output(outcome)) is not None:
         body["modifiedResult"] = {"resultType": "success", "textResultForLlm": output}
-    return protocol.reply(body, outcome)
+    reply = protocol.reply(body, outcome)
+    if event.kind is Kind.RUN_END and outcome.notices and not _is_vs_code(call.payload):
+        # The CLI ignores systemMessage here, and shows a line of progress.
+        progress = Reply.of({"type": "progress", "message": body["systemMessage"]})
+        return replace(reply, stdout=progress.stdout + reply.stdout)
+    return reply
+
+
+def _is_vs_code(payload: Mapping[str, Any]) -> bool:
+    """Unlike the CLI, it gives no reason for a stop."""
+    return first(payload, "stopReason", "stop_reason") is None
 
 
 def _guess_name(payload: Mapping[str, Any]) -> str | None:

@@ -56,7 +56,7 @@ CAPABILITIES = Capabilities(
         "BeforeModel": Route(Kind.SYSTEM_TRANSFORM, _CONTEXT),
         "BeforeTool": Route(Kind.BEFORE_TOOL, _SILENT),
         "AfterTool": Route(Kind.AFTER_TOOL, _CONTEXT),
-        "AfterAgent": Route(Kind.RUN_END, _SILENT),
+        "AfterAgent": Route(Kind.RUN_END, replace(_SILENT, can_send_back=True)),
         "SessionEnd": Route(Kind.SESSION_END, _SILENT),
     },
     compaction="A new summary shows in the request. Every request ends with the brief.",
@@ -145,7 +145,7 @@ def _read(call: Call) -> Event:
 
 def _body(call: Call, outcome: Outcome) -> dict[str, Any]:
     body = protocol.reply_body(call.name, call.route.kind, replace(outcome, decision="none"))
-    if outcome.decision == "deny" and call.route.kind in CAPABILITIES.blocks:
+    if outcome.sends_back or (outcome.decision == "deny" and call.route.kind in CAPABILITIES.blocks):
         body.update(decision="deny", reason=protocol.reason_for(outcome))
     return body
 

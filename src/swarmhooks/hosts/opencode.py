@@ -1,7 +1,7 @@
 """OpenCode, through the plugin in opencode_plugin.js.
 
 A payload is a hook's `input` and `output`, with what the plugin knows about the agent under `session`.
-The plugin applies the reply's `context`, `pins`, `deny`, `args`, `output`, `text` and `notices`.
+The plugin applies the reply's `context`, `pins`, `deny`, `args`, `output`, `text`, `sendBack` and `notices`.
 A prompt's reply may hold `ifLost`, which stands in for any later reply that does not come.
 """
 
@@ -67,7 +67,7 @@ CAPABILITIES = Capabilities(
         "message.part.updated": Route(Kind.AFTER_TOOL, _SILENT),
         "experimental.session.compacting": Route(Kind.COMPACTING, _CONTEXT),
         "session.compacted": Route(Kind.COMPACTED, _SILENT),
-        "session.idle": Route(Kind.RUN_END, _SILENT),
+        "session.idle": Route(Kind.RUN_END, replace(_SILENT, can_send_back=True)),
         "session.error": Route(Kind.RUN_END, _SILENT),
         "dispose": Route(Kind.SESSION_END, _SILENT),
     },
@@ -184,7 +184,8 @@ def _created(event: Event, call: Call, run: Runner) -> Body:
 
 def _ended(event: Event, call: Call, run: Runner) -> Body:
     kind = Kind.SUBAGENT_STOP if event.parent_id else Kind.RUN_END
-    return _context(run(replace(event, kind=kind, failed=call.name == "session.error")))
+    outcome = run(replace(event, kind=kind, failed=call.name == "session.error"))
+    return {"sendBack": outcome.reason} if outcome.sends_back else _context(outcome)
 
 
 def _compacted(event: Event, call: Call, run: Runner) -> Body:

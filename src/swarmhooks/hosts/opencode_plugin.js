@@ -18,6 +18,8 @@ const MAX_SESSIONS = 1000
 const HELPER_AGENTS = ["title", "compaction", "summary"]
 // OpenCode's own wording. What the user has configured instead comes with the list of agents.
 const HELPER_PROMPTS = ["You are a title generator", "You are a context summarization agent"]
+// `opencode run` shows no toast, and exits before a further prompt would reach the model.
+const HEADLESS = process.argv.slice(2).includes("run")
 const DIED = Symbol("died")
 
 function isFile(path, mode = constants.R_OK) {
@@ -258,7 +260,12 @@ function hooks(client, directory, user) {
       default:
         return
     }
-    await send("event", id, { event })
+    const { sendBack, notices = [] } = await send("event", id, { event })
+    if (event.type === "session.idle" && HEADLESS) for (const notice of notices) console.error(`swarmhooks: ${notice}`)
+    if (!sendBack || HEADLESS) return
+    const { agent, model } = session(id).prompted ?? {}
+    const parts = [{ type: "text", text: sendBack, synthetic: true }]
+    await client.session.promptAsync({ path: { id }, body: { agent, model, parts } })
   }
 
   return {
@@ -270,7 +277,7 @@ function hooks(client, directory, user) {
 
     async "chat.message"(input, output) {
       const { agent, model } = output.message
-      session(input.sessionID).phase = "working"
+      Object.assign(session(input.sessionID), { phase: "working", prompted: { agent, model } })
       Object.assign(session(input.sessionID).facts, { agent, model: modelName(model) })
       const parts = output.parts.filter((part) => part.type === "text" && !part.synthetic)
       const { context } = await send("chat.message", input.sessionID, input, {

@@ -65,6 +65,8 @@ def _deliver(event: Event, scope: Scope, offered: list[Candidate]) -> None:
     while True:
         budget = Budget(tokens, event.channel.max_chars, counter, lambda: scope.say("delivery.cut"))
         reason = budget.take(scope.outcome.reason)
+        if scope.outcome.sends_back:  # It comes back as a prompt, and must not pass for the user's.
+            reason = f"{fence.opening('update')}\n{reason}\n{fence.CLOSING}"
         opening = _opening(event, scope) if offered else ""
         text, items = budget.fit(offered, opening, fence.CLOSING)
         delivery = Delivery(text, items, tokens, counter, scope.briefing)
