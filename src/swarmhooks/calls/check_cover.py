@@ -25,8 +25,7 @@ def ecosystem(check: Check) -> str | None:
 
 def places(check: Check) -> list[str]:
     """The files and folders it is held to, absolute."""
-    options = (part.partition(" ") for part in check.scope if part.startswith("-"))
-    folder = next((value for name, _, value in options if name in table.NAMES_A_FOLDER.split()), "")
+    folder = next((value for name, value in _options(check) if name in table.NAMES_A_FOLDER.split()), "")
     base = posixpath.join(check.cwd, folder)
     named = [part.removesuffix("...") for part in check.scope if not part.startswith("-")]
     return [posixpath.normpath(posixpath.join(base, part)) for part in named or [""]]
@@ -39,7 +38,7 @@ def _same_work(wide: Check, narrow: Check) -> bool:
     if ours and theirs and ours != theirs:
         return False
     if ours == theirs and ours in table.COMPILED.split() and narrow.kind in ("build", "types"):
-        return wide.kind != "lint"
+        return wide.kind != "lint" or wide.tool in table.COMPILING_LINTERS
     if not (_is_script(wide) or _is_script(narrow)):
         return False
     if wide.kind != narrow.kind and narrow.kind not in table.TAKES_IN.get(wide.kind, "").split():
@@ -63,26 +62,45 @@ def _qualifiers(check: Check) -> set[str]:
 
 
 def _reaches(wide: Check, narrow: Check) -> bool:
-    asked, had = _filters(wide), _filters(narrow)
-    folders = {
-        posixpath.basename(narrow.cwd),
-        *(part for place in places(narrow) for part in place.split("/")),
-    }
-    for name, value in asked:
-        same = [other for other_name, other in had if other_name == name]
-        in_package = name in table.NAMES_A_PACKAGE.split() and value.rpartition("/")[2] in folders
-        if not in_package and not any(_selects(name, value, other) for other in same):
+    had = _filters(narrow)
+    for name, value in _filters(wide):
+        if not any(_selects(name, value, other) for option, other in had if option == name):
             return False
-    roots = places(wide)
-    within = (
-        any(re.match(rf"{re.escape(root)}($|/|::|:\d)", place) for root in roots) for place in places(narrow)
-    )
-    return all(within)
+    ours, theirs = _packages(wide), _packages(narrow)
+    if not ours and all(_is_within(place, places(wide)) for place in places(narrow)):
+        return True
+    # A package is asked for by its name from anywhere in the workspace, or by going to its folder.
+    if ours and theirs:
+        same = theirs <= ours
+    elif ours:
+        same = all(not ours.isdisjoint(place.split("/")) for place in places(narrow))
+    else:
+        same = theirs == {posixpath.basename(wide.cwd)}
+    named, others = _named(wide), _named(narrow)
+    return same and (not named or (bool(others) and others <= named))
+
+
+def _is_within(place: str, roots: list[str]) -> bool:
+    return any(re.match(rf"{re.escape(root)}($|/|::|:\d)", place) for root in roots)
+
+
+def _named(check: Check) -> set[str]:
+    return {posixpath.basename(part) for part in check.scope if not part.startswith("-")}
+
+
+def _options(check: Check) -> list[tuple[str, str]]:
+    return [part.partition(" ")[::2] for part in check.scope if part.startswith("-")]
+
+
+def _packages(check: Check) -> set[str]:
+    """Without the `@scope/`, which a filter may leave out."""
+    options = table.NAMES_A_PACKAGE.get(ecosystem(check) or "", "").split()
+    return {value.rpartition("/")[2] for name, value in _options(check) if name in options}
 
 
 def _filters(check: Check) -> list[tuple[str, str]]:
-    options = (part.partition(" ") for part in check.scope if part.startswith("-"))
-    return [(name, value) for name, _, value in options if name not in table.NAMES_A_FOLDER.split()]
+    others = f"{table.NAMES_A_FOLDER} {table.NAMES_A_PACKAGE.get(ecosystem(check) or '', '')}".split()
+    return [(name, value) for name, value in _options(check) if name not in others]
 
 
 def _selects(option: str, wide: str, narrow: str) -> bool:

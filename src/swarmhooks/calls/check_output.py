@@ -30,6 +30,13 @@ SIGNS = (
     Sign("unstarted", "", r".{0,80}(is not recognized as|No rule to make target .(test|check|lint))"),
     Sign("unstarted", "", r".{0,40}(Missing script|Script not found|no task \S+ found)"),
     Sign("unstarted", "", r"\S*python[\d.]*(\.exe)?: No module named|error: Failed to spawn"),
+    Sign("unstarted", "", r"(?i:(\w+: )?error:? (unrecognized|unknown) (subcommand|option|argument))"),
+    Sign(
+        "unstarted", "", r"error: could not find `Cargo\.toml`|go: (go\.mod file not found|cannot find main)"
+    ),
+    Sign(
+        "unstarted", "", r"npm (error|ERR!) enoent Could not read package\.json|ERR_PNPM_NO_(SCRIPT|IMPORTER)"
+    ),
     Sign("unstarted", "test", r"No test(s| files) found|The following filters did not match any test"),
     Sign("unstarted", "test", r"ERROR: (file or directory not found|not found:|usage:)"),
     Sign("unstarted", "", r"The user (doesn't want to proceed|rejected)|.{0,60}rejected by (the )?user"),

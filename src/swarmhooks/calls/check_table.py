@@ -124,9 +124,12 @@ _PACKAGES = "-w --workspace -F --filter -C --dir --cwd --prefix"
 RUNNERS = (
     Runner("npm pnpm yarn bun", "run run-script exec", f"{_PACKAGES} {_JS_TESTS}", _JS_VALUED, own="ci"),
     Runner(
-        "deno composer mise pdm hatch pipenv pixi rye poe", "run run-script task r", "-e -C", own="validate"
+        "deno composer mise pdm hatch pipenv pixi rye poe",
+        "run run-script task r",
+        "-e -C -k -run",
+        own="validate",
     ),
-    Runner("just mix nx", "run", "-f --justfile -d"),
+    Runner("just mix nx", "run", "-f --justfile -d -k -run"),
     Runner("make gmake task rake invoke mage", "", "-C --directory -f --file -d", "-o -I", many=True),
     Runner("turbo lerna", "run", "-F --filter --scope", "--concurrency", many=True),
     Runner("gradle gradlew mvn mvnw sbt", "", "--tests -p -pl -f -Dtest", "-x -P -T -s", many=True),
@@ -179,6 +182,7 @@ ECOSYSTEMS = {
 }
 COMPILED = "go rust csharp java swift elixir"
 """Where tests that pass have been built."""
+COMPILING_LINTERS = ("go vet", "golangci-lint", "cargo clippy")
 TAKES_IN: dict[CheckKind, str] = {"several": "lint types test build", "build": "types"}
 """What a project's script of one kind is taken to do as well."""
 SAYS_NOTHING = "all run full fix sh bash ps1"
@@ -186,5 +190,5 @@ SUITES_APART = "e2e integration smoke"
 """A plain `test` script seldom runs these."""
 BROWSER_TESTS = "playwright cypress"
 NAMES_A_FOLDER = "-C --dir --cwd --prefix --directory"
-NAMES_A_PACKAGE = "-w --workspace -F --filter -p --package --scope"
+NAMES_A_PACKAGE = {"javascript": "-w --workspace -F --filter --scope", "rust": "-p --package"}
 NAMES_TESTS = "-k -run -t --testNamePattern -g --grep --test-name-pattern --testPathPattern"

@@ -68,9 +68,16 @@ def started_in(commands: Sequence[Command], source: str, own: Sequence[str] = ()
     for at, command in enumerate(commands):
         cwd = posixpath.normpath(command.cwd)
         for check in _read(command.argv, cwd) or _own(command, own, cwd):
-            if len(found) < MAX_CHECKS_A_CALL:
-                found[check] = _started(check, commands, at, source)
+            if len(found) < MAX_CHECKS_A_CALL and not _is_of_other_code(commands, at):
+                started = _started(check, commands, at, source)
+                found[started.check] = started
     return tuple(found.values())
+
+
+def _is_of_other_code(commands: Sequence[Command], at: int) -> bool:
+    """With the work stashed, to see whether a failure was there before."""
+    stashes = [one.args[1:2] for one in commands[:at] if one.argv[:2] == ("git", "stash")]
+    return bool(stashes) and stashes[-1] not in (("pop",), ("apply",), ("list",), ("show",))
 
 
 def _own(command: Command, own: Sequence[str], cwd: str) -> list[Check]:
@@ -95,6 +102,11 @@ def _started(check: Check, commands: Sequence[Command], at: int, source: str) ->
         if not wrapper.wraps or tail[1:] != command.args or _program(tail[0]) != _program(command.argv[0]):
             break
         outer, first = wrapper, first - 1
+    for wrapper in commands[first:at]:
+        # `pnpm --filter web exec tsc`
+        if runner := _RUNNERS.get(wrapper.program):
+            own = _options(wrapper.args[: -len(command.argv)], runner.selects)
+            check = check._replace(scope=tuple(sorted({*check.scope, *_scope(own, runner.selects, [])})))
     earlier = reversed(commands[max(first - 2, 0) : first])
     prepared = list(takewhile(lambda one: one.program in table.PREPARES.split(), earlier))
     begins = re.search(rf"(?<![\w/.-]){re.escape(outer.argv[0])}(?![\w/.-])", source)

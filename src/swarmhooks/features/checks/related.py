@@ -46,7 +46,7 @@ def related_tests(root: Path, edited: list[str]) -> list[str]:
 
 def _holds_tests(path: str) -> bool:
     """By its own name, or as a file of a folder whose every file is a test."""
-    in_folder = re.search(r"(^|/)(tests?|__tests__|spec)/", path) and not re.search(_SUPPORT, path)
+    in_folder = re.search(r"(^|/)(tests?|__tests__|spec)/[^/]+$", path) and not re.search(_SUPPORT, path)
     return (is_test(posixpath.basename(path)) and not path.endswith("conftest.py")) or bool(in_folder)
 
 
