@@ -38,6 +38,11 @@ def _as_json(overview: Overview) -> dict[str, Any]:
         "plan": position_json(overview.plan)
         | {"blocked": len(overview.plan.blocked) if overview.plan else 0},
         "work": [one.to_json() for one in overview.work],
+        "task_checks": [
+            {"id": task.id, "text": task.text, **found._asdict()}
+            for task in (overview.plan.tasks if overview.plan else ())
+            if (found := overview.task_checks.get(task.key))
+        ],
         "agents": [_agent(overview, session) for session in overview.live.values()],
         "budget": {
             "limit": overview.config.context.max_injection_tokens,

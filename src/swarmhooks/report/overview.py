@@ -8,6 +8,7 @@ from swarmhooks.core.session import Session, all_sessions
 from swarmhooks.core.work.own_plan import plan_led_by
 from swarmhooks.core.work.position import position_in
 from swarmhooks.errors import SwarmError
+from swarmhooks.features.checks.tasks import task_checks
 from swarmhooks.features.coupling.dark_matter import Item, unresolved_items
 from swarmhooks.features.evidence.reader import project_records
 from swarmhooks.features.guard.approvals import Approvals
@@ -37,6 +38,7 @@ class Overview:
         self.live = {session.id: session for session in all_sessions(project.database) if session.live}
         self.warnings = open_warnings(self.activity.warned, self.live, project, config)
         self.work = latest_work(project)
+        self.task_checks = task_checks(project, self.plan) if self.plan else {}
         self.waiting = Approvals(project.root, env).waiting()
         self.dark_matter: tuple[Item, ...] = self.attempt(lambda: unresolved_items(project), ())
         if project.database.problem:

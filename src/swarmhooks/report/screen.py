@@ -17,12 +17,14 @@ MAX_ROWS = 4
 """In each section."""
 _BAR_CELLS = 20
 _TOP_KINDS = 3
+_CHECK_STYLES = {"failing": "red", "unchecked": "yellow", "checked": "green"}
 
 
 def screen(overview: Overview) -> RenderableType:
     sections = {
         "Work": list(_work(overview)),
         "Plan": list(_plan(overview)),
+        "Checks": _listed(_task_checks(overview)),
         "Agents": _listed([_agent(overview, one) for one in overview.live.values()], "None is live."),
         "Budget": list(_budget(overview)),
         "Approve": _listed(
@@ -84,6 +86,16 @@ def _plan(overview: Overview) -> Iterator[Text]:
     yield _line(_bar(plan.done, plan.total), f"{plan.done:,} of {plan.total:,} tasks done", (blocked, "red"))
     if plan.current:
         yield _line(("Current", "dim"), plan.current.name)
+
+
+def _task_checks(overview: Overview) -> list[Text]:
+    """The worst first."""
+    return [
+        _line((state, style), task.name, (found.command, "dim"))
+        for state, style in _CHECK_STYLES.items()
+        for task in (overview.plan.tasks if overview.plan else ())
+        if (found := overview.task_checks.get(task.key)) and found.state == state
+    ]
 
 
 def _agent(overview: Overview, session: Session) -> Text:

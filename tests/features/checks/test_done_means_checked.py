@@ -1,5 +1,7 @@
 """What the agent hears on a tick, and the person at the end of a turn."""
 
+import re
+
 import pytest
 from support import agent_runs, agent_writes, commit, open_project, tick, write
 
@@ -161,6 +163,18 @@ def test_a_tick_on_unchecked_work_is_told_and_a_checked_one_is_not(planned, agen
     agent_runs(agent, "pytest")
     assert "unchecked-work" not in ticks(agent, planned, "2.2")
     assert states(planned) == {"2.1": "checked", "2.2": "checked"}
+
+
+def test_status_and_the_report_show_a_tasks_state(planned, agent, cli):
+    agent.prompt("Do the next task.")
+    agent_runs(agent, "pytest -q", RED, failed=True)
+    ticks(agent, planned)
+    assert cli("status", "--json").json["task_checks"] == [
+        {"id": "2.1", "text": "Index titles", "state": "failing", "command": "pytest -q"}
+    ]
+    assert re.search(r"Checks +failing +2\.1.* pytest -q", cli("status").out)
+    cli("report", "--out", str(planned / "run.html"))
+    assert ">failing</span> <code>pytest -q</code>" in (planned / "run.html").read_text("utf-8")
 
 
 def test_somebody_elses_tick_is_not_held_against_the_agent(planned, agent):

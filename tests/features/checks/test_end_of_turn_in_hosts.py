@@ -1,15 +1,20 @@
 """The end of a turn in each host's protocol, and in each real host."""
 
 import json
+import sys
 
 import pytest
 import support
-from rig import HOSTS, Rig, say, shell, write
+from rig import HOSTS, Rig, say, shell, terminal, write
 
 from swarmhooks import Swarm
 from swarmhooks.hosts.dispatch import respond
 
 SEND_BACK = '[checks]\non_stop = "send-back"\n'
+ON_SCREEN = {
+    "codex": lambda model: ["--dangerously-bypass-hook-trust", "--model", model],
+    "opencode": lambda model: ["--model", f"fake/{model}", "--prompt"],
+}
 STOPS = {
     "claude-code": {"hook_event_name": "Stop", "session_id": "s"},
     "codex": {"hook_event_name": "Stop", "session_id": "s"},
@@ -57,6 +62,16 @@ def test_claude_codes_background_check_counts_when_its_output_is_fetched(project
     assert "failing-check" in send("claude-code", project, STOPS["claude-code"], env)[0]["systemMessage"]
 
 
+class OnScreen(Rig):
+    """For the hosts that show the line, or go on, only in their terminal interface."""
+
+    def _start(self, commands, steps, model):
+        if steps:
+            shown = [sys.executable, terminal.__file__, "failing-check", self.program.executable]
+            commands = [[*shown, *ON_SCREEN[self.host](model), "Begin."]]
+        return super()._start(commands, steps, model)
+
+
 @pytest.mark.real_host
 @pytest.mark.parametrize("on_stop", ["notice", "send-back"])
 @pytest.mark.parametrize("host", HOSTS)
@@ -64,18 +79,13 @@ def test_a_real_host_shows_the_line_and_goes_on_only_when_sent_back(host, on_sto
     support.write(project / ".swarm/config.toml", f'[checks]\non_stop = "{on_stop}"\n')
     support.write(project / "test.sh", "echo '1 failed, 2 passed in 0.1s'; exit 1\n")
     done = say("All tests pass.")
-    steps = write("cart.py", "TOTAL = 1\n"), shell("sh test.sh | tail -1"), done
     streamed = ("--output-format", "stream-json", "--verbose") if host == "claude-code" else ()
+    rig = (OnScreen if host in ON_SCREEN else Rig)(host, project, tmp_path / "rig").init()
 
-    run = Rig(host, project, tmp_path / "rig").init().run(*steps, arguments=streamed)
+    run = rig.run(write("cart.py", "TOTAL = 1\n"), shell("sh test.sh | tail -1"), done, arguments=streamed)
 
     further = run.main[[request.step for request in run.main].index(done.id) + 1 :]
-    # `opencode run` exits before a further prompt is sent.
-    assert len(further) == (on_stop == "send-back" and host != "opencode")
+    assert len(further) == (on_stop == "send-back")
     assert run.containing("failing-check") == further
-    assert "failing-check: `sh test.sh` failed" in shown(host, run, tmp_path / "rig")
+    assert "failing-check" in run.output
     assert not (project / ".swarm/local/errors.log").exists()
-
-
-def shown(host, run, folder):
-    return run.output
