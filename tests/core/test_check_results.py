@@ -148,6 +148,15 @@ def test_a_check_that_ends_later_counts_when_it_ends(work, started, tool, argume
     assert work.runs("pytest", started) == ["pytest"]
 
 
+def test_the_notice_of_a_background_checks_end_settles_it(work):
+    work.runs("pytest", RED, failed=True)
+    work.runs("pytest", "Command running in background with ID: b1.")
+    work.agent.prompt(
+        "<task-notification>\n<task-id>b1</task-id>\n<summary>completed (exit code 0)</summary>"
+    )
+    assert work.failing == []
+
+
 def test_shell_code_given_to_an_mcp_tool_counts(work):
     work.agent.after_tool("mcp__box__execute", {"language": "python", "code": "pytest"}, RED)
     assert work.failing == []

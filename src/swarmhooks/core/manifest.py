@@ -12,7 +12,7 @@ FEATURE = Feature(
         Step("presence", Phase.OBSERVE, EVERY, "team.presence", required=True),
         Step("progress", Phase.OBSERVE, EVERY, "work.progress", previewed=True, required=True),
         Step("edits", Phase.OBSERVE, STARTS | BEFORE | AFTER | ENDS | PROMPT, "work.edits"),
-        Step("activity", Phase.OBSERVE, AFTER, "work.activity"),
+        Step("activity", Phase.OBSERVE, AFTER | PROMPT, "work.activity"),
         Step("record", Phase.OBSERVE, EVERY - BEFORE - _REQUESTS, "work.recording"),
         Step("leading", Phase.OBSERVE, AFTER | ENDS | PROMPT, "work.leading", required=True),
         Step("created", Phase.OBSERVE, BEFORE | AFTER, "work.created"),
