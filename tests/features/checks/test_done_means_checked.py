@@ -170,7 +170,7 @@ def test_status_and_the_report_show_a_tasks_state(planned, agent, cli):
     agent_runs(agent, "pytest -q", RED, failed=True)
     ticks(agent, planned)
     assert cli("status", "--json").json["task_checks"] == [
-        {"id": "2.1", "text": "Index titles", "state": "failing", "command": "pytest -q"}
+        {"id": "2.1", "text": "Index titles in src/search.py", "state": "failing", "command": "pytest -q"}
     ]
     assert re.search(r"Checks +failing +2\.1.* pytest -q", cli("status").out)
     cli("report", "--out", str(planned / "run.html"))
