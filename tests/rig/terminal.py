@@ -11,7 +11,7 @@ import sys
 import termios
 import time
 
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = 75
 LINGER_SECONDS = 8
 ANSWERS = {b"\x1b[6n": b"\x1b[1;1R", b"\x1b[c": b"\x1b[?62c"}
 
@@ -30,6 +30,8 @@ def main(awaited, *command):
     try:
         while time.monotonic() < deadline:
             if not select.select([terminal], [], [], 0.5)[0]:
+                if "Useexistingmodel" in words(screen.decode(errors="replace"))[-100:]:
+                    os.write(terminal, b"2")  # Codex offers a newer one.
                 continue
             screen += (chunk := os.read(terminal, 65536))
             os.write(terminal, b"".join(answer for query, answer in ANSWERS.items() if query in chunk))

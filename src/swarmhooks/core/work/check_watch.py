@@ -6,29 +6,32 @@ import os
 import re
 import shlex
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from swarmhooks.calls import background
 from swarmhooks.core.scope import Scope
-from swarmhooks.core.session import Session
 from swarmhooks.core.state import SESSION, Key
-from swarmhooks.core.work.checks import CHANGED, CHECKED_AT, RUNS, USED_HERE, CheckRun, started_checks
+from swarmhooks.core.work import code_changes
+from swarmhooks.core.work.checks import (
+    CHECKED_AT,
+    RUNS,
+    USED_HERE,
+    CheckRun,
+    lineage,
+    started_checks,
+)
 from swarmhooks.core.work.keeping import shows_private_file
 from swarmhooks.events import Event, Kind, ToolCall
-from swarmhooks.system.file_kinds import is_code
 from swarmhooks.text.scrubbing import scrub
 
 if TYPE_CHECKING:
     from swarmhooks.calls.checks import Started
 
 MAX_RUNS = 30
-MAX_CHANGED_FILES = 200
 MAX_RUNNING = 8
 MAX_COMMAND_CHARS = 300
-_MAX_ANCESTORS = 8
 
 
 class _Running(NamedTuple):
@@ -40,73 +43,18 @@ class _Running(NamedTuple):
 
 
 _RUNNING = Key("checks:running", list[_Running], SESSION, __name__)
-_MADE = Key("checks:made", list[str], SESSION, __name__)
 _SEES_SUBAGENTS = Key("checks:sees_subagents", bool, SESSION, __name__)
 
 
 def observe(event: Event, scope: Scope) -> None:
     if scope.edits:
-        _note_edits(event, scope)
+        code_changes.note(event, scope)
     if event.kind is Kind.PROMPT:
         _hear_of_ends(event, scope)
     elif event.tool:
         _note_delegation(event.tool, scope)
         if not _follow_running(event, event.tool, scope) and (started := started_checks(event, scope)):
             _note_call(event, scope, started)
-
-
-def _lineage(session: Session | None) -> Iterator[Session]:
-    """A subagent's work counts for those it works for."""
-    for _ in range(_MAX_ANCESTORS):
-        if session is None:
-            return
-        yield session
-        session = session.find(session.parent_id)
-
-
-def _note_edits(event: Event, scope: Scope) -> None:
-    named = set(map(scope.project.relative, scope.effects(event).writes))
-    changed = {
-        edit.path: time.time() if edit.path in named else _modified(scope, edit.path)
-        for edit in scope.edits
-        if is_code(edit.path)
-    }
-    if not changed:
-        return
-    root = scope.project.worktree
-    gone = {(root / edit.path).as_posix() for edit in scope.edits if edit.after is None}
-    # A scratch file that was made and removed leaves nothing to check.
-    made = {edit.path for edit in scope.edits if edit.before is None}
-    removed = {edit.path for edit in scope.edits if edit.after is None}
-    for session in _lineage(scope.session):
-        scratch = removed & set(session.state[_MADE])
-        if made:
-            session.state.update(_MADE, lambda known: [*known, *made][-MAX_CHANGED_FILES:])
-        session.state.update(CHANGED, partial(_with_changes, changed, scratch))
-        if gone:
-            session.state.update(RUNS, lambda runs: [run for run in runs if not _is_of(run, gone)])
-
-
-def _with_changes(
-    changed: dict[str, float], scratch: set[str], known: list[tuple[str, float]]
-) -> list[tuple[str, float]]:
-    merged = sorted((dict(known) | changed).items(), key=lambda entry: entry[1])
-    return [entry for entry in merged if entry[0] not in scratch][-MAX_CHANGED_FILES:]
-
-
-def _is_of(run: CheckRun, files: set[str]) -> bool:
-    from swarmhooks.calls.check_cover import places
-
-    return all(place.partition("::")[0] in files for place in places(run.check))
-
-
-def _modified(scope: Scope, path: str) -> float:
-    """An edit that a program made is found late, perhaps after the check that followed it."""
-    full = scope.project.worktree / path
-    for place in (full, *full.parents):
-        with suppress(OSError, ValueError):
-            return min(os.stat(place).st_mtime, time.time())
-    return time.time()
 
 
 def _note_delegation(call: ToolCall, scope: Scope) -> None:
@@ -119,7 +67,7 @@ def _note_delegation(call: ToolCall, scope: Scope) -> None:
 
 
 def _mark_checked(scope: Scope, at: float) -> None:
-    for session in _lineage(scope.session):
+    for session in lineage(scope.session):
         session.state.update(CHECKED_AT, lambda known: max(known, at))
 
 
@@ -132,12 +80,7 @@ def _note_call(event: Event, scope: Scope, started: Sequence[Started]) -> None:
         running = _Running(handle, list(started), now, _so_far("", event.text))
         scope.session.state.update(_RUNNING, lambda known: [*known, running][-MAX_RUNNING:])
         _mark_checked(scope, now)
-    if later := [path for path in map(scope.project.relative, started[-1].then_writes) if path]:
-        changed = {
-            edit.path: time.time() for edit in scope.edits if edit.path in later and is_code(edit.path)
-        }
-        for session in _lineage(scope.session):
-            session.state.update(CHANGED, partial(_with_changes, changed, set()))
+    code_changes.note_again(scope, started[-1].then_writes)
 
 
 def _output(event: Event) -> str:
@@ -226,7 +169,7 @@ def _settle(
         if result != "unknown"
     ]
     _mark_checked(scope, at)
-    for session in _lineage(scope.session):
+    for session in lineage(scope.session):
         session.state.update(RUNS, partial(_with_runs, known))
     commands = {run.command for run in ran}
     scope.project.shared.update(

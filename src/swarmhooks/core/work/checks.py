@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from swarmhooks.core.state import PROJECT, SESSION, Key
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from swarmhooks.core.session import Session
     from swarmhooks.events import Event
 
+_MAX_ANCESTORS = 8
 _WRITER = "swarmhooks.core.work.check_watch"
 
 
@@ -38,10 +40,19 @@ class CheckRun(NamedTuple):
 
 RUNS = Key("checks:runs", list[CheckRun], SESSION, _WRITER)
 CHECKED_AT = Key("checks:at", float, SESSION, _WRITER)
-CHANGED = Key("checks:changed", list[tuple[str, float]], SESSION, _WRITER)
+CHANGED = Key("checks:changed", list[tuple[str, float]], SESSION, "swarmhooks.core.work.code_changes")
 """Code files, each with when it was last edited."""
 USED_HERE = Key("checks:used", list[CheckRun], PROJECT, _WRITER)
 """The checks that any session ran, latest last."""
+
+
+def lineage(session: Session | None) -> Iterator[Session]:
+    """A subagent's work counts for those it works for."""
+    for _ in range(_MAX_ANCESTORS):
+        if session is None:
+            return
+        yield session
+        session = session.find(session.parent_id)
 
 
 def check_runs(session: Session) -> list[CheckRun]:
