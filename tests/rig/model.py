@@ -77,6 +77,8 @@ class Model:
         prompts = [turn for turn in turns(body) if turn.get("role") == "user"]
         if any(wording in json.dumps(prompts[-1:]) for wording in SUMMARY_WORDING):
             return "compaction"
+        if "single-line task title" in json.dumps(prompts[-1:]):  # Codex, on a terminal
+            return "title"
         if body.get("tools") or "input" in body:
             return "sub" if self.subagent and _tag(self.subagent) in _opening(body) else "main"
         if self.job.host == "opencode":

@@ -20,6 +20,7 @@ _MAX_FILES = 10
 
 class Offer(NamedTuple):
     command: str
+    """Empty where the project's checks are all for other languages."""
     used: bool
 
 
@@ -76,9 +77,7 @@ def offered_check(scope: Scope, files: list[str]) -> Offer | None:
     if own := scope.config.check_commands:
         return Offer(own[0], False)
     defined = (command for path in files for command in _defined_for(root, path))
-    return next(
-        (Offer(command, False) for command in defined), Offer(used[0].command, True) if used else None
-    )
+    return next((Offer(command, False) for command in defined), Offer("", True) if used else None)
 
 
 def _ecosystem_of(path: str) -> str:
