@@ -105,6 +105,11 @@ def test_a_project_without_checks_is_left_alone(project):
     assert not agent.run_end().notices
 
 
+def test_a_check_for_another_language_is_not_offered(agent, project):
+    edit(agent, project, "deploy.sh")
+    assert agent.run_end().notices == ("unchecked-work: no check has run since deploy.sh changed.",)
+
+
 def test_a_check_that_the_nearest_package_defines_is_offered(agent, project):
     write(project / "pnpm-lock.yaml", "")
     write(project / "web/package.json", '\ufeff{\r\n"scripts": {"lint": "eslint .", "test": "vitest"}}')

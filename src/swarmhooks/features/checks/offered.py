@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -76,8 +76,11 @@ def offered_check(scope: Scope, files: list[str]) -> Offer | None:
         return Offer(max(fitting, key=lambda run: _fit(run, root, files)).command, True)
     if own := scope.config.check_commands:
         return Offer(own[0], False)
-    defined = (command for path in files for command in _defined_for(root, path))
-    return next((Offer(command, False) for command in defined), Offer("", True) if used else None)
+    for path in files:
+        rows = [row for row in _DEFINED if row.ecosystem in (None, _ecosystem_of(path))]
+        if command := next(_defined_for(root, path, rows), None):
+            return Offer(command, False)
+    return Offer("", False) if used or any(_defined_for(root, files[0], _DEFINED)) else None
 
 
 def _ecosystem_of(path: str) -> str:
@@ -95,14 +98,13 @@ def _fit(run: CheckRun, root: Path, files: list[str]) -> tuple[bool, bool]:
     return reaches and not is_filtered, run.kind in ("test", "several")
 
 
-def _defined_for(root: Path, path: str) -> Iterator[str]:
+def _defined_for(root: Path, path: str, rows: Sequence[_Defined]) -> Iterator[str]:
     """From the file's own folder up."""
     tree, folders = WorkTree(root), PurePosixPath(path).parents
     locks = (
         name for folder in folders for lock, name in _MANAGERS.items() if (root / folder / lock).exists()
     )
     manager = next(locks, "npm")
-    rows = [row for row in _DEFINED if row.ecosystem in (None, _ecosystem_of(path))]
     for folder in map(str, folders):
         for row in rows:
             for name in (posixpath.normpath(f"{folder}/{name}") for name in row.files.split()):
