@@ -1,4 +1,4 @@
-"""`python terminal.py TEXT PROGRAM...` copies a program's screen until it has shown TEXT, and then a while."""
+"""`python terminal.py TEXT PROGRAM...` copies a screen until it has shown TEXT, and then a while."""
 
 import fcntl
 import os
