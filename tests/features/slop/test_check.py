@@ -257,3 +257,11 @@ def test_pre_commit_chooses_the_files(project, pre_commit):
     assert pre_commit("run") == ["staged.py"]
     assert pre_commit("run", "--files", "old.py") == ["old.py"]
     assert pre_commit("run", "--all-files") == ["new.py", "old.py", "staged.py"]
+
+
+def test_an_export_that_an_open_box_mentions_is_not_dead(project, cli):
+    plan = write(project / "plan.md", "- [ ] Add `spare`\n- [ ] Wire it up\n  - Call `later`\n")
+    commit(project)
+    write(plan, plan.read_text().replace("[ ]", "[x]", 1))
+    write(project / "a.py", "def spare():\n    return work()\n\n\ndef later():\n    return rest()\n")
+    assert found(cli("check", "--json")) == [("dead-export", "a.py", 1)]
