@@ -127,6 +127,8 @@ class Event:
     parent_id: str | None = None
     agent: str | None = None
     """The agent's name, from which its role is derived."""
+    role_inferred: bool = False
+    """A framework supplied that name, and the caller gave no role."""
     model: str | None = None
     task: str | None = None
     """A task the caller gave this agent: a plan task's id, or free text."""

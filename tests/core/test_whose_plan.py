@@ -138,7 +138,7 @@ def test_a_task_named_in_words_is_the_current_one(backlog):
     ("given", "env", "config"),
     [
         ({"role": "coder"}, {}, ""),
-        ({"role": "architect"}, {}, ""),
+        ({"role": "gardener"}, {}, ""),
         ({"task": "T001"}, {}, ""),
         ({}, {"SWARMHOOKS_ROLE": "reviewer"}, ""),
         ({}, {"SWARMHOOKS_PLAN": "TODO.md"}, ""),
@@ -271,3 +271,25 @@ def test_a_branch_alone_yields_to_a_request_that_spells_out_other_work(changes, 
     assert ("Current task: 1.1" in fresh_brief(session)) == leads
     session.prompt("Now do the next task")
     assert "Current task: 1.1" in fresh_brief(session)
+
+
+@pytest.mark.parametrize(
+    ("name", "role", "leads"), [("helper", None, False), ("coder", None, True), (None, "gardener", True)]
+)
+def test_a_frameworks_name_for_an_agent_counts_only_if_it_is_a_role(backlog, name, role, leads):
+    from pydantic_ai import Agent
+    from pydantic_ai.messages import ModelResponse, TextPart
+    from pydantic_ai.models.function import FunctionModel
+
+    from swarmhooks.frameworks.pydantic_ai import SwarmCapability
+
+    requests = []
+
+    def answer(messages, info):
+        requests.append(f"{messages} {info.instructions}")
+        return ModelResponse([TextPart("ok")])
+
+    capability = SwarmCapability(Swarm(backlog), role=role)
+    Agent(FunctionModel(answer), name=name, capabilities=[capability]).run_sync("Add a footer")
+    assert "TODO.md" in requests[0]
+    assert ("Current task: T001" in requests[0]) == leads

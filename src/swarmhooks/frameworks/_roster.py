@@ -53,6 +53,7 @@ class Roster:
         model: str | None = None,
         parent: Conversation | None = None,
         task: str | None = None,
+        role_given: bool = False,
     ) -> Conversation:
         """May close another conversation, which runs hooks."""
         name = f"{key}:{agent}" if agent else key
@@ -60,6 +61,7 @@ class Roster:
             session = self._swarm.session(
                 name, role=agent, model=model, parent=parent.session if parent else None, task=task
             )
+            session._identity = session._identity | {"role_inferred": not role_given}
             conversation = self._open.get(name)
             if conversation is None or conversation.session is not session:
                 conversation = self._open[name] = Conversation(session, is_subagent=parent is not None)

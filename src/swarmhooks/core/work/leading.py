@@ -95,7 +95,7 @@ def _has_role(event: Event, scope: Scope, parent: Session | None) -> bool:
     """Hosts and frameworks name every agent, so a mere name counts only if it is plainly a role."""
     if parent:
         return False
-    if event.env.get("SWARMHOOKS_ROLE"):
+    if event.env.get("SWARMHOOKS_ROLE") or (event.agent and not (event.native or event.role_inferred)):
         return True
     role, name = scope.session.role, event.agent or ""
     return name in scope.config.roles or (is_known_role(role) and (role != LEAD or LEAD in name.lower()))

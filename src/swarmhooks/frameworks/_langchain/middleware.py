@@ -124,7 +124,9 @@ class SwarmMiddleware(AgentMiddleware[_State, Any]):
     def _conversation(self, state: Mapping[str, Any], model: str | None = None) -> Conversation:
         key = _thread() or state.get("swarmhooks_run") or uuid4().hex
         agent = self._role or get_config().get("metadata", {}).get("lc_agent_name")
-        return self._roster.open(key, agent, model=model, parent=caller.get(), task=self._task)
+        return self._roster.open(
+            key, agent, model=model, parent=caller.get(), task=self._task, role_given=bool(self._role)
+        )
 
     def _model_call(self, request: ModelRequest[Any]) -> ModelCall:
         return ModelCall(self._conversation(request.state, name_of(request.model)), request)

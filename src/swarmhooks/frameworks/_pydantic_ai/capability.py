@@ -153,7 +153,13 @@ class SwarmCapability(AbstractCapability[Any]):
         agent = self._role or (ctx.agent.name if ctx.agent else None)
         key = str(ctx.conversation_id or ctx.run_id)
         return await to_thread(
-            self._roster.open, key, agent, model=model, parent=self._parent, task=self._task
+            self._roster.open,
+            key,
+            agent,
+            model=model,
+            parent=self._parent,
+            task=self._task,
+            role_given=bool(self._role),
         )
 
     async def _end(self, ctx: RunContext[Any], *, failed: bool) -> None:
