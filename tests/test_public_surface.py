@@ -99,7 +99,7 @@ def python_surface():
         if name == "Kind":
             # Written like optional keywords: their order is free, and more may come.
             surface[name] = [f"*{kind.name}={kind.value}" for kind in exported]
-        elif name in ("Session", "SwarmError", *PARTLY_PUBLIC):
+        elif name in ("Session", "SwarmError", "Unreachable", *PARTLY_PUBLIC):
             surface[name] = []
         else:
             surface[name] = parameters(exported)

@@ -3,23 +3,34 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from types import TracebackType
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from swarmhooks.calls.tool_uses import describe
 from swarmhooks.core import pipeline
 from swarmhooks.core.custom import step_for
 from swarmhooks.core.delivery.fence import without_brief
 from swarmhooks.core.feature import Hook, Step
-from swarmhooks.core.project import open_project
+from swarmhooks.core.project import Project, open_project
+from swarmhooks.core.scope import Scope
+from swarmhooks.core.team import presence
+from swarmhooks.core.team.settings import TEAM
+from swarmhooks.core.work import holding, own_task
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import Channel, Event, Kind, Outcome, Responders, ToolCall, ToolUse
+from swarmhooks.locate import place_in_repository
 from swarmhooks.system import forks
 from swarmhooks.system.database import Database
 from swarmhooks.system.worker import keep_isolated
+
+if TYPE_CHECKING:
+    from swarmhooks.core.team.board import TeamTask
+    from swarmhooks.core.team.roster import TeamAgent
+    from swarmhooks.plan import Plan
 
 HookT = TypeVar("HookT", bound=Hook | type)
 
@@ -30,7 +41,7 @@ forks.watch()
 
 
 class Swarm:
-    """One project. Any number of sessions and threads can share it."""
+    """One project, in all its worktrees. Any number of sessions and threads can share it."""
 
     @forks.held_off()
     def __init__(
@@ -75,15 +86,51 @@ class Swarm:
         model: str | None = None,
         parent: Session | str | None = None,
         task: str | None = None,
+        cwd: str | os.PathLike[str] | None = None,
     ) -> Session:
         """One agent's conversation. An id that is still open gives the same session again.
 
         `task` is a plan task's id or free text. `parent` is the session that delegated to this one.
+        `cwd` is where it works, in any worktree of the repository. By default that is where its parent does.
         """
+        place = None if cwd is None else self._place(cwd)
         with self._lock:
-            session = self._sessions.setdefault(session_id, Session(self, session_id))
+            above = self._sessions.get(parent) if isinstance(parent, str) else parent
+            session = self._sessions.setdefault(session_id, Session(self, session_id, above))
+        if place:
+            session._project, session._cwd = place
         session._describe(role, model, parent.id if isinstance(parent, Session) else parent, task)
         return session
+
+    @forks.held_off()
+    def tasks(self) -> list[TeamTask]:
+        """The plan's tasks, each with where it stands for the team, as seen from this Swarm's checkout."""
+        from swarmhooks.core.team.board import Board
+
+        plan = self._plan()
+        return Board(self._project, plan).tasks() if plan else []
+
+    @forks.held_off()
+    def agents(self) -> list[TeamAgent]:
+        """Those of every worktree and process, the live ones first."""
+        from swarmhooks.core.team.roster import roster
+
+        return roster(self._project, self._plan(), self._project.config(os.environ)[TEAM].lease_seconds)
+
+    def _plan(self) -> Plan | None:
+        from swarmhooks.plan import load_plan
+
+        return load_plan(self._project, self._project.config(os.environ).plan.path)
+
+    @forks.held_off()
+    def _place(self, cwd: str | os.PathLike[str]) -> tuple[Project, str]:
+        folder = os.path.realpath(cwd)
+        project = open_project(folder) if os.path.isdir(folder) else None
+        own = place_in_repository(os.fspath(self._project.root))
+        if project is None or place_in_repository(os.fspath(project.root)) != own:
+            raise SwarmError(f"{folder} is not a folder of this project, in any of its worktrees")
+        forks.close_first(project.database, _close_file)
+        return project, folder
 
 
 class Session:
@@ -92,8 +139,10 @@ class Session:
     An outcome's `rewrite` holds only what a hook changed. Each method says how to apply that, and a "deny".
     """
 
-    def __init__(self, swarm: Swarm, session_id: str) -> None:
+    def __init__(self, swarm: Swarm, session_id: str, parent: Session | None = None) -> None:
         self.id = session_id
+        self._project: Project = parent._project if parent else swarm._project
+        self._cwd: str = parent._cwd if parent else os.fspath(swarm._project.worktree)
         self._swarm = swarm
         self._identity: dict[str, Any] = {}
         self._start_lock = forks.Lock()
@@ -183,6 +232,27 @@ class Session:
         """
         return self._send(Kind.COMPACTED, _SILENT, text=summary)
 
+    @forks.held_off()
+    def claim(self, task: str | None = None) -> TeamTask | None:
+        """The next ready task, or the one with this id or key. None if it cannot be had.
+
+        A session holds one task: without an id, it gets the one it has. Raises `Unreachable`.
+        """
+        with self._scope() as scope:
+            return own_task.claim(scope, task)
+
+    @forks.held_off()
+    def complete(self) -> bool:
+        """Ticks the task's box in this session's checkout. False if it holds no task, or has lost it."""
+        with self._scope() as scope:
+            return own_task.complete(scope)
+
+    @forks.held_off()
+    def release(self) -> bool:
+        """Gives the task up, for another to claim. False if it holds none."""
+        with self._scope() as scope:
+            return own_task.release(scope)
+
     def close(self) -> None:
         with self._swarm._lock:
             was_open = self._swarm._sessions.pop(self.id, None) is not None
@@ -195,9 +265,23 @@ class Session:
     def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
         self.close()
 
-    @property
-    def _cwd(self) -> str:
-        return os.fspath(self._swarm._project.worktree)
+    @contextmanager
+    def _scope(self) -> Iterator[Scope]:
+        self._start()
+        event, project = self._event(Kind.MESSAGES_TRANSFORM, _SILENT), self._project
+        project.database.refresh()
+        scope = Scope(event, project, project.config(event.env))
+        presence.run(event, scope)
+        holding.keep(event, scope)
+        yield scope
+        self._notices += scope.problems
+
+    def _start(self) -> None:
+        with self._start_lock:
+            if not self._started:
+                self._started = True
+                start = Kind.SUBAGENT_START if self._identity.get("parent_id") else Kind.SESSION_START
+                self._notices += self._run(start, _SILENT).notices
 
     @forks.held_off()
     def _call(self, name: str, arguments: Mapping[str, Any] | str, call_id: str | None) -> ToolCall:
@@ -211,11 +295,7 @@ class Session:
     def _send(
         self, kind: Kind, channel: Channel = _CARRYING, *, keep_notices: bool = False, **fields: Any
     ) -> Outcome:
-        with self._start_lock:
-            if not self._started:
-                self._started = True
-                start = Kind.SUBAGENT_START if self._identity.get("parent_id") else Kind.SESSION_START
-                self._notices += self._run(start, _SILENT).notices
+        self._start()
         outcome = self._run(kind, channel, **fields)
         # Calls that return text have nowhere to put a notice, so the next outcome brings it.
         self._notices += outcome.notices
@@ -229,13 +309,12 @@ class Session:
         """A framework has brought back the answer to an ask."""
         from swarmhooks.features.evidence.approvals import record_answer
 
-        project = self._swarm._project
+        project = self._project
         with pipeline.contained("recording an answer", project.log_error):
             record_answer(project, self._event(Kind.BEFORE_TOOL, _SILENT, tool=call), approved, words)
 
     def _run(self, kind: Kind, channel: Channel, **fields: Any) -> Outcome:
-        swarm = self._swarm
-        return pipeline.run(self._event(kind, channel, **fields), swarm._project, extra=swarm._steps)
+        return pipeline.run(self._event(kind, channel, **fields), self._project, extra=self._swarm._steps)
 
     def _event(self, kind: Kind, channel: Channel, **fields: Any) -> Event:
         env: Mapping[str, str] = os.environ

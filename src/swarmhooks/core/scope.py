@@ -10,8 +10,10 @@ from swarmhooks.core.delivery import prompts
 from swarmhooks.core.project import Project
 from swarmhooks.core.session import Session
 from swarmhooks.core.settings.schema import DEFAULT_PLAN, NOTES_PATH, Config
+from swarmhooks.core.team.ticks import with_recorded
 from swarmhooks.core.work.own_plan import OwnPlan, keep, leads, own_plan
 from swarmhooks.core.work.position import NO_PLAN, Position, position_in
+from swarmhooks.core.work.stake import standing_of
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import Event, Outcome, ToolCall
 from swarmhooks.system.database import Database
@@ -62,6 +64,8 @@ class Scope:
         """Since this session's last prompt or tool result, where there are any."""
         self.ticked: tuple[Task, ...] = ()
         """The tasks finished in that time."""
+        self.is_assigned_now = False
+        """This event named the agent's task."""
         self.edits: list[FileEdit] = []
         self.ran_check = False
         """This event brings the result of a test, build, type check or linter."""
@@ -115,7 +119,8 @@ class Scope:
         if not self._plan_read:
             self._plan_read = True
             try:
-                self._plan = self._read_plan()
+                plan = self._read_plan()
+                self._plan = plan and with_recorded(self.project, plan)
             except SwarmError as error:
                 self._plan_unreadable = True
                 self.report(str(error))
@@ -144,7 +149,8 @@ class Scope:
     @property
     def position(self) -> Position | None:
         if self._position is None and self.plan is not None and self.leads:
-            self._position = position_in(self.plan, self.session.assignment, self.config.plan.lookahead_tasks)
+            standing, lookahead = standing_of(self, self.plan), self.config.plan.lookahead_tasks
+            self._position = position_in(self.plan, self.session.assignment, lookahead, standing)
         return self._position
 
     @property

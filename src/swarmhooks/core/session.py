@@ -93,8 +93,7 @@ class Session:
         return self.find(next((name for name in latest if name != self.id), None))
 
     def find(self, session_id: str | None) -> Session | None:
-        record = Store(self._database, "sessions").find(_RECORD.of(session_id)) if session_id else None
-        return Session(self._database, session_id, record) if session_id and record else None
+        return find_session(self._database, session_id)
 
     @property
     def tool_calls(self) -> int:
@@ -151,6 +150,11 @@ class Session:
 
     def mark_told(self, candidate: Candidate) -> None:
         self.state[_TOLD.of(candidate.identity)] = candidate.version
+
+
+def find_session(database: Database, session_id: str | None) -> Session | None:
+    record = Store(database, "sessions").find(_RECORD.of(session_id)) if session_id else None
+    return Session(database, session_id, record) if session_id and record else None
 
 
 def all_sessions(database: Database, count: int = MAX_SESSIONS) -> list[Session]:

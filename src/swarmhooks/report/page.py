@@ -17,6 +17,7 @@ from swarmhooks.features.lessons.store.records import Lesson
 from swarmhooks.report.graph import Pair, draw, mined_pairs, noted_pairs
 from swarmhooks.report.moments import topic, words
 from swarmhooks.report.overview import Overview
+from swarmhooks.report.team import place_of
 from swarmhooks.report.timelines import timelines
 from swarmhooks.text.display import printable
 from swarmhooks.text.secrets import redact
@@ -64,7 +65,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters.update(clock=_clock, counted=_counted, number="{:,}".format, percent=_percent)
-    environment.filters.update(topic=topic, quote=_quote)
+    environment.filters.update(topic=topic, quote=_quote, place=place_of)
     return environment
 
 

@@ -1,20 +1,22 @@
 """An overview as one terminal screen."""
 
-import time
 from collections.abc import Iterator, Sequence
 
 from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from swarmhooks.core.roles import shown_role
-from swarmhooks.core.session import Session
+from swarmhooks.core.team.board import TeamTask
+from swarmhooks.core.team.roster import TeamAgent
 from swarmhooks.report.moments import topic
 from swarmhooks.report.overview import Overview
+from swarmhooks.report.team import among, place_of
 from swarmhooks.text.display import one_line
 
 MAX_ROWS = 4
 """In each section."""
+MAX_AGENTS = 24
+_ID_CHARS = 12
 _BAR_CELLS = 20
 _TOP_KINDS = 3
 _CHECK_STYLES = {"failing": "red", "unchecked": "yellow", "checked": "green"}
@@ -25,7 +27,9 @@ def screen(overview: Overview) -> RenderableType:
         "Work": list(_work(overview)),
         "Plan": list(_plan(overview)),
         "Checks": _listed(_task_checks(overview)),
-        "Agents": _listed([_agent(overview, one) for one in overview.live.values()], "None is live."),
+        "Agents": _agents(overview),
+        "Ready": _listed([_task(one) for one in among(overview.tasks, "ready")]),
+        "Waiting": _listed([_task(one) for one in among(overview.tasks, "waiting")]),
         "Budget": list(_budget(overview)),
         "Approve": _listed(
             [_line((one.id, "bold yellow"), (one.rule, "yellow"), one.call) for one in overview.waiting]
@@ -52,9 +56,9 @@ def _line(*parts: str | tuple[str, str]) -> Text:
     return Text("  ", no_wrap=True, overflow="ellipsis").join(texts)
 
 
-def _listed(lines: Sequence[Text], nothing: str = "") -> list[Text]:
-    if len(lines) > MAX_ROWS:
-        return [*lines[: MAX_ROWS - 1], _line((f"and {len(lines) - MAX_ROWS + 1:,} more", "dim"))]
+def _listed(lines: Sequence[Text], nothing: str = "", most: int = MAX_ROWS) -> list[Text]:
+    if len(lines) > most:
+        return [*lines[: most - 1], _line((f"and {len(lines) - most + 1:,} more", "dim"))]
     return list(lines) or ([_line((nothing, "dim"))] if nothing else [])
 
 
@@ -83,8 +87,10 @@ def _plan(overview: Overview) -> Iterator[Text]:
         yield _line((f"No tasks were read from {plan.path if plan else overview.config.plan.path}.", "dim"))
         return
     blocked = f"{len(plan.blocked):,} blocked" if plan.blocked else ""
-    yield _line(_bar(plan.done, plan.total), f"{plan.done:,} of {plan.total:,} tasks done", (blocked, "red"))
-    if plan.current:
+    done, unmerged = overview.done, sum(bool(task.why) for task in among(overview.tasks, "done"))
+    aside = (f"{unmerged:,} not merged here" if unmerged else "", "yellow")
+    yield _line(_bar(done, plan.total), f"{done:,} of {plan.total:,} tasks done", aside, (blocked, "red"))
+    if plan.current and plan.current.key not in {task.key for task in among(overview.tasks, "done")}:
         yield _line(("Current", "dim"), plan.current.name)
 
 
@@ -98,13 +104,29 @@ def _task_checks(overview: Overview) -> list[Text]:
     ]
 
 
-def _agent(overview: Overview, session: Session) -> Text:
-    idle = max(0, int(time.time() - session.seen))
-    ago = f"{idle} s" if idle < 60 else f"{idle // 60} min"
-    calls = f"{session.tool_calls:,} call{'' if session.tool_calls == 1 else 's'}"
-    facts = f"{session.source}, {calls}, {ago} ago"
-    role = shown_role(session.role, (other.role for other in overview.live.values()))
-    return _line((role, "green"), (facts, "dim"), overview.task_of(session))
+def _agents(overview: Overview) -> list[Text]:
+    """A silent one stays on the board for as long as its task has gone to nobody else."""
+    shown = [one for one in overview.agents if one.state == "live" or one.task]
+    return _listed([_agent(overview, one) for one in shown], "None is live.", MAX_AGENTS)
+
+
+def _agent(overview: Overview, agent: TeamAgent) -> Text:
+    idle = max(0, int(overview.project.team.now() - agent.seen))
+    ago = f"{idle} s ago" if idle < 60 else f"{idle // 60} min ago"
+    name = agent.id if len(agent.id) <= 2 * _ID_CHARS else f"…{agent.id[-_ID_CHARS:]}"
+    return _line(
+        (name, "bold"),
+        (overview.role_of(agent), "green"),
+        place_of(agent),
+        (ago, "dim") if agent.state == "live" else (f"silent, {ago}", "red"),
+        (agent.checks or "", _CHECK_STYLES.get(agent.checks or "", "green")),
+        overview.task_of(agent),
+        (agent.host, "dim"),
+    )
+
+
+def _task(task: TeamTask) -> Text:
+    return _line(task.id or "", (task.why, "dim"), task.text)
 
 
 def _budget(overview: Overview) -> Iterator[Text]:

@@ -9,14 +9,19 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from swarmhooks.core.team.settings import TEAM
 from swarmhooks.core.team.store import Agent, storable
+from swarmhooks.core.work import checks
 from swarmhooks.events import Event, Kind, Outcome
 from swarmhooks.system.git_head import branch_of
 
 if TYPE_CHECKING:
     from swarmhooks.core.scope import Scope
 
+COMMAND_LINE = "cli"
+"""The host of an agent that `swarmhooks claim` made up."""
 FILES = "files"
 """The kind of post that lists the files an agent has changed."""
+CHECKS = "checks"
+"""The kind of post that says how an agent's checks stand."""
 _RESOLUTION_SECONDS = 2.0
 _RENEWALS_IN_A_LEASE = 20
 
@@ -37,7 +42,7 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     ):
         team.report(agent_of(scope), lease)
     if event.kind is Kind.AFTER_TOOL:
-        scope.defer(partial(_post_files, scope))
+        scope.defer(partial(_post_progress, scope))
     if problem := team.problem:
         team.problem = None
         scope.report(problem)
@@ -47,9 +52,12 @@ def run(event: Event, scope: Scope) -> Outcome | None:
 def agent_of(scope: Scope) -> Agent:
     """As the store gives it back."""
     session, worktree = scope.session, scope.project.worktree
-    place = os.fspath(worktree), machine(), branch_of(worktree)
-    rest = session.source, session.model or "", session.parent_id or "", session.ended
-    return Agent(session.id, session.role, *place, *rest).stored()
+    agent = Agent(
+        session.id, session.role, os.fspath(worktree), machine(), branch_of(worktree), session.source
+    )
+    return agent._replace(
+        model=session.model or "", parent=session.parent_id or "", ended=session.ended
+    ).stored()
 
 
 def worktree_of(scope: Scope) -> str:
@@ -78,6 +86,12 @@ def machine() -> str:
     return os.uname().nodename
 
 
-def _post_files(scope: Scope) -> None:
+def _post_progress(scope: Scope) -> None:
     if scope.edits:
         scope.project.team.post(FILES, scope.session.id, {"files": scope.session.edited_files})
+    if scope.edits or scope.ran_check:
+        session = scope.session
+        failing = [run.command for run in checks.failing_checks(session)]
+        passing = "passing" if checks.check_runs(session) else None
+        state = "failing" if failing else "unchecked" if checks.unchecked_files(session) else passing
+        scope.project.team.post(CHECKS, session.id, {"state": state, "failing": failing})

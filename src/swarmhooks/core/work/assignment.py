@@ -2,43 +2,32 @@
 
 from __future__ import annotations
 
-import re
 import time
 from typing import TYPE_CHECKING, NamedTuple
 
+from swarmhooks.core.project import open_project
 from swarmhooks.core.roles import role_of
 from swarmhooks.core.scope import Scope
+from swarmhooks.core.session import find_session
 from swarmhooks.core.state import SESSION, Key
-from swarmhooks.core.work import leading
+from swarmhooks.core.team import ticks
+from swarmhooks.core.team.presence import machine
+from swarmhooks.core.work import holding, leading
+from swarmhooks.core.work.doings import checks_work
+from swarmhooks.core.work.mentions import MAX_SCANNED_CHARS, Mention, absent_id, mentions, purpose_in_words
 from swarmhooks.core.work.position import is_unfinished
+from swarmhooks.core.work.stake import STAKE, does_tasks
 from swarmhooks.events import Delegation, Event, Kind
 from swarmhooks.text.scrubbing import scrub
 
 if TYPE_CHECKING:
-    from swarmhooks.plan import Plan, Task
+    from swarmhooks.core.project import Project
+    from swarmhooks.plan import Task
 
-MAX_SCANNED_CHARS = 20_000
 MAX_FREE_TEXT_CHARS = 2000
 _MAX_WAITING_DELEGATIONS = 32
 _DELEGATION_SECONDS = 120
-_ID = r"(?<![A-Za-z0-9_./-])([A-Za-z]{0,5}-?\d{1,5}(?:\.\d{1,4}){0,4}[a-z]?)(?![A-Za-z0-9_%/-]|\.\w)"
-_NAMED = r"(?:\btasks?|\bitem|\btarea|\btâche|\baufgabe|\bзадач\w|任务|任務|タスク)[\s:：#*`\"']{0,6}"
-_INTRODUCED = (
-    r"(?:^|\b(?:do|implement|start|begin|finish|complete|continue|resume|take|handle|tackle|review|test|verify|fix"
-    r"|step|(?:work(?:ing)?|focus) on|pick up|(?:start|continue|proceed|on) with|(?:move|go) (?:on )?to"
-    r"|build|execute|look at)|做|实现|完成|开始|继续)"
-    r"[\s:#*`\"'(-]{0,6}"
-)
-_UNIT = re.compile(
-    r"\s?(?:x|s|ms|sec|seconds?|minutes?|hours?|times|percent|[kmg]i?b|px|million)\b", re.IGNORECASE
-)
-# "Do not start task 2.4" and "2.4 can wait" name a task without giving it.
-_PUT_OFF_BEFORE = (
-    r"(?i)(?:\b(?:not|never|don['’]t)(?: (?:start|do|touch|begin|implement|work|on|with|yet))*"
-    r"|\b(?:skip|ignore|except|postpone|instead of|depends on|blocked by)|不要[做动]?|跳过)"
-    r"\W{0,4}(?:tasks?|item|任务)?[\s:：#*`\"']{0,6}$"
-)
-_PUT_OFF_AFTER = r"(?i)\W{0,3}(?:can wait|(?:is|was) (?:already )?(?:done|finished|complete|not yours))"
+_UNDER_REVIEW_SECONDS = 4 * 3600
 
 
 class _Delegated(NamedTuple):
@@ -53,71 +42,104 @@ _DELEGATIONS = Key("delegations", list[_Delegated], SESSION, __name__)
 
 def take_assignment(event: Event, scope: Scope) -> None:
     session = scope.session
-    if event.task and session.state.find(_GIVEN) != event.task:
+    if event.task and session.state.find(_GIVEN) != scrub(event.task):
         session.state[_GIVEN] = event.task
-        leading.hear(event.task, scope)
-        plan = scope.plan
-        task = plan and (plan.find(event.task.strip()) or task_named_in(event.task, plan))
-        scope.assign(_given(task) if task else {"text": event.task[:MAX_FREE_TEXT_CHARS]})
-        if plan and not task and (name := _absent_id(event.task, plan)):
-            scope.report(f"task {name} is not in {plan.path}, so the agent got it as free text")
+        _assign_given(event.task, scope)
     elif event.kind is Kind.PROMPT:
-        leading.hear_prompt(event, scope)
-        _assign_named(event.text, scope)
+        _assign_prompted(event, scope)
     elif event.kind is Kind.BEFORE_TOOL and event.tool and event.tool.delegation:
         _leave_for_subagent(event.tool.delegation, scope)
     if event.failed and event.tool and event.tool.delegation:
         forget_delegation(event.tool.delegation, scope)
     if session.is_new and session.parent_id and not event.task:
         _collect_from_parent(event, scope)
+    if session.is_new or event.kind is Kind.PROMPT:
+        _review_latest(scope)
 
 
-def task_named_in(text: str, plan: Plan) -> Task | None:
-    """The first unfinished task that the text names. "Python 3.1" and "1.5 s" name none."""
-    text = text[:MAX_SCANNED_CHARS]
-    for lead in (_NAMED, _INTRODUCED, ""):
-        for match in re.finditer(lead + _ID, text, re.IGNORECASE | re.MULTILINE):
-            name = match[1]
-            plausible = (
-                lead == _NAMED
-                or (lead == _INTRODUCED and not name.isdigit() and not _UNIT.match(text, match.end()))
-                or re.fullmatch(r"[A-Z]+-?\d{2,}", name)
-            )
-            task = (plan.find(name) or plan.find(name.upper())) if plausible else None
-            if task and is_unfinished(task) and not is_put_off(text, *match.span(1)):
-                return task
+def task_for(text: str, role: str, scope: Scope, meant: Task | None = None) -> Mention | None:
+    """The task that a text is about for an agent of this role. Only a review concerns a finished one.
+
+    `meant` is one that the text names in words.
+    """
+    plan = scope.plan if any(map(str.isdigit, text[:MAX_SCANNED_CHARS])) and scope.leads else None
+    found = list(mentions(text, plan)) if plan else []
+    if meant and not found:
+        found = [Mention(meant, purpose_in_words(text, meant))]
+    if checks_work(role):
+        return next(iter(sorted(found, key=lambda one: one.purpose != "check")), None)
+    fitting = (one for one in found if one.purpose == "check" or _is_open(one.task, scope))
+    return next(iter(sorted(fitting, key=lambda one: one.purpose != "work")), None)
+
+
+def latest_worked_on(scope: Scope) -> Task | None:
+    """In this checkout, provided that all the recent work there is one agent's."""
+    project = scope.project
+    oldest = project.team.now() - _UNDER_REVIEW_SECONDS
+    claims = [one for one in project.team.claims().values() if one.holder and one.at > oldest]
+    claims = [one for one in claims if ticks.is_here(project, one)] or claims
+    if len({one.holder for one in claims}) != 1 or scope.plan is None:
+        return None
+    return scope.plan.find(max(claims, key=lambda one: (one.state == "done", one.at)).task)
+
+
+def _is_open(task: Task, scope: Scope) -> bool:
+    project = scope.project
+    return is_unfinished(task) or bool(ticks.why_reopened(project, project.team.claims().get(task.key)))
+
+
+def _assign_given(text: str, scope: Scope) -> None:
+    meant = leading.hear(text, scope)
+    plan = scope.plan
+    task = plan and plan.find(text.strip())
+    named = Mention(task, "work") if task else task_for(text, scope.session.role, scope, meant)
+    if named:
+        return _assign(named._replace(purpose="work") if named.purpose == "mention" else named, scope)
+    holding.drop(scope)
+    scope.assign({"text": text[:MAX_FREE_TEXT_CHARS]})
+    if plan and (name := absent_id(text, plan)):
+        scope.report(f"task {name} is not in {plan.path}, so the agent got it as free text")
     return None
 
 
-def _absent_id(text: str, plan: Plan) -> str | None:
-    """The id that the text is or opens with, where it looks like the plan's own and the plan lacks it."""
-    named = re.match(rf"\s*(?:{_NAMED}|#)?{_ID}\s*(?:$|[:：.]|[-\u2013\u2014]\s)", text, re.IGNORECASE)
-    if not named or plan.find(named[1]):
-        return None
-    return named[1] if _shape(named[1]) in {_shape(task.id) for task in plan.tasks if task.id} else None
+def _assign_prompted(event: Event, scope: Scope) -> None:
+    session = scope.session
+    meant = leading.hear_prompt(event, scope)
+    if named := task_for(event.text, session.role, scope, meant):
+        from swarmhooks.core.work.typed import typed_words
 
-
-def _shape(task_id: str) -> str:
-    return re.sub(r"\d+[a-z]?", "0", task_id.casefold())
-
-
-def is_put_off(text: str, start: int, end: int) -> bool:
-    before, after = text[max(0, start - 60) : start], text[end : end + 60]
-    return bool(re.search(_PUT_OFF_BEFORE, before) or re.match(_PUT_OFF_AFTER, after))
-
-
-def _given(task: Task) -> dict[str, str]:
-    return {"key": task.key, "status": task.status.value}
-
-
-def _assign_named(text: str, scope: Scope) -> None:
-    if (
-        any(map(str.isdigit, text[:MAX_SCANNED_CHARS]))
-        and scope.plan
-        and scope.leads
-        and (task := task_named_in(text, scope.plan))
+        # With `task=`, a program is in charge. A host's own prompts name tasks too, and give none.
+        typed = "" if event.task else typed_words(event, scope)
+        by_person = bool(typed) and task_for(typed, session.role, scope, meant) == named
+        is_given = by_person or event.task or session.parent_id
+        _assign(named if is_given else named._replace(purpose="mention"), scope, by_person=by_person)
+    elif (
+        session.state[STAKE].stage == "checks"
+        and does_tasks(session)
+        and not (event.task or session.parent_id)
     ):
-        scope.assign(_given(task))
+        holding.drop(scope)
+
+
+def _assign(named: Mention, scope: Scope, *, by_person: bool = False) -> None:
+    session, task = scope.session, named.task
+    scope.is_assigned_now = True
+    if checks_work(session.role):
+        holding.give(scope, task, "checks")
+    elif named.purpose == "work" and does_tasks(session):
+        if _is_open(task, scope):
+            holding.take(scope, task, by_person=by_person)
+        else:
+            holding.give(scope, task, "done")
+    elif session.state[STAKE].stage not in ("held", "wanted", "lent"):
+        holding.give(scope, task, "checks" if named.purpose == "check" and does_tasks(session) else "")
+
+
+def _review_latest(scope: Scope) -> None:
+    session = scope.session
+    is_unnamed = checks_work(session.role) and (not session.assignment or session.state[STAKE].loose)
+    if is_unnamed and (task := latest_worked_on(scope)):
+        holding.give(scope, task, "checks", loose=True)
 
 
 def _leave_for_subagent(delegation: Delegation, scope: Scope) -> None:
@@ -138,10 +160,11 @@ def forget_delegation(delegation: Delegation, scope: Scope) -> None:
 
 def _collect_from_parent(event: Event, scope: Scope) -> None:
     session = scope.session
-    parent = session.find(session.parent_id)
+    home = _project_of(session.parent_id or "", scope)
+    parent = find_session(home.database, session.parent_id)
     if parent is None:
         return
-    with scope.project.database.transaction():
+    with home.database.transaction():
         oldest = time.time() - _DELEGATION_SECONDS
         waiting = [one for one in parent.state[_DELEGATIONS] if one.at > oldest]
         given = scrub(event.text) if waiting else ""
@@ -153,5 +176,12 @@ def _collect_from_parent(event: Event, scope: Scope) -> None:
         parent.state[_DELEGATIONS] = waiting
     if not session.last_prompt:
         session.note_prompt(mine[0].prompt[:MAX_FREE_TEXT_CHARS])
-        leading.hear(mine[0].prompt, scope)
-        _assign_named(mine[0].prompt, scope)
+        meant = leading.hear(mine[0].prompt, scope)
+        if named := task_for(mine[0].prompt, session.role, scope, meant):
+            _assign(named, scope)
+
+
+def _project_of(agent_id: str, scope: Scope) -> Project:
+    """A worktree with a .swarm/ of its own keeps its sessions there."""
+    agent = None if scope.session.find(agent_id) else scope.project.team.agent(agent_id)
+    return (agent and agent.machine == machine() and open_project(agent.worktree)) or scope.project

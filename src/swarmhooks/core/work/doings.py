@@ -2,47 +2,41 @@
 
 from __future__ import annotations
 
-import time
 from typing import Any
 
 from swarmhooks.core.scope import Scope
 from swarmhooks.core.session import Session
-from swarmhooks.core.state import PROJECT, Key
+from swarmhooks.core.team.store import storable
 
 MAX_AGENTS = 40
 MAX_WORDS_CHARACTERS = 600
 
 Entry = dict[str, Any]
 
-_DOING = Key("doing:", Entry, PROJECT, __name__)
-_CHANGES = Key("doings", int, PROJECT, __name__)
+_DOING = "doing"
 
 
 def post(scope: Scope, name: str, **facts: Any) -> None:
     """Updates an agent's entry. The count of changes lets every other event skip reading the entries."""
-    shared = scope.project.shared
-    entry = shared[_DOING.of(name)]
-    if all(entry.get(key) == value for key, value in facts.items()):
-        return
-    with scope.project.database.transaction():
-        shared.update(_DOING.of(name), lambda latest: {**latest, **facts, "at": time.time()})
-        shared.update(_CHANGES, lambda count: count + 1)
-        if not entry:
-            for oldest in list(entries(scope))[MAX_AGENTS:]:
-                del shared[_DOING.of(oldest)]
+    team = scope.project.team
+    known = team.find(_DOING, name)
+    if not scope.preview:
+        team.post(_DOING, name, {**(known.body if known else {}), **facts})
 
 
 def entries(scope: Scope) -> dict[str, Entry]:
-    """By session id, the latest first."""
-    return dict(sorted(scope.project.shared.items(_DOING).items(), key=lambda item: -item[1]["at"]))
+    """Of the other agents, by session id, the latest first."""
+    me, posts = storable(scope.session.id), scope.project.team.posts(_DOING)[-MAX_AGENTS:]
+    return {post.key: {**post.body, "at": post.at} for post in reversed(posts) if post.key != me}
 
 
 def entry_of(scope: Scope, session: Session) -> Entry:
-    return scope.project.shared[_DOING.of(session.id)]
+    known = scope.project.team.find(_DOING, session.id)
+    return dict(known.body) if known else {}
 
 
 def changes(scope: Scope) -> int:
-    return scope.project.shared[_CHANGES]
+    return scope.project.team.latest(_DOING)
 
 
 def quotable(text: str, limit: int = MAX_WORDS_CHARACTERS) -> str:

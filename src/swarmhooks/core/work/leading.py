@@ -15,7 +15,7 @@ from swarmhooks.errors import SwarmError
 from swarmhooks.events import Event, Kind, Outcome, ToolCall
 
 if TYPE_CHECKING:
-    from swarmhooks.plan import Plan
+    from swarmhooks.plan import Plan, Task
 
 _PLAN_FILES = (".md", ".json", ".jsonl", ".yaml", ".yml")
 _TICK = r"(?m)^\W*\[[xX]\]"
@@ -46,30 +46,31 @@ def begin(event: Event, scope: Scope) -> None:
     _follow_branch(scope)
 
 
-def hear_prompt(event: Event, scope: Scope) -> None:
+def hear_prompt(event: Event, scope: Scope) -> Task | None:
     if scope.plan and not _is_settled(scope):
         from swarmhooks.core.work.typed import typed_words
 
-        hear(event.text if scope.session.parent_id else typed_words(event, scope), scope)
+        return hear(event.text if scope.session.parent_id else typed_words(event, scope), scope)
+    return None
 
 
-def hear(text: str, scope: Scope) -> None:
-    """Takes up the plan that a prompt, a delegation or a given task is about."""
+def hear(text: str, scope: Scope) -> Task | None:
+    """Takes up the plan that a prompt, a delegation or a given task is about. Gives the task it means."""
     if not text or scope.preview or _is_settled(scope) or scope.plan is None:
-        return
+        return None
     from swarmhooks.core.work.plan_naming import brings_other_work, meant_by
 
     with suppress(SwarmError):  # Loading the plan has reported what the user needs to know.
         if meant := meant_by(text, scope):
             scope.work_on(meant.plan)
-            if meant.task:
-                scope.assign({"key": meant.task.key, "status": meant.task.status.value})
-        elif (
+            return meant.task
+        if (
             (own := own_plan(scope.session, scope.config))
             and own.hold == "branch"
             and brings_other_work(text, scope)
         ):
             scope.follow_plan(own._replace(hold="aside"))
+    return None
 
 
 def run(event: Event, scope: Scope) -> Outcome | None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from swarmhooks.core.scope import Scope
-from swarmhooks.core.work.assignment import MAX_SCANNED_CHARS, is_put_off, task_named_in
+from swarmhooks.core.work.mentions import MAX_SCANNED_CHARS, is_put_off, task_named_in
 from swarmhooks.core.work.own_plan import own_plan
 from swarmhooks.core.work.position import is_unfinished
 from swarmhooks.core.work.record import PLAN, REQUEST, TODOS

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING
 
+from swarmhooks.core.work.stake import Standing, Taken
 from swarmhooks.text.keys import key_of
 from swarmhooks.values import light_dataclass
 
@@ -15,7 +17,9 @@ if TYPE_CHECKING:
 NO_PLAN = "no plan"
 _RECENTLY_DONE = 3
 _MAX_CACHED = 256
-_positions: dict[tuple[str, str, str | None, int], Position] = {}
+_MAX_PASSED = 6
+_ALONE = Standing()
+_positions: dict[tuple[str, str, str | None, int, Standing], Position] = {}
 
 
 @light_dataclass
@@ -25,6 +29,13 @@ class Position:
     upcoming: tuple[Task, ...]
     version: str
     """Changes exactly when a statement of this position would stop being true."""
+    own: str = ""
+    """What it is told in place of the plan's progress: that its task is "held", "done", "lost",
+    "reopened", or the one that it "checks"."""
+    former: Task | None = None
+    """The task that is done or lost."""
+    passed: tuple[tuple[Task, Taken], ...] = ()
+    """Open tasks that are others' business."""
 
     @cached_property
     def finished_phases(self) -> list[str]:
@@ -40,17 +51,23 @@ class Position:
         return (above or done)[-_RECENTLY_DONE:]
 
 
-def position_in(plan: Plan, assignment: Mapping[str, str], lookahead: int) -> Position:
+def position_in(
+    plan: Plan, assignment: Mapping[str, str], lookahead: int, standing: Standing = _ALONE
+) -> Position:
     """The agent's own task holds until it is finished, or becomes blocked after it was given."""
     own = plan.find(assignment["key"]) if "key" in assignment else None
-    holds = own and is_unfinished(own) and (own.status != "blocked" or assignment.get("status") == "blocked")
-    assigned = own.key if own and holds else None
-    cache_key = (plan.path, plan.digest, assigned, lookahead)
+    is_blocked = own and own.status == "blocked" and assignment.get("status") != "blocked"
+    stage = standing.stake.stage
+    if own and stage not in ("checks", "done", "lost") and not standing.reopened:
+        is_taken = not stage and any(one.task == own.key for one in standing.taken)
+        own = own if is_unfinished(own) and not (is_blocked or is_taken) else None
+    assigned = own.key if own else None
+    cache_key = (plan.path, plan.digest, assigned, lookahead, standing)
     position = _positions.get(cache_key)
     if position is None or position.plan is not plan:
         if len(_positions) >= _MAX_CACHED or position is None:
             _drop_older_readings(plan)
-        position = _positions[cache_key] = _work_out(plan, assigned, lookahead)
+        position = _positions[cache_key] = _work_out(plan, own, lookahead, standing)
     return position
 
 
@@ -65,9 +82,18 @@ def _drop_older_readings(plan: Plan) -> None:
             _positions.pop(key, None)
 
 
-def _work_out(plan: Plan, assigned: str | None, lookahead: int) -> Position:
-    task = plan.find(assigned) if assigned else plan.current
-    upcoming = tuple(plan.upcoming(task, lookahead)) if task and lookahead else ()
+def _work_out(plan: Plan, own: Task | None, lookahead: int, standing: Standing) -> Position:
+    stage = standing.stake.stage
+    if own and (stage in ("checks", "done", "lost") or (stage == "held" and standing.spared)):
+        return _own_only(plan, own, standing)
+    taken = {one.task: one for one in standing.taken}
+    task = own or plan.current
+    if task and not own and task.key in taken:
+        task = next((one for one in plan.ready() if one.key not in taken), None)
+    following = plan.upcoming(task, lookahead + len(taken)) if task and lookahead else ()
+    upcoming = tuple(one for one in following if one.key not in taken)[:lookahead]
+    others = (one for one in plan.order if one.key in taken) if taken and not own else ()
+    passed = tuple((one, taken[one.key]) for one in islice(others, _MAX_PASSED))
     facts = (
         plan.path,
         plan.done,
@@ -77,4 +103,16 @@ def _work_out(plan: Plan, assigned: str | None, lookahead: int) -> Position:
         [(other.key, other.blocked_reason) for other in plan.blocked],
         None if plan.tasks else plan.outline,
     )
-    return Position(plan, task, upcoming, key_of(facts))
+    version = key_of((facts, [one for _, one in passed]) if passed else facts)
+    return Position(plan, task, upcoming, version, passed=passed)
+
+
+def _own_only(plan: Plan, task: Task, standing: Standing) -> Position:
+    """Its version stays the same while others tick their tasks."""
+    own: str = standing.stake.stage
+    if own == "done" and standing.reopened:
+        own = "lost" if any(one.task == task.key for one in standing.taken) else "reopened"
+    if own in ("done", "lost"):
+        return Position(plan, None, (), key_of((task.key, own)), own, task)
+    facts = (plan.path, own, task.id, task.text, task.phase, task.details, task.files, task.acceptance)
+    return Position(plan, task, (), key_of(facts), own)

@@ -8,7 +8,7 @@ from swarmhooks.core.delivery import window
 from swarmhooks.core.scope import Scope
 from swarmhooks.core.session import forget_old_sessions
 from swarmhooks.core.state import PROJECT, SESSION, Key, Store
-from swarmhooks.core.work import leading
+from swarmhooks.core.work import holding, leading
 from swarmhooks.core.work.assignment import take_assignment
 from swarmhooks.events import Event, Kind, Outcome
 
@@ -27,11 +27,15 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     if scope.session.is_new and not scope.preview:
         scope.defer(partial(forget_old_sessions, scope.project.database))
     leading.begin(event, scope)
+    if event.kind is not Kind.BEFORE_TOOL:
+        _notice_ticks(event, scope)
+    holding.share_ticks(event, scope)
+    holding.keep(event, scope)
     take_assignment(event, scope)
     if event.kind is Kind.BEFORE_TOOL:
         return None
+    _notice_ticks(event, scope)  # The prompt may have named another plan.
     window.begin(event, scope)
-    _notice_ticks(event, scope)
     if event.kind is Kind.AFTER_TOOL:
         scope.session.count_call()
     return None
@@ -48,6 +52,8 @@ def _notice_ticks(event: Event, scope: Scope) -> None:
         return
     from swarmhooks.plan.changes import Changes, reading_of
 
+    if not seen:
+        holding.note_branch(scope)
     readings = Store(database, "plan_readings")
     with database.transaction():
         seen = state.find(_SEEN)

@@ -23,6 +23,8 @@ def whole_position(scope: Scope, position: Position) -> list[Candidate]:
     plan, task = position.plan, position.task
     if not plan.tasks:
         return [_outline(scope, position)]
+    if position.own not in ("", "held"):
+        return [_own(scope, position)]
     header = _forms(
         scope, "position.header", 3, **_progress(scope, plan), title=plan.title, phase=task and task.phase
     )
@@ -32,7 +34,7 @@ def whole_position(scope: Scope, position: Position) -> list[Candidate]:
     current = _current(scope, position)
     candidates.append(Candidate(POSITION, current[0], current[1:], 100, key="", version=position.version))
     candidates += [listing(scope, "next", position.upcoming, 76)] if position.upcoming else []
-    candidates += [listing(scope, "blocked", plan.blocked, 75)] if plan.blocked else []
+    candidates += [listing(scope, "blocked", plan.blocked, 75)] if plan.blocked and not position.own else []
     return candidates
 
 
@@ -41,6 +43,8 @@ def changed_position(scope: Scope, position: Position) -> Candidate:
     plan, task = position.plan, position.task
     if not plan.tasks:
         return _outline(scope, position)
+    if position.own:
+        return _own(scope, position)
     known_blocked = scope.session.told("blocked").get("", "")
     blocked_now = _blocked_version(plan.blocked)
     progress = scope.say(
@@ -77,15 +81,36 @@ def listing(
     return Candidate(kind, forms[0], forms[1:], priority, key="", version=version)
 
 
+def _own(scope: Scope, position: Position) -> Candidate:
+    forms = _task(scope, position)
+    return Candidate(POSITION, forms[0], forms[1:], 100, key="", version=position.version)
+
+
 def _current(scope: Scope, position: Position) -> tuple[str, ...]:
+    forms = _task(scope, position)
+    if not position.passed:
+        return forms
+    passed = [_view(task) | {"by": one.by._asdict(), "done": one.done} for task, one in position.passed]
+    others = scope.say("claims.passed", tasks=passed)
+    return (*(f"{form}\n{others}" for form in forms), forms[-1])
+
+
+def _task(scope: Scope, position: Position) -> tuple[str, ...]:
     plan, task = position.plan, position.task
+    if position.former:
+        return (scope.say(f"claims.own_{position.own}", task=_view(position.former)),)
+    if task is None and position.passed:
+        return (scope.say("claims.nothing_free"),)
     if task is None:
         left = sum(map(is_unfinished, plan.tasks))
         if plan.order:
             return (scope.say("position.waiting"),)
         return (scope.say("position.nothing_open", left=left, blocked=len(plan.blocked)),)
     view = _view(task) | {"text": task.text, "details": task.details, "files": task.files}
-    return _forms(scope, "position.current", 2, task=view | {"acceptance": task.acceptance})
+    forms = _forms(scope, "position.current", 2, task=view | {"acceptance": task.acceptance})
+    if position.own in ("checks", "reopened"):
+        return tuple(f"{form}\n{scope.say(f'claims.own_{position.own}', task=view)}" for form in forms)
+    return forms
 
 
 def _done(scope: Scope, position: Position) -> Candidate:

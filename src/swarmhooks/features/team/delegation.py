@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from swarmhooks.core.scope import Scope
-from swarmhooks.core.work.assignment import task_named_in
+from swarmhooks.core.work.mentions import task_named_in
 from swarmhooks.events import Candidate, Event, Outcome
 from swarmhooks.features.team.settings import DELEGATION
 from swarmhooks.text.keys import key_of

@@ -9,7 +9,9 @@ from swarmhooks.core.roles import role_of
 from swarmhooks.core.scope import Scope
 from swarmhooks.core.work import doings
 from swarmhooks.core.work.doings import Entry, checks_work
+from swarmhooks.core.work.stake import STAKE
 from swarmhooks.events import Delegation, Event, Kind, Place
+from swarmhooks.features.team.verdicts import post_delegated_verdict, post_own_verdict, result_of
 
 MAX_FILES = 12
 MAX_WARNINGS = 5
@@ -18,8 +20,10 @@ _ENDS = (Kind.SUBAGENT_STOP, Kind.RUN_END, Kind.SESSION_END, Kind.MODEL_REPLY)
 
 def post_work(event: Event, scope: Scope) -> None:
     session, tool = scope.session, event.tool
-    if event.kind in _ENDS and event.text:
-        doings.post(scope, session.id, role=session.role, said=doings.quotable(event.text))
+    if event.kind in _ENDS and event.text and not post_own_verdict(event, scope):
+        is_last_word = event.parts.get("model_response", {}).get("finishReason", "stop") == "stop"
+        if is_last_word or result_of(event.text):
+            doings.post(scope, session.id, role=session.role, said=doings.quotable(event.text))
     if tool and tool.delegation and not event.failed:
         _post_result(scope, tool.delegation, event.text)
     if tool and tool.command:
@@ -30,7 +34,7 @@ def post_work(event: Event, scope: Scope) -> None:
                 if failing
                 else []
             )
-            doings.post(scope, session.id, role=session.role, failing=told)
+            doings.post(scope, session.id, role=session.role, failing=told, about=session.state[STAKE].task)
     if edited := [edit.path for edit in scope.edits if not edit.path.startswith(".swarm/")]:
         # The hooks that warn about an edit run after this one.
         scope.defer(partial(_post_edits, scope, edited))
@@ -39,7 +43,7 @@ def post_work(event: Event, scope: Scope) -> None:
 def _post_result(scope: Scope, delegation: Delegation, result: str) -> None:
     """Not every host shows a subagent's last words, but each hands them to the agent that delegated."""
     role = role_of(delegation.agent or "coder", scope.config.roles)
-    if not checks_work(role):
+    if not checks_work(role) or post_delegated_verdict(scope, role, delegation.prompt, result):
         return
     children = (
         peer for peer in scope.session.peers() if peer.parent_id == scope.session.id and peer.role == role
@@ -67,6 +71,7 @@ def _post_edits(scope: Scope, edited: list[str]) -> None:
         session.id,
         role=session.role,
         task=entry.get("task", "") if scope.ticked else (task.id or "") if task else "",
+        about=session.state[STAKE].task,
         files=sorted(files[-MAX_FILES:]),
         count=len(files),
         warnings=list({(one["rule"], one["path"], one["code"]): one for one in warnings}.values())[

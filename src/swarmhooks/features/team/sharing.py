@@ -14,8 +14,11 @@ from swarmhooks.core.roles import LEAD
 from swarmhooks.core.scope import Scope
 from swarmhooks.core.session import PREDECESSOR
 from swarmhooks.core.state import PROJECT, SESSION, WINDOW, Key
+from swarmhooks.core.team.presence import is_live
+from swarmhooks.core.team.settings import TEAM
 from swarmhooks.core.work import doings
 from swarmhooks.core.work.doings import Entry, checks_work
+from swarmhooks.core.work.stake import STAKE
 from swarmhooks.events import Candidate, Event, Kind, Outcome
 from swarmhooks.features.team.posting import post_work
 
@@ -98,13 +101,9 @@ def _is_due(event: Event, scope: Scope) -> bool:
 
 def _news(scope: Scope) -> Iterator[Candidate]:
     session = scope.session
-    changes, oldest = doings.changes(scope), time.time() - RECENT_SECONDS
+    changes, oldest = doings.changes(scope), scope.project.team.now() - RECENT_SECONDS
     last_call = session.state[_HEARD].last_call
-    others = {
-        name: entry
-        for name, entry in doings.entries(scope).items()
-        if name != session.id and entry["at"] > oldest
-    }
+    others = {name: entry for name, entry in doings.entries(scope).items() if entry["at"] > oldest}
     for name, macro, entry in _for_role(scope, others):
         entry = {"task": "", "files": [], "count": 0, "warnings": [], "failing": [], "said": "", **entry}
         text, short = (scope.say(f"sharing.{macro}", agent=entry, short=short) for short in (False, True))
@@ -117,23 +116,35 @@ def _news(scope: Scope) -> Iterator[Candidate]:
 
 
 def _for_role(scope: Scope, others: dict[str, Entry]) -> list[tuple[str, str, Entry]]:
-    role = scope.session.role
+    role, stake = scope.session.role, scope.session.state[STAKE]
+    own = stake.task if stake.stage and stake.stage != "lost" else ""
     if role == LEAD:
         # Every plain session has this role too; one that is over is the handoff's matter.
         working = (item for item in others.items() if item[1]["role"] != LEAD or _is_editing(scope, *item))
         return [(name, "summary", entry) for name, entry in islice(working, MAX_LINES)]
     if checks_work(role):
-        editors = (item for item in others.items() if item[1].get("files"))
+        editors = (item for item in others.items() if item[1].get("files") and _is_about(item[1], own))
         return [(name, "edits", entry) for name, entry in islice(editors, _MAX_FINDINGS)]
     if role != "coder":
         return []
     latest: dict[tuple[str, bool], tuple[str, str, Entry]] = {}
     for name, entry in others.items():
-        if checks_work(entry["role"]) and (entry.get("said") or entry.get("failing")):
+        # A coder hears of its own task. What is tied to no task goes to those that have none.
+        if (
+            entry.get("about", "") == own
+            and checks_work(entry["role"])
+            and (entry.get("said") or entry.get("failing"))
+        ):
             latest.setdefault((entry["role"], bool(entry.get("said"))), (name, "findings", entry))
     return list(latest.values())[:_MAX_FINDINGS]
 
 
+def _is_about(entry: Entry, task: str) -> bool:
+    return not task or entry.get("about", "") in ("", task)
+
+
 def _is_editing(scope: Scope, name: str, entry: Entry) -> bool:
-    other = scope.session.find(name)
-    return bool(entry.get("files") and other and other.live and scope.session.state.find(PREDECESSOR) != name)
+    team = scope.project.team
+    other = team.agent(name)
+    is_there = other and is_live(other, team.now(), scope.config[TEAM].lease_seconds)
+    return bool(entry.get("files") and is_there and scope.session.state.find(PREDECESSOR) != name)

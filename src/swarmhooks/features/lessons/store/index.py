@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 from swarmhooks import __version__
 from swarmhooks.core.project import Project
 from swarmhooks.errors import SwarmError
-from swarmhooks.features.lessons.store import lines
+from swarmhooks.features.lessons.store import lines, team
 from swarmhooks.features.lessons.store.places import Places, find_places, safe_path
 from swarmhooks.features.lessons.store.records import Lesson
 from swarmhooks.system import forks
@@ -53,6 +53,7 @@ CREATE INDEX anchors_by_number ON anchors (number)
 def open_index(project: Project, env: Mapping[str, str], seconds: float = PATIENT_SECONDS) -> "Index":
     """Up to date, unless indexing takes longer than `seconds`: it then goes on at the next call."""
     index = _index_of(project, find_places(project, env))
+    team.mirror(project, index.places)
     index.refresh(seconds)
     return index
 

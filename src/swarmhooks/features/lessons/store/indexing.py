@@ -10,7 +10,14 @@ from swarmhooks.features.lessons.mentions import anchors
 from swarmhooks.features.lessons.sameness import fingerprint, is_same
 from swarmhooks.features.lessons.store import lines
 from swarmhooks.features.lessons.store.lines import Record
-from swarmhooks.features.lessons.store.places import NOTED, NOTED_RETRACTIONS, RETRACTIONS, SHARED
+from swarmhooks.features.lessons.store.places import (
+    NOTED,
+    NOTED_RETRACTIONS,
+    RETRACTIONS,
+    SHARED,
+    TEAM,
+    TEAM_RETRACTIONS,
+)
 from swarmhooks.features.lessons.store.records import QUARANTINED, Lesson, fold, lesson_id, strings
 from swarmhooks.text.screening import objection
 from swarmhooks.text.terms import is_common, terms, words
@@ -21,7 +28,7 @@ _BATCH = 100
 _MAX_HURRIED = 200
 _MAX_HURRIED_WORDS = 30
 _BROKEN = ""
-_RETRACTING = (RETRACTIONS, NOTED_RETRACTIONS)
+_RETRACTING = (RETRACTIONS, NOTED_RETRACTIONS, TEAM_RETRACTIONS)
 
 
 def take_lines(database: sqlite3.Connection, source: str, content: bytes) -> str:
@@ -69,7 +76,7 @@ def index_some(database: sqlite3.Connection) -> None:
         database.execute("DELETE FROM due WHERE key=?", (key,))
         number = _forget(database, key, counts)
         query = """SELECT source, record FROM lines
-        WHERE key=? AND source NOT IN (?, ?) AND record!=x'' ORDER BY digest"""
+        WHERE key=? AND source NOT IN (?, ?, ?) AND record!=x'' ORDER BY digest"""
         if versions := [
             (source, _load(line)) for source, line in database.execute(query, (key, *_RETRACTING))
         ]:
@@ -82,9 +89,9 @@ def index_some(database: sqlite3.Connection) -> None:
 
 def retractions(database: sqlite3.Connection, identity: str, text: str) -> list[Record]:
     """Those in force against the lesson, by its id or its words."""
-    if not database.execute("SELECT 1 FROM lines WHERE source IN (?, ?) LIMIT 1", _RETRACTING).fetchone():
+    if not database.execute("SELECT 1 FROM lines WHERE source IN (?, ?, ?) LIMIT 1", _RETRACTING).fetchone():
         return []
-    query = "SELECT key, record FROM lines WHERE key IN (?, ?) AND +source IN (?, ?)"
+    query = "SELECT key, record FROM lines WHERE key IN (?, ?) AND +source IN (?, ?, ?)"
     rows = [
         (key, _load(line))
         for key, line in database.execute(query, (identity, fingerprint(text), *_RETRACTING))
@@ -158,7 +165,7 @@ def _remember(
 
 def _judge(database: sqlite3.Connection, identity: str, versions: list[tuple[str, Record]]) -> Lesson:
     """Lines from a clone or another tool are screened here, and their files are left as they are."""
-    stored = [version for version in versions if version[0] != NOTED]
+    stored = [version for version in versions if version[0] not in (NOTED, TEAM)]
     record = fold(stored or versions)
     text, status = record["lesson"], str(record["status"])
     if len(text) > MAX_INDEXED_CHARACTERS:

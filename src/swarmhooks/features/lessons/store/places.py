@@ -20,6 +20,8 @@ RETRACTIONS = "knowledge-retractions.jsonl"
 SHARED = "shared-learnings.jsonl"
 NOTED = "noted.jsonl"
 NOTED_RETRACTIONS = "noted-retractions.jsonl"
+TEAM = "team.jsonl"
+TEAM_RETRACTIONS = "team-retractions.jsonl"
 
 
 @light_dataclass
@@ -32,14 +34,14 @@ class Places:
     """Of the files in `local`: each work tree has its own bullets, and so its own index."""
 
     def path(self, name: str) -> Path:
-        if name in (NOTED, NOTED_RETRACTIONS):
+        if name in (NOTED, NOTED_RETRACTIONS, TEAM, TEAM_RETRACTIONS):
             return self.local / (self.prefix + name)
         return (self.shared_folder if name == SHARED else self.folder) / name
 
     @cached_property
     def indexed(self) -> dict[str, str]:
         """The files that lessons are read from, by name."""
-        names = (RETRACTIONS, NOTED_RETRACTIONS, STORE, QUARANTINE, SHARED, NOTED)
+        names = (RETRACTIONS, NOTED_RETRACTIONS, TEAM_RETRACTIONS, STORE, QUARANTINE, SHARED, NOTED, TEAM)
         return {name: os.fspath(self.path(name)) for name in names}
 
 

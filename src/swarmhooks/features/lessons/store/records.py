@@ -25,7 +25,7 @@ class Lesson(NamedTuple):
     """It is in the user's own store."""
     record: Record
     noted: bool = False
-    """It is known only from a bullet, and is in no store."""
+    """It is known only from a bullet or another worktree, and is in no store here."""
 
     @property
     def active(self) -> bool:

@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 
 from swarmhooks.errors import SwarmError
-from swarmhooks.features.lessons.store import lines
+from swarmhooks.features.lessons.store import lines, team
 from swarmhooks.features.lessons.store.index import Index
 from swarmhooks.features.lessons.store.lines import Record
 from swarmhooks.features.lessons.store.lock import StoreBusy, locked
@@ -22,6 +22,7 @@ class Writer:
 
     def append(self, name: str, records: Sequence[Record]) -> None:
         lines.append(safe_path(self.index.project, self.index.places, name), records)
+        team.publish(self.index.project, name, records)
 
     def rewrite(self, name: str, ids: Sequence[str], change: Callable[[Record], Record | None]) -> None:
         lines.rewrite(safe_path(self.index.project, self.index.places, name), ids, change)
