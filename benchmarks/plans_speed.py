@@ -53,14 +53,14 @@ def events(root, files):
 
     def in_process():
         time.sleep(PAUSE_SECONDS)
-        start = time.perf_counter()
+        start = time.thread_time()
         session.after_tool("bash", call(), "")
-        return time.perf_counter() - start
+        return time.thread_time() - start
 
     def hook():
         return hooks.send("PostToolUse", tool_name="Bash", tool_input=call(), tool_response={})
 
-    return {"hook": hook, "in process": in_process}
+    return {"hook": hook, "in process, CPU": in_process}
 
 
 def main(rounds):
@@ -73,7 +73,7 @@ def main(rounds):
             for way in sizes[1]:
                 one, crowd = medians[way, 1], medians[way, many]
                 print(
-                    f"{name:24}{way:12}{one * 1e3:7.2f} ms{crowd * 1e3:7.2f} ms{crowd / one:6.2f}x",
+                    f"{name:24}{way:16}{one * 1e3:7.2f} ms{crowd * 1e3:7.2f} ms{crowd / one:6.2f}x",
                     flush=True,
                 )
 

@@ -9,7 +9,6 @@ from weakref import WeakKeyDictionary
 from swarmhooks.core.settings.schema import DEFAULT_PLAN
 from swarmhooks.errors import SwarmError
 from swarmhooks.plan.candidate import Candidate, candidate
-from swarmhooks.plan.discover import choose, groups
 from swarmhooks.plan.folder import Folder
 from swarmhooks.plan.matches import is_glob
 from swarmhooks.plan.model import Plan
@@ -164,6 +163,8 @@ def _choice(folder: Folder, pattern: str, variables: _Variables | None) -> Choic
     if variables is None or not _is_search(folder, pattern):
         plan = folder.ask(read_plan, pattern)
         return Choice(plan, Why.NAMED, on_branch=_is_on_branch(folder, pattern)) if plan else None
+    from swarmhooks.plan.discover import choose  # A project that names its plan never needs it.
+
     env = {name: value for name, value in zip(VARIABLES, variables, strict=True) if value}
     found = choose(folder, None if pattern == DEFAULT_PLAN else pattern, env)
     if found is None:
@@ -191,6 +192,8 @@ def _undecided(folder: Folder, paths: tuple[str, ...]) -> Plan:
 
 
 def _candidates(folder: Folder, pattern: str) -> tuple[Candidate, ...]:
+    from swarmhooks.plan.discover import groups
+
     is_wide = pattern != DEFAULT_PLAN and _is_search(folder, pattern)
     paths = [] if is_wide else [pattern]
     with suppress(*() if is_wide else (SwarmError,)):
