@@ -6,10 +6,10 @@ Plans are rewritten and boxes are cleared, so a stored tick is believed only whi
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 
 from swarmhooks.core.project import Project, open_project
 from swarmhooks.core.team.store import Agent, Claim, storable
@@ -21,6 +21,7 @@ from swarmhooks.text.scrubbing import scrub
 if TYPE_CHECKING:
     from swarmhooks.plan import Plan, Task
 
+T = TypeVar("T")
 Why = Literal["rejected", "released", "unticked"]
 
 _TICK, _REOPENED = "tick", "reopened"
@@ -69,9 +70,9 @@ def with_recorded(project: Project, plan: Plan) -> Plan:
     return _with_done(_Same(plan), done) if done else plan
 
 
-def open_among(plan: Plan, claims: Mapping[str, Claim]) -> Iterator[Task]:
-    found = filter(None, map(plan.find, claims))
-    return (task for task in found if task.key in claims and task.status not in ("done", "skipped"))
+def open_among(plan: Plan, claims: Mapping[str, Claim]) -> tuple[Task, ...]:
+    """Most claims are of finished tasks, so they are gone through only when they or the plan have changed."""
+    return _open_among(_Same(plan), _Same(claims)) if claims else ()
 
 
 def ticked_in_twins(project: Project, plan: Plan) -> dict[str, str]:
@@ -105,19 +106,27 @@ def _are_alike(one: str, other: str) -> bool:
     return one.startswith(other) or other.startswith(one)
 
 
-class _Same:
-    """Hashing a plan would visit each of its tasks."""
+class _Same(Generic[T]):
+    """A cache key by identity. Hashing a plan would visit each of its tasks."""
 
-    def __init__(self, plan: Plan) -> None:
-        self.plan = plan
+    def __init__(self, value: T) -> None:
+        self.value = value
 
     def __hash__(self) -> int:
-        return id(self.plan)
+        return id(self.value)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other.plan is self.plan
+        return isinstance(other, _Same) and other.value is self.value
 
 
 @lru_cache(maxsize=16)
-def _with_done(same: _Same, done: frozenset[str]) -> Plan:
-    return same.plan.with_done(done)
+def _open_among(plan: _Same[Plan], claims: _Same[Mapping[str, Claim]]) -> tuple[Task, ...]:
+    found = filter(None, map(plan.value.find, claims.value))
+    return tuple(
+        task for task in found if task.key in claims.value and task.status not in ("done", "skipped")
+    )
+
+
+@lru_cache(maxsize=16)
+def _with_done(plan: _Same[Plan], done: frozenset[str]) -> Plan:
+    return plan.value.with_done(done)

@@ -60,6 +60,10 @@ def standing_of(scope: Scope, plan: Plan) -> Standing:
     stake, claims = session.state[STAKE], project.team.claims()
     if not (claims or stake.task):
         return Standing()
+    reopened = bool(ticks.why_reopened(project, claims.get(stake.task)))
+    spared = session.role != LEAD and not stake.loose
+    if spared and stake.stage == "held":
+        return Standing(stake, (), reopened, spared)
     now, own = project.team.now(), {storable(session.id), storable(session.parent_id or "")}
     taken = []
     for task in ticks.open_among(plan, claims):
@@ -68,8 +72,7 @@ def standing_of(scope: Scope, plan: Plan) -> Standing:
             taken.append(Taken(task.key, holder_of(project, claim), False))
         elif not ticks.is_here(project, claim) and ticks.is_done(project, plan, task, claim):
             taken.append(Taken(task.key, holder_of(project, claim), True))
-    reopened = bool(ticks.why_reopened(project, claims.get(stake.task)))
-    return Standing(stake, tuple(taken), reopened, session.role != LEAD and not stake.loose)
+    return Standing(stake, tuple(taken), reopened, spared)
 
 
 def holder_of(project: Project, claim: Claim) -> Holder:
