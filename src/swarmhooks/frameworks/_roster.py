@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from swarmhooks.api import Swarm
 from swarmhooks.errors import SwarmError
@@ -27,6 +28,18 @@ def holding(variable: ContextVar[T], value: T) -> Iterator[None]:
         yield
     finally:
         variable.reset(token)
+
+
+class Job(NamedTuple):
+    """What an integration's caller says about its agents."""
+
+    task: str | None = None
+    cwd: str | os.PathLike[str] | None = None
+    claim: bool = False
+    """A new conversation claims the next ready task."""
+
+
+_NO_JOB = Job()
 
 
 class Roster:
@@ -52,23 +65,31 @@ class Roster:
         *,
         model: str | None = None,
         parent: Conversation | None = None,
-        task: str | None = None,
+        job: Job = _NO_JOB,
         role_given: bool = False,
     ) -> Conversation:
         """May close another conversation, which runs hooks."""
         name = f"{key}:{agent}" if agent else key
         with self._lock:
             session = self._swarm.session(
-                name, role=agent, model=model, parent=parent.session if parent else None, task=task
+                name,
+                role=agent,
+                model=model,
+                parent=parent.session if parent else None,
+                task=job.task,
+                cwd=job.cwd,
             )
             session._identity = session._identity | {"role_inferred": not role_given}
             conversation = self._open.get(name)
-            if conversation is None or conversation.session is not session:
+            is_new = conversation is None or conversation.session is not session
+            if conversation is None or is_new:
                 conversation = self._open[name] = Conversation(session, is_subagent=parent is not None)
             self._open.move_to_end(name)
             idle = self._open.popitem(last=False)[1] if len(self._open) > MAX_OPEN_CONVERSATIONS else None
         if idle:
             idle.session.close()
+        if job.claim and is_new:
+            session.claim()
         return conversation
 
     def end_run(self, conversation: Conversation, *, failed: bool, close: bool) -> None:

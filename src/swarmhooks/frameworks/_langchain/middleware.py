@@ -2,6 +2,7 @@
 
 from asyncio import to_thread
 from collections.abc import Awaitable, Callable, Mapping
+from os import PathLike
 from typing import Annotated, Any, NotRequired
 from uuid import uuid4
 
@@ -22,7 +23,7 @@ from swarmhooks.frameworks._conversation import Conversation
 from swarmhooks.frameworks._langchain import summaries
 from swarmhooks.frameworks._langchain.model_calls import ModelCall, name_of
 from swarmhooks.frameworks._langchain.tool_calls import Answer, ToolRun
-from swarmhooks.frameworks._roster import Roster, caller, holding
+from swarmhooks.frameworks._roster import Job, Roster, caller, holding
 
 _Response = ModelResponse[Any] | ExtendedModelResponse[Any]
 
@@ -41,12 +42,14 @@ class SwarmMiddleware(AgentMiddleware[_State, Any]):
         *,
         role: str | None = None,
         task: str | None = None,
+        cwd: str | PathLike[str] | None = None,
+        claim: bool = False,
         summarization: summaries.Summarization | None = None,
     ) -> None:
         """`role` is the agent's name by default. `summarization` is run from here, and told what to keep."""
         self._roster = Roster.of(swarm)
         self._role = role
-        self._task = task
+        self._job = Job(task, cwd, claim)
         self._summarization = summarization
 
     def before_agent(self, state: _State, runtime: Any) -> dict[str, Any] | None:
@@ -125,7 +128,7 @@ class SwarmMiddleware(AgentMiddleware[_State, Any]):
         key = _thread() or state.get("swarmhooks_run") or uuid4().hex
         agent = self._role or get_config().get("metadata", {}).get("lc_agent_name")
         return self._roster.open(
-            key, agent, model=model, parent=caller.get(), task=self._task, role_given=bool(self._role)
+            key, agent, model=model, parent=caller.get(), job=self._job, role_given=bool(self._role)
         )
 
     def _model_call(self, request: ModelRequest[Any]) -> ModelCall:

@@ -11,7 +11,7 @@ from agents import Agent, Model, ModelProvider, RunConfig, Tool
 
 from swarmhooks.frameworks._conversation import Conversation
 from swarmhooks.frameworks._openai_agents.model import HookedModel
-from swarmhooks.frameworks._roster import Roster
+from swarmhooks.frameworks._roster import Job, Roster
 
 
 @dataclass
@@ -21,7 +21,7 @@ class Run:
     lasting: bool
     """Its conversations outlive it."""
     parent: Conversation | None = None
-    task: str | None = None
+    job: Job = field(default_factory=Job)
     server_history: bool = False
     """Each request holds only the newest items."""
     native_tools: dict[tuple[str, str], Tool] = field(default_factory=dict)
@@ -51,7 +51,7 @@ class Run:
             agent.name,
             model=name if isinstance(name, str) else None,
             parent=parent,
-            task=self.task,
+            job=self.job._replace(claim=self.job.claim and first == agent.name),
         )
         # A name stays a name, since the SDK derives default settings from it.
         self._config.model = self._hooked(model) if isinstance(model, Model) else self._given.model

@@ -6,6 +6,7 @@ import asyncio
 from collections import OrderedDict
 from collections.abc import Awaitable, Iterator, Sequence
 from contextlib import contextmanager
+from os import PathLike
 from typing import Any
 from uuid import uuid4
 
@@ -23,17 +24,24 @@ from agents import (
 from swarmhooks.api import Swarm
 from swarmhooks.frameworks._openai_agents.run import Run, current
 from swarmhooks.frameworks._openai_agents.wiring import wire
-from swarmhooks.frameworks._roster import MAX_OPEN_CONVERSATIONS, Roster, caller, holding
+from swarmhooks.frameworks._roster import MAX_OPEN_CONVERSATIONS, Job, Roster, caller, holding
 from swarmhooks.system import forks
 
 _Input = str | list[TResponseInputItem] | RunState[Any]
 
 
 class SwarmRunner:
-    def __init__(self, swarm: Swarm, *, task: str | None = None) -> None:
+    def __init__(
+        self,
+        swarm: Swarm,
+        *,
+        task: str | None = None,
+        cwd: str | PathLike[str] | None = None,
+        claim: bool = False,
+    ) -> None:
         """Each agent's role is its name."""
         self._roster = Roster.of(swarm)
-        self._task = task
+        self._job = Job(task, cwd, claim)
         self._lock = forks.Lock()
         self._paused: OrderedDict[str, Run] = OrderedDict()
 
@@ -91,7 +99,7 @@ class SwarmRunner:
         on_server = any(
             map(options.get, ("conversation_id", "previous_response_id", "auto_previous_response_id"))
         )
-        return Run(self._roster, name or uuid4().hex, bool(name), caller.get(), self._task, on_server)
+        return Run(self._roster, name or uuid4().hex, bool(name), caller.get(), self._job, on_server)
 
     def _resumed(self, input: _Input) -> Run | None:
         if not isinstance(input, RunState):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from asyncio import to_thread
 from copy import copy
 from dataclasses import replace
+from os import PathLike
 from typing import Any, cast
 
 from pydantic_ai import AgentRunResult, DeferredToolRequests, RunContext
@@ -28,15 +29,23 @@ from swarmhooks.frameworks._conversation import Conversation, Request, logger
 from swarmhooks.frameworks._messages import joined
 from swarmhooks.frameworks._pydantic_ai.messages import add_part, plain_messages, rewritten, summary_in
 from swarmhooks.frameworks._pydantic_ai.tool_calls import note_refusals, run_tool
-from swarmhooks.frameworks._roster import Roster, caller
+from swarmhooks.frameworks._roster import Job, Roster, caller
 
 
 class SwarmCapability(AbstractCapability[Any]):
-    def __init__(self, swarm: Swarm, *, role: str | None = None, task: str | None = None) -> None:
+    def __init__(
+        self,
+        swarm: Swarm,
+        *,
+        role: str | None = None,
+        task: str | None = None,
+        cwd: str | PathLike[str] | None = None,
+        claim: bool = False,
+    ) -> None:
         """`role` is the agent's name by default."""
         self._roster = Roster.of(swarm)
         self._role = role
-        self._task = task
+        self._job = Job(task, cwd, claim)
         self._parent: Conversation | None = None
         self._brief = InstructionPart("")
         self._compacting = False
@@ -158,7 +167,7 @@ class SwarmCapability(AbstractCapability[Any]):
             agent,
             model=model,
             parent=self._parent,
-            task=self._task,
+            job=self._job,
             role_given=bool(self._role),
         )
 
