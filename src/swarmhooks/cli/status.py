@@ -72,7 +72,7 @@ def _as_text(overview: Overview) -> str:
 
 
 def _as_json(overview: Overview) -> dict[str, Any]:
-    spending = overview.activity.spending
+    spending = overview.totals.spending
     return {
         "plan": position_json(overview.plan)
         | {"blocked": len(overview.plan.blocked) if overview.plan else 0}
@@ -102,7 +102,6 @@ def _as_json(overview: Overview) -> dict[str, Any]:
 
 
 def _agent(overview: Overview, session: Session) -> dict[str, Any]:
-    recorded = overview.activity.agents.get(session.id)
     known = next((agent_json(one) for one in overview.agents if one.id == session.id), {})
     return {name: known.get(name) for name in ("worktree", "branch", "checks")} | {
         "session_id": session.id,
@@ -112,6 +111,6 @@ def _agent(overview: Overview, session: Session) -> dict[str, Any]:
         "parent_id": session.parent_id,
         "task": overview.task_of(session) or None,
         "tool_calls": session.tool_calls,
-        "tokens": recorded.tokens if recorded else 0,
+        "tokens": overview.totals.tokens[session.id],
         "seen": timestamp(session.seen),
     }

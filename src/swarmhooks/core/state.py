@@ -16,6 +16,8 @@ T = TypeVar("T")
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 _decode = json.JSONDecoder().raw_decode
 _UPSERT = "INSERT INTO state VALUES (?, ?, ?) ON CONFLICT (area, key) DO UPDATE SET value=excluded.value"
+_SELECT = "SELECT value FROM state WHERE area=? AND key=?"
+_UNLOCKED_TRIES = 3
 _IN_RANGE = "FROM state WHERE area=? AND key>=? AND key<?"
 
 Lifetime = Enum("Lifetime", "WINDOW SESSION PROJECT")
@@ -56,17 +58,10 @@ class Store:
 
     def get(self, key: str, default: Any = None) -> Any:
         """Values are JSON, so a tuple comes back as a list, and secrets come back redacted."""
-        rows = self._database.read(
-            self._area, "SELECT value FROM state WHERE area=? AND key=?", _storable(key)
-        )
-        try:
-            return _decode(rows[0][0])[0] if rows else default
-        except ValueError as error:
-            self._database.replace_damaged(error)
-            return default
+        return self._parsed(self._database.read(self._area, _SELECT, _storable(key)), default)
 
     def set(self, key: str, value: Any) -> None:
-        self._write(key, scrub(value))
+        self._write(key, _encode(scrub(value)))
 
     def delete(self, key: str) -> None:
         key = _storable(key)
@@ -83,14 +78,16 @@ class Store:
 
     def __setitem__(self, key: Key[T], value: T) -> None:
         """A key keeps its place among `items` until it is deleted."""
-        self._home(key)._write(key.name, value if key.masked else scrub(value))
+        self._home(key)._write(key.name, _encoded(key, value))
 
     def __delitem__(self, key: Key[Any]) -> None:
         self._home(key).delete(key.name)
 
     def set_newest(self, key: Key[T], value: T) -> None:
-        del self[key]
-        self[key] = value
+        encoded = _encoded(key, value)
+        with self._database.transaction():
+            del self[key]
+            self._home(key)._write(key.name, encoded)
 
     def claim(self, key: Key[Any], value: Any = True) -> bool:
         """True for exactly one caller, however many race."""
@@ -103,7 +100,20 @@ class Store:
             return unclaimed
 
     def update(self, key: Key[T], change: Callable[[T], T]) -> T:
-        """Read, change and write as one step. Returns the new value."""
+        """Read, change and write as one step. Returns the new value.
+
+        `change` and the redaction run outside the lock, and again if another writer came between.
+        """
+        home, name = self._home(key), _storable(key.name)
+        for _ in range(_UNLOCKED_TRIES):
+            stored = self._database.read(home._area, _SELECT, name)
+            known = self._parsed(stored, None)
+            value = change(key.kind() if known is None else _reviver(cast(Hashable, key.kind))(known))
+            encoded = _encoded(key, value)
+            with self._database.transaction():
+                if self._database.execute(_SELECT, home._area, name) == stored:
+                    home._write(key.name, encoded)
+                    return value
         with self._database.transaction():
             self[key] = value = change(self[key])
             return value
@@ -144,9 +154,16 @@ class Store:
             )
         return self._window._home(key)
 
-    def _write(self, name: str, value: Any) -> None:
+    def _write(self, name: str, encoded: str) -> None:
         name = _storable(name)
-        self._database.write(self._area, name, _UPSERT, name, _encode(value))
+        self._database.write(self._area, name, _UPSERT, name, encoded)
+
+    def _parsed(self, rows: list[Any], default: Any) -> Any:
+        try:
+            return _decode(rows[0][0])[0] if rows else default
+        except ValueError as error:
+            self._database.replace_damaged(error)
+            return default
 
     def _decoded(self, rows: list[Any], family: Key[T]) -> dict[str, T]:
         revive = _reviver(cast(Hashable, family.kind))
@@ -155,6 +172,10 @@ class Store:
         except ValueError as error:
             self._database.replace_damaged(error)
             return {}
+
+
+def _encoded(key: Key[T], value: T) -> str:
+    return _encode(value if key.masked else scrub(value))
 
 
 @cache

@@ -15,12 +15,16 @@ from swarmhooks.core.work.keeping import Keep, Keeping
 from swarmhooks.system.files import write_atomically
 from swarmhooks.text.scrubbing import scrub, scrub_key
 
-MAX_KEPT_CHARS = 4_000_000
+MAX_KEPT_CHARS = 2_000_000
 """Masking is slow and other hooks wait for it, so older file texts than these are kept as hashes."""
+_IS_HUGE = "length(CAST(value AS BLOB)) > 256000"
+"""Such a row holds a command's output, or a count of its lines. Nothing is lost with it but a warning."""
 _FILE_TEXT = re.compile(r"edits:([0-9a-f]+):(?:(?:seen|snapshot):(.*)|held)", re.DOTALL)
 
 
 def scrub_rows(connection: sqlite3.Connection, worktree: Path, config: Config) -> None:
+    connection.execute(f"UPDATE state SET value='[null]' WHERE key GLOB 'edits:*:s[en]*:*' AND {_IS_HUGE}")
+    connection.execute(f"DELETE FROM state WHERE (key GLOB 'edits:*' OR key GLOB 'slop:*') AND {_IS_HUGE}")
     keys = connection.execute("SELECT rowid, area, key FROM state ORDER BY rowid DESC").fetchall()
     paths = [found[2] for _, _, key in keys if (found := _FILE_TEXT.fullmatch(key)) and found[2]]
     texts = _Texts(Keeping.configured(worktree, config), paths)

@@ -1,6 +1,7 @@
 """The state of a project, as `status` and `report` both show it."""
 
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from heapq import merge
 from operator import itemgetter
 from typing import TypeVar
@@ -24,6 +25,7 @@ from swarmhooks.plan import load_plan
 from swarmhooks.report.activity import Activity
 from swarmhooks.report.open_warnings import open_warnings
 from swarmhooks.report.team import among, checkouts
+from swarmhooks.report.totals import Totals, totals_of
 from swarmhooks.report.work import latest_work
 
 T = TypeVar("T")
@@ -48,13 +50,10 @@ class Overview:
         self.tasks = Board(project, self.plan).tasks() if self.plan else []
         self.done = len(among(self.tasks, "done"))
         """In any worktree."""
-        everywhere = checkouts(project, self.agents)
-        logs = (project_records(one, env) for one in everywhere)
-        self.activity = self.attempt(
-            lambda: Activity(merge(*logs, key=itemgetter("timestamp"))), Activity(())
-        )
+        self._everywhere = everywhere = checkouts(project, self.agents)
+        self.totals = self.attempt(lambda: totals_of(everywhere, env), Totals())
         self.live = {session.id: session for session in all_sessions(project.database) if session.live}
-        self.warnings = open_warnings(self.activity.warned, self.live, project, config)
+        self.warnings = open_warnings(self.totals.warned, self.live, project, config)
         self.work = latest_work(project)
         self.task_checks = task_checks(project, self.plan) if self.plan else {}
         for other in everywhere[1:]:
@@ -62,6 +61,12 @@ class Overview:
         self.waiting = Approvals(project.root, env).waiting()
         self.dark_matter: tuple[Item, ...] = self.attempt(lambda: unresolved_items(project), ())
         self.problems += filter(None, (project.database.problem, project.team.problem))
+
+    @cached_property
+    def activity(self) -> Activity:
+        """Reads the whole log, which `status` cannot afford."""
+        logs = (project_records(one, self.env) for one in self._everywhere)
+        return self.attempt(lambda: Activity(merge(*logs, key=itemgetter("timestamp"))), Activity(()))
 
     @property
     def title(self) -> str:
@@ -71,7 +76,8 @@ class Overview:
         try:
             return read()
         except (SwarmError, OSError) as error:
-            self.problems.append(str(error))
+            if str(error) not in self.problems:
+                self.problems.append(str(error))
             return otherwise
 
     def role_of(self, agent: TeamAgent) -> str:

@@ -130,7 +130,7 @@ def _task(task: TeamTask) -> Text:
 
 
 def _budget(overview: Overview) -> Iterator[Text]:
-    spending, limit = overview.activity.spending, overview.config.context.max_injection_tokens
+    spending, limit = overview.totals.spending, overview.config.context.max_injection_tokens
     if not spending.deliveries:
         yield _line((f"Nothing was sent yet. The limit is {limit:,} tokens an event.", "dim"))
         return

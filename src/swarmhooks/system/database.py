@@ -18,12 +18,15 @@ _FRESH_SECONDS = 0.002
 _MAX_CACHED_AREAS = 128
 _MAX_CACHED_READS = 128
 _MAX_CACHED_CHARS = 8192
+_SPARE_PAGES = 16
+_PAGES_A_STEP = 256
 _SCRUBBED = 1
 """The `user_version` of a file that holds no secret. Earlier releases left it at 0."""
 _MARKER = "-made"
 """An empty file beside it, which tells a deleted database from a first one."""
 _SCHEMA = """
 PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF; PRAGMA temp_store=MEMORY; PRAGMA secure_delete=FAST;
+PRAGMA wal_autocheckpoint=250; PRAGMA journal_size_limit=1100000;
 CREATE TABLE IF NOT EXISTS state (area TEXT, key TEXT, value TEXT, UNIQUE (area, key));
 CREATE TABLE IF NOT EXISTS undo (attempt TEXT, area TEXT, key TEXT, value TEXT);
 CREATE TEMP TRIGGER IF NOT EXISTS added AFTER INSERT ON state WHEN attempt() NOTNULL
@@ -152,6 +155,24 @@ class Database:
                     self.write(area, key, "INSERT INTO state VALUES (?, ?, ?)", key, value)
             self.execute("DELETE FROM undo WHERE attempt=?", attempt)
 
+    def give_space_back(self) -> None:
+        """Shrinks the file and its write-ahead log, in steps between which others take their turn."""
+        free = self.execute("PRAGMA freelist_count")[0][0]
+        for _ in range(_SPARE_PAGES, free, _PAGES_A_STEP):
+            self._unless_busy(f"PRAGMA incremental_vacuum({_PAGES_A_STEP})")
+            time.sleep(_FRESH_SECONDS)
+        if free > _SPARE_PAGES and self.execute("PRAGMA auto_vacuum") == [(0,)]:
+            self._unless_busy("PRAGMA auto_vacuum=INCREMENTAL; VACUUM")  # Made before files could shrink.
+        self._unless_busy("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def _unless_busy(self, script: str) -> None:
+        with self._lock:
+            if (connection := self._connection) is None or connection.in_transaction:
+                return
+            with suppress(sqlite3.DatabaseError):
+                connection.executescript(f"PRAGMA busy_timeout=0; {script}")
+            connection.execute(f"PRAGMA busy_timeout={BUSY_SECONDS * 1000:.0f}")
+
     def _open(self, *, wait: float, prove_writable: bool = False) -> sqlite3.Connection:
         if self._locate is None:
             return self._open_in_memory()
@@ -226,7 +247,7 @@ def _scrub(connection: sqlite3.Connection, upgrade: Callable[[sqlite3.Connection
         upgrade(connection)
         connection.execute("DELETE FROM undo")
     # Old values live on in free pages and in the write-ahead log.
-    connection.execute("VACUUM")
+    connection.executescript("PRAGMA auto_vacuum=INCREMENTAL; VACUUM")
     is_blocked = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()[0][0]
     if not is_blocked:
         connection.execute(f"PRAGMA user_version={_SCRUBBED}")
@@ -253,6 +274,7 @@ def _prepare(connection: sqlite3.Connection, wait: float, inode: int | None) -> 
         try:
             connection.execute("PRAGMA synchronous=OFF")
             if not connection.execute("SELECT 1 FROM sqlite_master LIMIT 1").fetchall():
+                connection.execute("PRAGMA auto_vacuum=INCREMENTAL")
                 connection.execute(f"PRAGMA application_id={stamp}")
                 connection.execute(f"PRAGMA user_version={_SCRUBBED}")
             elif connection.execute("PRAGMA application_id").fetchall() != [(stamp,)]:

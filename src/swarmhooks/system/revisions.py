@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import os
 import re
 import stat
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -25,6 +26,32 @@ def _content(data: bytes) -> str | None:
     """Git LFS stores a pointer in place of the file, which says nothing about its lines."""
     text = as_text(data)
     return None if text and re.match(_LFS_POINTER, text) else text
+
+
+def blobs_holding(root: Path, texts: Mapping[str, str]) -> dict[str, str]:
+    """For each path whose text git's index holds, with either kind of line end, the blob's name."""
+    from hashlib import new
+
+    paths = [path for path in texts if "\n" not in path]
+    asked = b"".join(os.fsencode(f":./{path}\n") for path in paths)
+    answers = os.fsdecode(git(root, "cat-file", "--batch-check", stdin=asked)).split("\n")
+    found = {}
+    for path, answer in zip(paths, answers, strict=False):
+        name, plain = answer.partition(" blob ")[0], texts[path].encode()
+        for data in (plain, plain.replace(b"\n", b"\r\n")) if name != answer else ():
+            if (
+                new("sha1" if len(name) == 40 else "sha256", b"blob %d\0" % len(data) + data).hexdigest()
+                == name
+            ):
+                found[path] = name
+    return found
+
+
+def read_blob(root: Path, name: str) -> str | None:
+    try:
+        return as_text(git(root, "cat-file", "blob", name))
+    except GitError:
+        return None
 
 
 class WorkTree:
@@ -93,9 +120,12 @@ class WorkTree:
 class Revision(WorkTree):
     """A commit or tree; the empty name is the index."""
 
-    def __init__(self, root: Path, name: str, timeout: float = TIMEOUT_SECONDS) -> None:
+    def __init__(
+        self, root: Path, name: str, timeout: float = TIMEOUT_SECONDS, room: float = math.inf
+    ) -> None:
+        """`room` bounds the bytes of one `read_all`. Files that no longer fit cannot be judged."""
         super().__init__(root, timeout)
-        self.name = name
+        self.name, self._room = name, room
 
     def read(self, path: str) -> str | None:
         return self.read_all([path])[path]
@@ -103,13 +133,14 @@ class Revision(WorkTree):
     def read_all(self, paths: Sequence[str]) -> dict[str, str | None]:
         texts: dict[str, str | None] = dict.fromkeys(paths)
         askable = [path for path in paths if "\n" not in path]
-        wanted = {}
+        wanted, room = {}, self._room
         # Sizes come first, so that a huge file is never loaded.
         for path, line in zip(askable, self._cat_file("--batch-check", askable).split(b"\n"), strict=False):
             if line.endswith(b" missing"):
                 texts[path] = ""
-            elif line.split()[1] == b"blob" and int(line.split()[2]) <= MAX_FILE_BYTES:
+            elif line.split()[1] == b"blob" and int(line.split()[2]) <= min(room, MAX_FILE_BYTES):
                 wanted[path] = int(line.split()[2])
+                room -= wanted[path]
         contents, start = self._cat_file("--batch", list(wanted)), 0
         for path, size in wanted.items():
             start = contents.index(b"\n", start) + 1

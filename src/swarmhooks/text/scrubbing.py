@@ -14,6 +14,7 @@ Gap = tuple[int, int, int]
 _SHORTEST_CHARS = 8
 _SHORT_CHARS = 100
 _MAX_CACHED_CHARS = 4096
+_MAX_CLEAN_PARAGRAPHS = 20_000
 _SECRET_NAME_ENDS = ("password", "passwd", "passphrase", "secret", "token", "api_key", "apikey")
 # Quotes, brackets and white space stay, so that masked code still parses.
 _MASKED = r"""(?!\\["'`])[^\s"'`()\[\]{}]"""
@@ -22,6 +23,7 @@ _HEREDOC = (
 )
 _ECHOED = r"""(?s)\b(echo|printf) (?: *+(?:'[^']*+'?|"(?:[^"\\]|\\.)*+"?|[^\s'";|&>]))++"""
 
+_clean: set[int] = set()
 _redact_again = lru_cache(maxsize=1024)(redact)
 # Every task's key is stored again at each change of a plan.
 _redact_short = lru_cache(maxsize=16_384)(redact)
@@ -83,9 +85,19 @@ def unmask(masked: str, gaps: list[Gap], current: str) -> str:
     return _filled(masked, [(start, end, held[mark]) for start, end, mark in gaps if mark in held])
 
 
-@lru_cache(maxsize=8)
 def _spans(text: str) -> list[tuple[int, int]]:
-    """One edit's result is the next one's starting point, so it is searched once."""
+    """No secret starts across an empty line, so after an edit only new paragraphs are searched."""
+    new = [paragraph for paragraph in text.split("\n\n") if hash(paragraph) not in _clean]
+    if new and find_secrets("\n\n".join(["", *new, ""])):
+        return _searched_whole(text)
+    if len(_clean) > _MAX_CLEAN_PARAGRAPHS:
+        _clean.clear()
+    _clean.update(map(hash, new))
+    return []
+
+
+@lru_cache(maxsize=8)
+def _searched_whole(text: str) -> list[tuple[int, int]]:
     return [span for _, start, end in find_secrets(text) for span in _by_line(text, start, end)]
 
 

@@ -164,10 +164,10 @@ def _collect_from_parent(event: Event, scope: Scope) -> None:
     parent = find_session(home.database, session.parent_id)
     if parent is None:
         return
+    given = scrub(event.text) if parent.state[_DELEGATIONS] else ""
     with home.database.transaction():
         oldest = time.time() - _DELEGATION_SECONDS
         waiting = [one for one in parent.state[_DELEGATIONS] if one.at > oldest]
-        given = scrub(event.text) if waiting else ""
         same_prompt = [one for one in waiting if given and one.prompt in given]
         mine = same_prompt or [one for one in waiting if one.role == session.role]
         if not mine:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import time
+from dataclasses import replace
 from functools import partial
 
 from swarmhooks.calls.effects import Effects
@@ -13,6 +14,7 @@ from swarmhooks.core.scope import FileEdit, Scope
 from swarmhooks.core.state import SESSION, Key
 from swarmhooks.core.work.keeping import Keeping
 from swarmhooks.core.work.ledger import Ledger
+from swarmhooks.core.work.shelf import free_the_gone
 from swarmhooks.events import Event, Kind, Outcome, ToolCall, Write
 from swarmhooks.system.git import GitError
 from swarmhooks.system.git_head import index_bytes, is_mid_merge
@@ -25,6 +27,8 @@ MAX_QUICK_INDEX_BYTES = 200_000
 
 _LINE_ENDS = (r"\n", r"\\n|\n|'", r'\\n|\n|"')
 """In a here-document, in single quotes and in double quotes."""
+
+_TIDYING = (Kind.SESSION_END, Kind.SUBAGENT_STOP, Kind.RUN_END)
 
 _STARTED = Key("edits:started:", int, SESSION, __name__)
 _LAST_EVENT = Key("edits:last_event", int, SESSION, __name__)
@@ -40,16 +44,27 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     elif event.kind is Kind.AFTER_TOOL and event.tool:
         _publish(scope, ledger, _after_tool(scope.effects(event), scope, ledger))
     elif event.kind in (Kind.SESSION_END, Kind.SUBAGENT_STOP):
-        ledger.forget()
-        del scope.session.state[_SWEPT]
+        _at_the_end(event, scope, ledger)
     else:
         _between_turns(event, scope, ledger)
+    if scope.session.is_new or event.kind in _TIDYING:
+        scope.defer(partial(free_the_gone, scope.project.database))
     return None
+
+
+def _at_the_end(event: Event, scope: Scope, ledger: Ledger) -> None:
+    """A session may be resumed, so a last sweep holds what its commands changed, and then frees the rest."""
+    del scope.session.state[_SWEPT]
+    for_good = event.kind is Kind.SUBAGENT_STOP
+    if ledger.windows and not for_good:
+        _sweep_soon(scope, ledger, ledger.now())
+    else:
+        ledger.forget(for_good=for_good)
 
 
 def _before_tool(effects: Effects, scope: Scope, ledger: Ledger) -> None:
     if effects.brings_work and ledger.windows:
-        _sweep_now(scope, ledger, ledger.now())
+        _sweep_now(scope, ledger, ledger.now(), at_once=False)
     named = _named(effects, scope)
     for path in named:
         ledger.before_write(path)
@@ -79,8 +94,10 @@ def _after_tool(effects: Effects, scope: Scope, ledger: Ledger) -> list[FileEdit
     state[_LAST_EVENT] = now
     # What a command still running has changed must not be noted as someone else's.
     settled = min([now, *(started - 1 for started in state.items(_STARTED).values())])
-    if (scope.ticked or mixed) and ledger.windows:
-        _sweep_now(scope, ledger, settled)
+    if mixed and ledger.windows:
+        _sweep_now(scope, ledger, settled, at_once=True)
+    elif scope.ticked and ledger.windows:
+        _sweep_at_a_tick(scope, ledger, settled)
     elif effects.brings_work or waiting >= SWEEP_EVERY_COMMANDS:
         _sweep_soon(scope, ledger, settled)
     return edits
@@ -93,7 +110,7 @@ def _between_turns(event: Event, scope: Scope, ledger: Ledger) -> None:
     stale = calls != scope.session.tool_calls or time.time() - swept_at > SURVEY_EVERY_SECONDS
     state[_LAST_EVENT] = now
     if scope.ticked and ledger.windows:
-        _sweep_now(scope, ledger, now)
+        _sweep_at_a_tick(scope, ledger, now)
     elif ledger.windows or (stale and event.kind is not Kind.RUN_END):
         state[_SWEPT] = (time.time(), scope.session.tool_calls)
         _sweep_soon(scope, ledger, now)
@@ -103,15 +120,24 @@ def _between_turns(event: Event, scope: Scope, ledger: Ledger) -> None:
 
 
 def _sweep_soon(scope: Scope, ledger: Ledger, now: int) -> None:
-    if scope.replies_first or index_bytes(scope.project.worktree) <= MAX_QUICK_INDEX_BYTES:
+    """A long one gets a process of its own: in the resident one, it would slow every agent's hooks."""
+    is_quick = scope.replies_first or index_bytes(scope.project.worktree) <= MAX_QUICK_INDEX_BYTES
+    if is_quick and not ledger.is_vast:
         scope.defer(partial(ledger.sweep, now))
     else:
         scope.defer(partial(ledger.sweep_in_background, now))
 
 
-def _sweep_now(scope: Scope, ledger: Ledger, now: int) -> None:
+def _sweep_at_a_tick(scope: Scope, ledger: Ledger, now: int) -> None:
+    if ledger.is_vast:
+        scope.defer(partial(ledger.sweep_in_background, now, is_late=True))
+    else:
+        _sweep_now(scope, ledger, now, at_once=True)
+
+
+def _sweep_now(scope: Scope, ledger: Ledger, now: int, *, at_once: bool) -> None:
     try:
-        ledger.sweep(now)
+        ledger.sweep(now, at_once=at_once)
     except GitError as error:
         scope.report(f"{error}; files changed through the shell were not checked")
 
@@ -122,7 +148,7 @@ def _publish(scope: Scope, ledger: Ledger, edits: list[FileEdit]) -> None:
         first = merged.get(edit.path, edit)
         # One that is known only by name has no text to join: it would read as a whole file's change.
         joins = FileEdit(edit.path, "", "") not in (first, edit)
-        merged[edit.path] = FileEdit(edit.path, first.before, edit.after) if joins else edit
+        merged[edit.path] = replace(first, after=edit.after) if joins else edit
     scope.edits = list(merged.values())
     scope.session.note_edited(list(merged))
 

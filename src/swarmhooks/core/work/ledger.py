@@ -4,36 +4,41 @@ from __future__ import annotations
 
 import os
 import zlib
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from swarmhooks.core.project import Project
 from swarmhooks.core.scope import FileEdit
 from swarmhooks.core.session import Session
 from swarmhooks.core.state import PROJECT, SESSION, Key, Store
-from swarmhooks.core.work.baseline import Baseline, is_of, seal, unseal
+from swarmhooks.core.work.baseline import Baseline, is_of, seal_all, unseal
+from swarmhooks.core.work.changed_files import Changed, affordable, by_worth, look_at
 from swarmhooks.core.work.keeping import Keep, Keeping
+from swarmhooks.core.work.shelf import MAX_FILES, Held, Seen, Shelf, free_the_gone
 from swarmhooks.events import Write
 from swarmhooks.locate import is_project
 from swarmhooks.system import jobs
 from swarmhooks.system.checkout import Checkout, before_own_commits, differing, find_checkout, uncommitted
-from swarmhooks.system.file_kinds import is_generated
+from swarmhooks.system.file_kinds import MAX_FILE_BYTES
+from swarmhooks.system.git_head import index_bytes
 from swarmhooks.system.revisions import CheckedOut, WorkTree
 
-MAX_REMEMBERED_FILES = 300
-MAX_SURVEYED_CHARS = 4_000_000
 MAX_SWEPT_FILES = 100
+MAX_SWEPT_BYTES = 500_000
+MAX_SURVEYED_BYTES = 1_000_000
+VAST_INDEX_BYTES = 1_000_000
+"""About 10,000 files."""
+VAST_CHANGED_FILES = 3000
 MAX_WINDOWS = 200
 
 _AUTHOR = Key("", tuple[str, int], PROJECT, __name__)
 """The session that last changed a file, and a checksum of what it left."""
+_CHANGED_FILES = Key("changed-files:", int, PROJECT, __name__)
 
 
-class _Seen(NamedTuple):
-    baseline: Baseline = None
-    surveyed: bool = False
+class LateEdit(FileEdit):
+    """Part of a task that was ticked before this edit came to light."""
 
 
 class Ledger:
@@ -44,16 +49,11 @@ class Ledger:
         self._project = project
         self._tree = WorkTree(project.worktree)
         self._state = session.state
-        self._session_id = session.id
-        prefix = f"edits:{zlib.crc32(os.fsencode(project.worktree)):x}:"
-        self._seen = Key(f"{prefix}seen:", _Seen, SESSION, __name__, masked=True)
-        self._snapshot = Key(f"{prefix}snapshot:", tuple[Baseline], SESSION, __name__, masked=True)
-        self._held = Key(
-            f"{prefix}held", list[tuple[str, Baseline, Baseline]], SESSION, __name__, masked=True
-        )
+        self._session = session
+        self._shelf = Shelf(project, session)
+        self._found: list[FileEdit] = []
+        prefix = self._shelf.prefix
         self._windows = Key(f"{prefix}windows", list[list[int]], SESSION, __name__)
-        self._remembered = Key(f"{prefix}remembered", list[str], SESSION, __name__)
-        self._unsurveyed = Key(f"{prefix}unsurveyed", list[str], SESSION, __name__)
         self._checkout = Key(f"{prefix}checkout", list[Any], SESSION, __name__)
         self._authors = Store(project.database, f"authors:{project.worktree}")
 
@@ -63,26 +63,37 @@ class Ledger:
         os.utime(marker)
         return marker.stat().st_ctime_ns
 
+    @property
+    def is_vast(self) -> bool:
+        """Whether asking git what changed takes longer than an agent should wait."""
+        changed = self._project.shared[_CHANGED_FILES.of(self._tree.root)]
+        return changed > VAST_CHANGED_FILES or index_bytes(self._tree.root) > VAST_INDEX_BYTES
+
     def before_write(self, path: str) -> None:
         text = self._tree.read(path)
         if self._changed_in_a_window(path):
             self._hold([self._edit(path, self._last_known(path, text), text)])
-            self._remember(path, text)
-        self._state[self._snapshot.of(path)] = (self._seal(path, text),)
+            self._remember({path: text})
+        seen = self._shelf.find(path)
+        is_kept = seen and isinstance(seen.baseline, dict) and seen.baseline.keys() & {"text", "blob"}
+        baseline = (
+            seen.baseline if seen and is_kept and is_of(seen.baseline, text) else self._seal(path, text)
+        )
+        self._state[self._shelf.snapshot.of(path)] = (baseline,)
 
     def after_write(self, path: str, write: Write | None = None) -> FileEdit | None:
         after = self._tree.read(path)
-        if snapshot := self._state.find(self._snapshot.of(path)):
-            del self._state[self._snapshot.of(path)]
-            before = unseal(snapshot[0], after, [_undo(after, write)])
+        if snapshot := self._state.find(self._shelf.snapshot.of(path)):
+            del self._state[self._shelf.snapshot.of(path)]
+            before = unseal(snapshot[0], self._tree.root, after, [_undo(after, write)])
         else:
             before = self._without_snapshot(path, after, write)
-        self._remember(path, after)
+        self._remember({path: after})
         return self._edit(path, before, after)
 
     def after_read(self, path: str) -> None:
         if not self._changed_in_a_window(path) and (text := self._tree.read(path)):
-            self._remember(path, text)
+            self._remember({path: text})
 
     def add_window(self, start: int, end: int) -> int:
         """A time in which the agent ran something that may have changed any file. Returns how many wait."""
@@ -92,95 +103,98 @@ class Ledger:
     def windows(self) -> list[list[int]]:
         return self._state[self._windows]
 
-    def sweep(self, until: int) -> None:
-        """Asks git what changed: in the agent's windows, to hold as its edits, and otherwise, to note."""
-        windows = self.windows
-        checkout = find_checkout(self._tree.root)
+    def sweep(self, until: int, *, at_once: bool = False, is_late: bool = False) -> None:
+        """Asks git what changed: in the agent's windows, to hold as its edits, and otherwise, to note.
+
+        With `at_once`, this event takes the edits, so they are not stored.
+        """
+        root, windows = self._tree.root, self.windows
+        checkout = find_checkout(root)
         if checkout is not None:
             base = self._follow(checkout)
-            changed = {
-                *uncommitted(self._tree.root, checkout),
-                *differing(self._tree.root, base, checkout.head),
-            }
-            changed.update(self._state[self._remembered])
-            times = {path: self._changed_at(path) for path in sorted(changed) if not is_generated(path)}
-            own = [path for path, time in times.items() if _within(time, windows)]
-            self._hold(self._edits_since(base, own[:MAX_SWEPT_FILES]))
-            swept = set(own[:MAX_SWEPT_FILES])
-            self._survey([path for path, time in times.items() if time <= until and path not in swept])
+            changed = {*uncommitted(root, checkout), *differing(root, base, checkout.head)}
+            self._project.shared[_CHANGED_FILES.of(root)] = len(changed)
+            files = by_worth(root, changed.union(self._shelf.paths))
+            own = [file for file in files if _within(file.at, windows)][:MAX_SWEPT_FILES]
+            edits = self._edits_since(base, own, until)
+            self._found.extend(edits) if at_once else self._hold(edits, is_late=is_late)
+            swept = set(own)
+            self._survey([file for file in files if file.at <= until and file not in swept], until, len(own))
             self._state[self._checkout] = [*checkout, checkout.stamp]
         self._state.update(self._windows, lambda known: [w for w in known if w not in windows])
+        # A sweep that runs after the reply may outlast its session.
+        if (latest := self._session.find(self._session.id)) and latest.ended:
+            self.forget(for_good=bool(latest.parent_id))
+            free_the_gone(self._project.database)
 
-    def sweep_in_background(self, until: int) -> None:
-        job = [self._session_id, until, self._keeping.denied, self._keeping.exempt]
+    def sweep_in_background(self, until: int, *, is_late: bool = False) -> None:
+        job = [self._session.id, until, is_late, self._keeping.denied, self._keeping.exempt]
         jobs.start(f"{__name__}:sweep_job", [self._project.root, self._tree.root, *job])
 
     def take_held(self) -> list[FileEdit]:
-        return [self._unsealed_edit(*fields) for fields in self._state.take(self._held)]
+        found, self._found = self._found, []
+        return [*map(self._unsealed_edit, self._shelf.take_held()), *found]
 
-    def forget(self) -> None:
-        """Frees the file texts, unless a resumed session would need them."""
-        if not self.windows:
-            for key in (self._seen, self._snapshot, self._remembered):
-                self._state.clear(key)
+    def forget(self, *, for_good: bool) -> None:
+        """Frees the file texts. Unless `for_good`, edits that no hook has seen wait for a resumed session."""
+        del self._state[self._windows]
+        self._shelf.clear(held_too=for_good)
 
     def _seal(self, path: str, text: str | None) -> Baseline:
-        return seal(text, self._keeping.of(path)) if text else text
+        return seal_all({path: text}, self._keeping, MAX_FILE_BYTES)[path]
 
-    def _unsealed_edit(self, path: str, *sealed: Baseline) -> FileEdit:
-        current = self._tree.read(path)
-        before, after = (unseal(baseline, current) for baseline in sealed)
-        is_lost = (sealed[0] and before is None) or (sealed[1] and after is None)
-        return FileEdit(path, "", "") if is_lost else FileEdit(path, before, after)
+    def _unsealed_edit(self, held: Held) -> FileEdit:
+        current = self._tree.read(held.path)
+        before, after = (unseal(one, self._tree.root, current) for one in (held.before, held.after))
+        if (held.before and before is None) or (held.after and after is None) or before == after:
+            return FileEdit(held.path, "", "")
+        return (LateEdit if held.is_late else FileEdit)(held.path, before, after)
 
     def _edit(self, path: str, before: str | None, after: str | None) -> FileEdit | None:
         if before is None or after is None:
             return FileEdit(path, "", "")
         if before == after:
             return None
-        self._authors[_AUTHOR.of(path)] = (self._session_id, zlib.crc32(after.encode()))
+        self._authors[_AUTHOR.of(path)] = (self._session.id, zlib.crc32(after.encode()))
         if self._keeping.of(path) is Keep.NAME:
             return FileEdit(path, "", "")
         return FileEdit(
             path, before or None, after if after or os.path.exists(self._tree.root / path) else None
         )
 
-    def _hold(self, edits: Iterable[FileEdit | None]) -> None:
-        found = [
-            (edit.path, self._seal(edit.path, edit.before), self._seal(edit.path, edit.after))
-            for edit in edits
-            if edit
-        ]
-        if found:
-            with self._project.database.transaction():
-                held = [*self._state[self._held], *found]
-                self._state[self._held] = held[-MAX_SWEPT_FILES:]
+    def _hold(self, edits: Iterable[FileEdit | None], *, is_late: bool = False) -> None:
+        found = {edit.path: edit for edit in edits if edit}
+        before = seal_all({path: edit.before for path, edit in found.items()}, self._keeping, MAX_FILE_BYTES)
+        after = seal_all({path: edit.after for path, edit in found.items()}, self._keeping, MAX_FILE_BYTES)
+        self._shelf.hold([Held(path, before[path], after[path], is_late) for path in found])
 
-    def _remember(self, path: str, text: str | None, *, surveyed: bool = False) -> None:
-        baseline = self._seal(path, text)
-        with self._project.database.transaction():
-            self._state[self._seen.of(path)] = _Seen(baseline, surveyed)
-            known = self._state[self._remembered]
-            if known[-1:] != [path]:
-                known = [*(other for other in known if other != path), path]
-                for oldest in known[:-MAX_REMEMBERED_FILES]:
-                    self._state[self._seen.of(oldest)] = _Seen()
-                self._state[self._remembered] = known[-MAX_REMEMBERED_FILES:]
+    def _remember(
+        self,
+        texts: Mapping[str, str | None],
+        files: Iterable[Changed] = (),
+        until: int = 0,
+        *,
+        surveyed: bool = False,
+    ) -> None:
+        # File times are coarse: only one from before the sweep began is sure to move with the next write.
+        times = {file.path: file.at for file in files if file.at < until}
+        sealed = seal_all(texts, self._keeping, MAX_FILE_BYTES)
+        self._shelf.put({path: Seen(one, surveyed, times.get(path, 0)) for path, one in sealed.items()})
 
     def _without_snapshot(self, path: str, after: str | None, write: Write | None) -> str | None:
         known = self._state.find(self._checkout)
         if known and Checkout(*known[:3]).stamp != known[3] and (checkout := find_checkout(self._tree.root)):
             self._state[self._checkout] = [*checkout._replace(head=self._follow(checkout)), checkout.stamp]
-        seen = self._state.find(self._seen.of(path))
+        seen = self._shelf.find(path)
         undone = _undo(after, write)
         # A session whose first event is this write was surveyed after it.
         if seen and not (seen.surveyed and is_of(seen.baseline, after)):
-            return unseal(seen.baseline, after, [undone])
+            return unseal(seen.baseline, self._tree.root, after, [undone])
         return self._committed(path) if undone is None else undone
 
     def _last_known(self, path: str, current: str | None) -> str | None:
-        seen = self._state.find(self._seen.of(path))
-        return unseal(seen.baseline, current) if seen else self._committed(path)
+        seen = self._shelf.find(path)
+        return unseal(seen.baseline, self._tree.root, current) if seen else self._committed(path)
 
     def _committed(self, path: str) -> str | None:
         checkout = find_checkout(self._tree.root)
@@ -193,53 +207,55 @@ class Ledger:
             return checkout.head
         base = before_own_commits(self._tree.root, known[2], checkout.head)
         replaced = set(differing(self._tree.root, known[2], base))
-        for path in replaced.intersection(self._state[self._remembered]):
-            del self._state[self._seen.of(path)]
+        for path in replaced.intersection(self._shelf.paths):
+            self._shelf.drop(path)
         return base
 
-    def _edits_since(self, base: str, paths: list[str]) -> Iterable[FileEdit | None]:
-        seen = {path: self._state.find(self._seen.of(path)) for path in paths}
-        committed = CheckedOut(self._tree.root, base).read_all([path for path in paths if not seen[path]])
-        crowded = self._state[self._unsurveyed]
-        self._keeping.of_all(paths)  # One question to git, in place of one a file.
-        for path in paths:
-            after = self._tree.read(path)
-            author, digest = self._authors[_AUTHOR.of(path)] or (self._session_id, 0)
-            a_peers = (
-                author != self._session_id and after is not None and digest == zlib.crc32(after.encode())
-            )
-            if not a_peers and path not in crowded:
-                before = unseal(known.baseline, after) if (known := seen[path]) else committed[path]
-                yield self._edit(path, before, after)
-            self._remember(path, after)
+    def _edits_since(self, base: str, files: list[Changed], until: int) -> list[FileEdit]:
+        """Files past the bound on bytes are known by name alone."""
+        root, paths = self._tree.root, [file.path for file in files]
+        texts = dict.fromkeys(paths) | self._tree.read_all(readable := affordable(files, MAX_SWEPT_BYTES))
+        seen = {path: known for path in readable if (known := self._shelf.find(path))}
+        before = CheckedOut(root, base, room=2 * MAX_SWEPT_BYTES).read_all(
+            [one for one in readable if one not in seen]
+        )
+        before |= {path: unseal(known.baseline, root, texts[path]) for path, known in seen.items()}
+        crowded = self._shelf.crowded(paths)
+        self._keeping.of_all(readable)  # One question to git, in place of one a file.
+        edits = [
+            self._edit(path, None if path in crowded else before.get(path), after)
+            for path, after in texts.items()
+            if not self._is_a_peers(path, after)
+        ]
+        self._remember(texts, files, until)
+        return [edit for edit in edits if edit]
 
-    def _survey(self, paths: list[str]) -> None:
+    def _is_a_peers(self, path: str, text: str | None) -> bool:
+        author, digest = self._authors[_AUTHOR.of(path)] or (self._session.id, 0)
+        return author != self._session.id and text is not None and digest == zlib.crc32(text.encode())
+
+    def _survey(self, files: list[Changed], until: int, taken: int) -> None:
         """Notes what other people have changed, so that it is never laid at the agent's door."""
-        room = MAX_SURVEYED_CHARS
-        for path in self._keeping.of_all(paths[:MAX_REMEMBERED_FILES]):
-            text = self._tree.read(path) if room > 0 else None
-            room -= len(text or "")
-            seen = self._state.find(self._seen.of(path))
-            if not (seen and is_of(seen.baseline, text)):
-                self._remember(path, text, surveyed=True)
-        self._state[self._unsurveyed] = paths[MAX_REMEMBERED_FILES:]
+        noted, crowd = files[: MAX_FILES - taken], files[MAX_FILES - taken :]
+        seen = {file.path: self._shelf.find(file.path) for file in noted}
+        stale = [file for file in noted if not ((known := seen[file.path]) and known.changed == file.at)]
+        readable = affordable(stale, MAX_SURVEYED_BYTES, MAX_FILE_BYTES)
+        texts = dict.fromkeys(file.path for file in stale) | self._tree.read_all(readable)
+        news = {
+            path: text
+            for path, text in texts.items()
+            if not ((known := seen[path]) and is_of(known.baseline, text))
+        }
+        self._remember(news, stale, until, surveyed=True)
+        self._shelf.note_crowd([file.path for file in crowd])
 
     def _changed_in_a_window(self, path: str) -> bool:
         windows = self.windows
         return (
             bool(windows)
             and os.path.exists(self._tree.root / path)
-            and _within(self._changed_at(path), windows)
+            and _within(look_at(self._tree.root, path).at, windows)
         )
-
-    def _changed_at(self, path: str) -> int:
-        """For a deleted file, when its folder changed."""
-        full = self._tree.root / path
-        for place in (full, *full.parents):
-            with suppress(OSError, ValueError):
-                status = place.stat()
-                return max(status.st_ctime_ns, status.st_mtime_ns)
-        return 0
 
 
 def _within(time: int, windows: list[list[int]]) -> bool:
@@ -258,9 +274,9 @@ def _undo(text: str | None, write: Write | None) -> str | None:
 
 
 def sweep_job(
-    root: str, tree: str, session_id: str, until: int, denied: list[str], exempt: list[str]
+    root: str, tree: str, session_id: str, until: int, is_late: bool, denied: list[str], exempt: list[str]
 ) -> None:
     project = Project(Path(root), Path(tree))
     if is_project(project.root):
         keeping = Keeping(project.worktree, denied, exempt)
-        Ledger(project, Session(project.database, session_id, {}), keeping).sweep(until)
+        Ledger(project, Session(project.database, session_id, {}), keeping).sweep(until, is_late=is_late)

@@ -55,14 +55,14 @@ def _notice_ticks(event: Event, scope: Scope) -> None:
     if not seen:
         holding.note_branch(scope)
     readings = Store(database, "plan_readings")
+    if scope.project.shared.find(_LATEST) != plan.digest:
+        readings.set_newest(_READING.of(plan.digest), dict(reading_of(plan)))
+        scope.project.shared[_LATEST] = plan.digest
+        for old in readings.newest(_READING, 1, skip=_KEPT_READINGS):
+            del readings[_READING.of(old)]
     with database.transaction():
         seen = state.find(_SEEN)
         state[_SEEN] = plan.digest
-        if scope.project.shared.find(_LATEST) != plan.digest:
-            scope.project.shared[_LATEST] = plan.digest
-            readings.set_newest(_READING.of(plan.digest), dict(reading_of(plan)))
-            for old in readings.newest(_READING, 1, skip=_KEPT_READINGS):
-                del readings[_READING.of(old)]
     if seen and (before := readings.find(_READING.of(seen))):
         scope.plan_changes = Changes(before, plan)
         scope.ticked = scope.plan_changes.ticked

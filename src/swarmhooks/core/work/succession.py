@@ -74,18 +74,19 @@ def take_over_if_asked(prompt: str, scope: Scope) -> bool:
         return False
     if bool(session.state[TODOS]) or bool(session.state[PLAN]) or not asks_to_go_on(prompt, prompt):
         return False
-    with scope.project.database.transaction():
-        found = predecessor(scope)
-        if found is None or not asks_to_go_on(prompt, found[1].subject):
-            return False
-        # With a plan, "continue" after finished work asks for the next task.
-        if found[0].id != session.state.find(AFTER_CLEAR) and scope.task and not is_unfinished(*found, scope):
-            return False
-        # As runs, checks also stop failing when they pass under another name.
-        session.state[RUNS] = runs = [*failing_checks(found[0]), *check_runs(session)]
-        others = (one for one in found[1].failing if all(one.command != run.command for run in runs))
-        take_over(found[1]._replace(failing=tuple(others)), scope)
-        replace(found[0], scope)
+    found = predecessor(scope)
+    if found is None or not asks_to_go_on(prompt, found[1].subject):
+        return False
+    # With a plan, "continue" after finished work asks for the next task.
+    if found[0].id != session.state.find(AFTER_CLEAR) and scope.task and not is_unfinished(*found, scope):
+        return False
+    if not found[0].state.claim(_SUCCESSOR, session.id):  # Another session was quicker.
+        return take_over_if_asked(prompt, scope)
+    # As runs, checks also stop failing when they pass under another name.
+    session.state[RUNS] = runs = [*failing_checks(found[0]), *check_runs(session)]
+    others = (one for one in found[1].failing if all(one.command != run.command for run in runs))
+    take_over(found[1]._replace(failing=tuple(others)), scope)
+    replace(found[0], scope)
     return True
 
 

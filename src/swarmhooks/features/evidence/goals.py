@@ -29,8 +29,8 @@ _REASONS = {
 class _Known(NamedTuple):
     """What was last recorded: every task's status, and the description of each active one."""
 
-    statuses: Reading
-    active: dict[str, Record]
+    statuses: Reading = {}  # noqa: RUF012
+    active: dict[str, Record] = {}  # noqa: RUF012
 
 
 _GOALS = Key("goals:", _Known, PROJECT, __name__)
@@ -63,16 +63,17 @@ def _plan_changes(entry: Entry) -> list[Record]:
     statuses = reading_of(plan)
     owner = {"owner": label(scope.session.role)}
     active = {task.key: _goal(task, plan) | owner for task in plan.tasks if statuses[task.key] == "active"}
-    with project.database.transaction():
-        before = project.shared.find(_GOALS.of(key)) or _Known({}, {})
+    before = _Known()
+
+    def replace(known: _Known) -> _Known:
+        nonlocal before
+        before = known
         # A goal keeps the owner it started with.
-        active |= {
-            name: active[name] | {"owner": was["owner"]}
-            for name, was in before.active.items()
-            if name in active
-        }
-        project.shared[_GOALS.of(key)] = _Known(statuses, active)
-        project.shared[_DIGEST.of(key)] = plan.digest
+        owners = {name: {"owner": was["owner"]} for name, was in known.active.items()}
+        return _Known(statuses, {name: goal | owners.get(name, {}) for name, goal in active.items()})
+
+    active = project.shared.update(_GOALS.of(key), replace).active
+    project.shared[_DIGEST.of(key)] = plan.digest
     changes = list(_superseded(before, statuses, active))
     for task in Changes(before.statuses, plan).ended:
         status = statuses[task.key]

@@ -89,7 +89,8 @@ class Journal:
         try:
             chain.append(records, max_bytes, _RETRY_SECONDS if is_stuck else WAIT_SECONDS)
         except TimeoutError:
-            shared.update(_LOCKED_OUT, lambda lost: lost + chain.take_lost())
+            newly = chain.take_lost()
+            shared.update(_LOCKED_OUT, lambda lost: lost + newly)
             raise
         if is_stuck and (lost := shared.take(_LOCKED_OUT)):
             chain.append([envelope("ErrorOccurred", gap(lost))], max_bytes)

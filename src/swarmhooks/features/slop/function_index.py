@@ -8,16 +8,20 @@ from pathlib import Path
 
 from swarmhooks.core.project import Project
 from swarmhooks.core.state import PROJECT, Key, Store
+from swarmhooks.core.work.changed_files import affordable, by_worth
 from swarmhooks.features.slop.findings import Function
 from swarmhooks.features.slop.judge import functions_of
 from swarmhooks.system import jobs
 from swarmhooks.system.file_kinds import is_generated, is_test
 from swarmhooks.system.files import signature
-from swarmhooks.system.revisions import WorkTree
+from swarmhooks.system.git import git
+from swarmhooks.system.git_head import git_dir
+from swarmhooks.system.revisions import WorkTree, paths_in
 from swarmhooks.system.worker import keep_isolated
 from swarmhooks.text.languages import has_grammar
 
 MAX_INDEXED_FILES = 50_000
+MAX_UNTRACKED_BYTES = 1_000_000
 MAX_FILES_SEARCHED_DIRECTLY = 500
 MAX_BUILD_SECONDS = 600
 REFRESH_SECONDS = 120
@@ -86,21 +90,29 @@ class FunctionIndex(WorkTree):
         self._store[_BUILT] = True
 
     def _sources(self) -> list[str]:
-        paths = (
+        """Untracked source is mostly a command's output once there is much of it."""
+        paths = [
             path
             for path in self.files()
             if has_grammar(path) and not is_test(path) and not is_generated(path)
+        ]
+        tracked = (
+            set(paths_in(git(self.root, "ls-files", "-z", timeout=MAX_BUILD_SECONDS)))
+            if git_dir(self.root)
+            else set(paths)
         )
-        return list(paths)[:MAX_INDEXED_FILES]
+        untracked = by_worth(self.root, (path for path in paths if path not in tracked))
+        kept = [*(path for path in paths if path in tracked), *affordable(untracked, MAX_UNTRACKED_BYTES)]
+        return kept[:MAX_INDEXED_FILES]
 
     def _record(self, path: str, old_shapes: list[str], stamp: str, shapes: list[str]) -> None:
-        with self._project.database.transaction():
-            for shape in old_shapes:
-                del self._store[_SHAPE.of(f"{shape}:{path}")]
-            for shape in shapes:
-                self._store[_SHAPE.of(f"{shape}:{path}")] = True
-            self._store[_FILE.of(path)] = (stamp, shapes)
-            self._store[_TURN.of("refresh")] = time.time()
+        """Row by row: a file may hold thousands of functions, and hooks must not wait for them."""
+        for shape in set(old_shapes).difference(shapes):
+            del self._store[_SHAPE.of(f"{shape}:{path}")]
+        for shape in set(shapes):
+            self._store[_SHAPE.of(f"{shape}:{path}")] = True
+        self._store[_FILE.of(path)] = (stamp, shapes)
+        self._store[_TURN.of("refresh")] = time.time()
 
     def _take_turn(self, name: str, seconds: float) -> bool:
         """True for one caller in each stretch of that many seconds."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from swarmhooks.core.feature import ENDS
 from swarmhooks.core.scope import Scope
 from swarmhooks.core.state import SESSION, Key
+from swarmhooks.core.work.ledger import LateEdit
 from swarmhooks.events import Candidate, Event, Outcome
 from swarmhooks.features.slop import waiting
 from swarmhooks.features.slop.settings import SLOP
@@ -49,6 +50,8 @@ def _sizes(edits: list[Edit], event: Event, scope: Scope) -> list[Finding]:
     """Totals run over a plan task. With none, nothing says how large the work should be."""
     state = scope.session.state
     earlier, task = state[_TASK], scope.task.key if scope.task else ""
+    late = {edit.path for edit in scope.edits if isinstance(edit, LateEdit)}
+    edits = [edit for edit in edits if edit.path not in late]
     findings = []
     if task != earlier:
         written = {scope.project.relative(write.path) for write in event.tool.writes} if event.tool else set()
@@ -106,12 +109,17 @@ def _measure(edits: list[Edit], scope: Scope) -> list[Finding]:
     from swarmhooks.features.slop.size import Tally
 
     state = scope.session.state
-    with scope.project.database.transaction():
-        tally = Tally(**state[_TALLY])
-        findings = measure(edits, tally, scope.config[SLOP])
-        if state.find(_TOLD.of("oversized-diff")):
+    findings: list[Finding] = []
+    is_said = state.find(_TOLD.of("oversized-diff"))
+
+    def add(known: dict[str, Any]) -> dict[str, Any]:
+        tally = Tally(**known)
+        findings[:] = measure(edits, tally, scope.config[SLOP])
+        if is_said:
             tally.lines.clear()  # It is said once, so the lines are of no more use.
-        state[_TALLY] = vars(tally)
+        return vars(tally.bounded())
+
+    state.update(_TALLY, add)
     return [
         finding
         for finding in findings

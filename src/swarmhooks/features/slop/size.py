@@ -15,6 +15,7 @@ from swarmhooks.features.slop.settings import SlopConfig
 from swarmhooks.text.languages import Language, language_of
 
 MAX_CLASSES_NAMED = 6
+MAX_DISTINCT_LINES = 5000
 
 _CLASS = re.compile(
     r"^[ \t]*(?:(?:[a-z]+(?:\([a-z]+\))?|@\w+) +){0,6}?"
@@ -60,6 +61,15 @@ class Tally:
             values = {"count": changed, "limit": config.diff_line_threshold}
             findings.append(Finding("oversized-diff", edit.path, _first_difference(edit), values))
         return findings
+
+    def bounded(self) -> Tally:
+        """Lines past the bound are kept as two sums, so a later move of them is no longer seen as one."""
+        for net in (self.lines, self.comments, self.stripped):
+            for key in [key for key in net if key not in "+-"][MAX_DISTINCT_LINES:]:
+                count = net.pop(key)
+                side = "+" if count > 0 else "-"
+                net[side] = net.get(side, 0) + count
+        return self
 
     def _add_classes(self, edit: Edit, language: Language, config: SlopConfig) -> Iterator[Finding]:
         bare = split(edit.after, language).bare
