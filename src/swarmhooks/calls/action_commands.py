@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from swarmhooks.calls.action import Action, on_file, on_url
-from swarmhooks.calls.destructive import destroys
+from swarmhooks.calls.destructive.forms import destroys
 from swarmhooks.calls.git_effects import GitEffect
 from swarmhooks.calls.shell.credentials import prints_credential
 from swarmhooks.calls.shell.file_use import only_handles_files

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -125,7 +126,7 @@ class Effects:
 
     def started_checks(self, own: Sequence[str] = ()) -> tuple[Started, ...]:
         """Also those in the shell code that a tool we do not know is given to run."""
-        source = self.call.command or _shell_code(self.call)
+        source = self.call.command or shell_code(self.call)
         if not source:
             return ()
         from swarmhooks.calls.checks import started_in
@@ -151,17 +152,21 @@ class Effects:
         return Script(tuple(command for command, effect in self.by_command if not effect & BRINGS_WORK))
 
 
-def _shell_code(call: ToolCall) -> str:
-    if not re.search(r"(?i)exec|run", call.name):
+def shell_code(call: ToolCall) -> str:
+    """What a tool that we do not know is given to run."""
+    if not re.search(r"(?i)exec|run|shell|bash|terminal", call.name):
         return ""
     from swarmhooks.calls.check_table import SHELL_LANGUAGES
 
     given = call.arguments
     if str(given.get("language")).lower() in SHELL_LANGUAGES.split():
-        return str(given.get("code") or "")
+        return str(given.get("code") or given.get("script") or "")
+    if re.search(r"(?i)shell|bash", call.name) and not given.get("language"):
+        given = {"command": given.get("code") or given.get("script"), **given}
     steps = batch if isinstance(batch := given.get("commands"), list) else [given]
-    lines = (step.get("command") if isinstance(step, Mapping) else step for step in steps)
-    return "\n".join(line for line in lines if isinstance(line, str))
+    lines = (step.get("command") or step.get("cmd") if isinstance(step, Mapping) else step for step in steps)
+    texts = (shlex.join(map(str, line)) if isinstance(line, list) else line for line in lines)
+    return "\n".join(text for text in texts if isinstance(text, str))
 
 
 def _by_tool(call: ToolCall) -> Iterator[Access]:

@@ -22,10 +22,23 @@ def guarded(project):
     os.symlink("data/generated", project / "shortcut")
     os.symlink("src", project / "temp")
     commit(project)
-    git(project, "branch", "feature/login")
+    git(project, "checkout", "-q", "-b", "feature/login")
+    write(project / "src/login.py", "a\n")
+    commit(project)
+    git(project, "checkout", "-q", "-")
     git(project, "branch", "docs")
     git(project, "config", "alias.shove", "push --force")
     git(project, "config", "alias.st", "status")
+    return at_stake(project)
+
+
+def at_stake(project):
+    """A stash, uncommitted changes, and untracked and ignored files."""
+    write(project / "src/app.py", "stashed\n")
+    git(project, "stash")
+    write(project / ".git/info/exclude", "uploads/\n")
+    for name in ("uploads/a.png", "src/app.py", "docs/a.md", "notes.txt", "src/new.py"):
+        write(project / name, "b\n")
     return project
 
 

@@ -1,21 +1,11 @@
-"""Commands that destroy work. The guard decides what follows from each; the log only names the risk."""
+"""Commands that destroy work, in families of tables. The guard weighs each; the log only names the risk."""
 
-from swarmhooks.calls.destructive import force_push, git_cleanup, removal
-from swarmhooks.calls.shell.git import read_git
-from swarmhooks.calls.shell.script import Command
-from swarmhooks.calls.site import Site
-
-_BY_GIT = (
-    force_push.forces,
-    git_cleanup.resets_hard,
-    git_cleanup.cleans,
-    git_cleanup.discards,
-    git_cleanup.deletes_unmerged_branch,
-    git_cleanup.drops_stash,
-)
-
-
-def destroys(command: Command, site: Site) -> bool:
-    if git := read_git(command):
-        return not git.changes_nothing and any(test(git, site) for test in _BY_GIT)
-    return removal.removes_work(command, site)
+FAMILIES = {
+    "git": """force-push default-branch-delete history-rewrite git-reset-hard git-clean git-discard
+        git-branch-delete git-stash-drop""",
+    "files": "disk-overwrite home-wipe rm-recursive data-delete",
+    "databases": "database-drop database-reset",
+    "containers": "volume-delete cluster-delete",
+    "cloud": "infra-destroy cloud-delete repo-delete",
+}
+"""Each module of this package that has a `RULES` table, with its ids. prompts/guard.j2 has the safer ways."""

@@ -2,7 +2,6 @@
 
 import os
 
-from swarmhooks.calls.destructive.removal import is_disposable
 from swarmhooks.calls.shell.git import Git
 from swarmhooks.calls.site import Site
 
@@ -32,8 +31,10 @@ def discards(git: Git, site: Site) -> bool:
             return git.restores_work_tree and bool(options.operands or options.given)
         case "switch", _:
             return forced or options.has("--discard-changes")
-        case "rm", _ if not options.has("--cached"):
-            return forced and not all(is_disposable(path, site) for path in git.paths(options.operands))
+        case "rm", _ if forced and not options.has("--cached"):
+            from swarmhooks.calls.destructive.removal import is_disposable
+
+            return not all(is_disposable(path, site) for path in git.paths(options.operands))
         case ("checkout-index", _) | ("worktree", ["remove"]) | ("submodule", ["deinit"]):
             return forced
     return False
@@ -43,12 +44,6 @@ def deletes_unmerged_branch(git: Git, site: Site) -> bool:
     options = git.options
     forced = options.has("-D") or (options.has("-d", "--delete") and options.has("-f", "--force"))
     return git.subcommand == "branch" and forced and not options.has("-r", "--remotes")
-
-
-def drops_stash(git: Git, site: Site) -> bool:
-    """The reflog is the same kind of last copy as a stash."""
-    verbs = {"stash": ("drop", "clear"), "reflog": ("expire", "delete")}.get(git.subcommand, ())
-    return any(verb in verbs for verb in git.options.operands[:1])
 
 
 def _checks_out_a_path(git: Git, site: Site) -> bool:

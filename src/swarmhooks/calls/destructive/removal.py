@@ -34,13 +34,37 @@ _SYSTEM_TEMP = ("/tmp", "/var/tmp", "/private/tmp", "/var/folders", "/private/va
 _NAMES_SOMETHING = re.compile(f"[^*?./{UNKNOWN}]")
 
 
+def removes_trees(command: Command, site: Site) -> bool:
+    return any(access.mode == "delete" and access.tree for access in command.files)
+
+
 def removes_work(command: Command, site: Site) -> bool:
-    if command.program not in ("rm", "find", "rimraf"):
-        return False
+    return not all(removed_trees(command, site).values())
+
+
+def removed_trees(command: Command, site: Site) -> dict[str, bool]:
+    """Each with whether its name says that it is disposable."""
     targets = [access.spelled for access in command.files if access.mode == "delete" and access.tree]
     # Beside `obj`, `bin` is .NET's output; alone it is usually scripts.
     outputs = {target.rstrip("/")[:-3] + "bin" for target in targets if target.rstrip("/").endswith("/obj")}
-    return not all(target.rstrip("/") in outputs or is_disposable(target, site) for target in targets)
+    return {target: target.rstrip("/") in outputs or is_disposable(target, site) for target in targets}
+
+
+def empties_home(command: Command, site: Site) -> bool:
+    """With -r it is one more tree."""
+    home = (site.env.get("HOME") or site.env.get("USERPROFILE") or "~").replace("\\", "/").rstrip("/")
+    removed = (os.path.split(one.path) for one in command.files if one.mode == "delete" and not one.tree)
+    return any(folder == home and "*" in name and not name.strip("*?.[!^]") for folder, name in removed)
+
+
+def is_generated(path: str) -> bool:
+    return any(map(_GENERATED.fullmatch, path.split("/")))
+
+
+def is_temporary(spelled: str, site: Site) -> bool:
+    """Below a temporary folder, and no part of the project or the home folder."""
+    path = os.path.realpath(spelled).replace("\\", "/")
+    return is_known(spelled) and site.below_root(path) is None and _is_temporary(spelled, path, site)
 
 
 def is_disposable(spelled: str, site: Site) -> bool:
@@ -54,7 +78,7 @@ def is_disposable(spelled: str, site: Site) -> bool:
 
 def _by_name(spelled: str, path: str, site: Site) -> bool:
     inside = path if path.startswith(UNKNOWN) else site.below_root(path)
-    if any(_GENERATED.fullmatch(name) for name in (path if inside is None else inside).split("/")):
+    if is_generated(path if inside is None else inside):
         return not any(root.startswith(path) for root in site.roots)
     if inside is not None:
         named = any(_BUILD_OUTPUT.fullmatch(name) for name in inside.split("/"))

@@ -10,7 +10,7 @@ from swarmhooks.calls.shell.script import UNKNOWN, Script
 from swarmhooks.calls.shell.syntax import Dialect
 
 # The analysis uses these control codes as marks of its own, and no file name holds a lone surrogate.
-_RESERVED = re.compile("[\x00-\x06\ud800-\udfff]")
+_RESERVED = re.compile("[\x00-\x07\ud800-\udfff]")
 
 
 def analyse(
@@ -32,4 +32,5 @@ def analyse(
     return other._replace(
         commands=other.commands + tuple(own for own in script.commands if own not in other.commands[:100]),
         leak=other.leak or script.leak,
+        shown=other.shown or script.shown,
     )

@@ -21,6 +21,8 @@ _VARIABLE = re.compile(
 )
 _OTHER_TOKEN = re.compile(
     r"(?:.*_)?(?:PAGE|PAGINATION|NEXT|CONTINUATION|EOS|BOS|PAD|UNK|SEP|MASK|STOP)_TOKEN"
+    r"|(?:.*_)?(?:MAX|MIN|NUM|N|TOTAL|PER|FIRST|LAST|START|END|CLS|EOT|SPECIAL|CANCELLATION)_TOKEN"
+    r"|(?:.*_)?MAX_(?:INPUT|OUTPUT|NEW|CONTEXT|COMPLETION|THINKING)_TOKEN"
 )
 _FILE = re.compile(
     r"/(?:\.aws/credentials|\.aws/sso/cache/.+|(?:gh|GitHub CLI)/hosts\.yml"

@@ -44,6 +44,7 @@ class Shell:
     variables: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """Replaced and never changed, so each command can keep the one it saw."""
     functions: Mapping[str, Node] = field(default_factory=dict)
+    in_container: bool = False
 
     def child(self) -> Shell:
         return replace(self)

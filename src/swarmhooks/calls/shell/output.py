@@ -8,10 +8,13 @@ from collections.abc import Iterable, Mapping
 
 from swarmhooks.calls.shell import credentials
 from swarmhooks.calls.shell.expansion import MAX_WORD_CHARS, Shell
+from swarmhooks.calls.shell.file_use import prints_files
 from swarmhooks.calls.shell.find import read_find
 from swarmhooks.calls.shell.options import Options
 from swarmhooks.calls.shell.python_code import effects_of, is_python
-from swarmhooks.calls.shell.script import SECRET, UNKNOWN, Command, joined
+from swarmhooks.calls.shell.script import PRIVATE, SECRET, UNKNOWN, Command, joined
+from swarmhooks.calls.shell.searchers import SEARCHERS
+from swarmhooks.calls.shell.secret_files import may_be_secret
 from swarmhooks.calls.shell.syntax import TooComplex, decode_escapes
 
 _GREPS = ("grep", "egrep", "fgrep", "rg", "findstr")
@@ -20,7 +23,8 @@ _SELECTORS = ("cat", "tee", "head", "tail", "sort", "uniq", "tac", "less", "more
 _REWRITERS = ("cut", "tr", "sed", "awk", "rev", "base64", "xxd", "od", "hexdump", "jq", "yq", "json.tool")
 _LAYOUT = ("fold", "fmt", "column", "strings", "paste", "nl")
 _AFTER_SECRETS = re.compile(r"token|secret|key|pass|aws|azure|github|gh_", re.I)
-_NAMES_ONLY = re.compile(r"-d ?= -f ?1$|-f ?1 -d ?=$|-F ?= \{ ?print \$1 ?\}|\bs.=\.[*+]")
+_NAMES_ONLY = re.compile(r"-d ?= -f ?1$|-f ?1 -d ?=$|-F ?= [^{]{0,80}\{ ?print \$1[^$]{0,40}\}|\bs.=\.[*+]")
+_NO_LINES = frozenset("-q --brief --quiet --stat --name-only --name-status --numstat -l -c -e".split())
 _FIRST_CHARS = re.compile(r"-c ?(?:1?-)?(\d{1,4})$")
 _FORMAT = re.compile(r"%[-\d.]*[a-zA-Z]")
 _DUMPS = re.compile(r"(?:env|printenv)(?: -0| --null)?|set|(?:export|declare|typeset)(?: -[px]+)?")
@@ -58,11 +62,40 @@ def output_of(command: Command, stdin: str, shell: Shell, written: Mapping[str, 
             return command.cwd + "\n"
         case "git", ("rev-parse", "--show-toplevel"):
             return _repository_root(command.cwd) + "\n"
+        case "git", ("branch", "--show-current") | ("rev-parse", "--abbrev-ref", "HEAD"):
+            return "HEAD\n"
         case "find", _:
             return "".join(f"{path}\n" for path in read_find(args).matches)
         case "which" | "command" | "realpath" | "readlink" | "ls", _ if Options(args).operands:
             return "".join(f"{path}\n" for path in Options(args).operands)
     return "" if program in ("", ":", "true", "[", "test") else UNKNOWN + "\n"
+
+
+def secret_files_shown(command: Command) -> list[str]:
+    """Those that it names and prints values of. A search of a whole folder names none."""
+    program, args = command.program, command.args
+    paths = [one.spelled for one in command.files if one.mode in ("read", "mention")]
+    searcher = SEARCHERS.get(program)
+    if searcher:
+        options = Options(args, searcher.valued)
+        globs = options.values("--include", "-g", "--glob", "--iglob")
+        paths += (joined(command.cwd, f"**/{glob}") for glob in globs if not glob.startswith("!"))
+    if not (paths := list(filter(may_be_secret, paths))):
+        return []
+    if searcher:
+        shows = not options.values(*searcher.no_lines.split()) and PRIVATE in _searched(options, PRIVATE)
+    elif program == "git":
+        shows = {"show", "cat-file", "diff", "blame", "grep"} & {*args} and not _NO_LINES.intersection(args)
+    elif is_python(program):
+        opened = effects_of(args, command.input).files
+        shows = opened and re.search(
+            r"print\(.{0,200}(read|open|line|content|text)", f"{args} {command.input}"
+        )
+    elif program in ("diff", "comm"):
+        shows = not _NO_LINES.intersection(args)
+    else:
+        shows = (prints_files(command) or program == "findstr") and PRIVATE in _filtered(command, PRIVATE)
+    return paths if shows else []
 
 
 def only_counts(command: Command) -> bool:
@@ -107,12 +140,13 @@ def _filtered(command: Command, text: str) -> str:
     if program in _SELECTORS:
         return text
     queries = Options(command.args).operands[:1] if program == "jq" else []
-    return (SECRET if SECRET in text and all(map(credentials.may_select_secret, queries)) else UNKNOWN) + "\n"
+    marks = [mark for mark in (SECRET, PRIVATE) if mark in text]
+    return (marks[0] if marks and all(map(credentials.may_select_secret, queries)) else UNKNOWN) + "\n"
 
 
 def _searched(options: Options, text: str) -> str:
     patterns = "|".join(options.values("-e") or options.operands[:1])
-    shows_no_value = options.has("-o") and not re.search(r"=.|\.[*+]$", patterns)
+    shows_no_value = options.has("-o") and not re.search(r"=[^\]]|\.[*+]$", patterns)
     if shows_no_value or options.has("-q", "--quiet", "-c", "--count"):
         return UNKNOWN + "\n"
     if f"{credentials.USUAL_VARIABLES[0]}=" not in text:

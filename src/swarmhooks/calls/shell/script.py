@@ -13,8 +13,15 @@ from swarmhooks.calls.paths import absolute
 UNKNOWN = "\x01"
 SECRET = "\x02"
 """Unknown text that is a credential. It travels through variables and pipes like any other text."""
+PRIVATE = "\x07"
+"""Lines of a secret file, such as `.env`. They travel too, but may be written to another file."""
+CONTAINER = f"{UNKNOWN}container"
+"""Stands before each path in a container, so that none is taken for a file of this machine."""
+DISKS = tuple(
+    f"/dev/{kind}" for kind in "sd hd vd xvd nvme mmcblk disk rdisk md dm- mapper/ vg nbd ada da".split()
+)
 
-_MARKS = re.compile(f"[{UNKNOWN}{SECRET}]")
+_MARKS = re.compile(f"[{UNKNOWN}{SECRET}{PRIVATE}]")
 _ROOTED = re.compile(f"[/{UNKNOWN}{SECRET}]|[A-Za-z]:/|file:")
 _EXTENSION = re.compile(r"\.(exe|cmd|bat)$")
 
@@ -60,11 +67,13 @@ class Command(NamedTuple):
     files: tuple[Access, ...] = ()
     wraps: bool = False
     """It only starts other commands, which are listed too."""
-    has_input: bool = False
     muted: bool = False
     """What it prints is thrown away or only counted."""
     lists: tuple[str, ...] = ()
     """What stands for the file names that it prints or hands on."""
+    input: str = ""
+    """What a pipe or a heredoc gives it."""
+    in_container: bool = False
 
     @property
     def program(self) -> str:
@@ -86,6 +95,8 @@ class Script(NamedTuple):
     unparsed: tuple[str, ...] = ()
     refusal: str | None = None
     """The limit that stopped the analysis."""
+    shown: tuple[str, ...] = ()
+    """The files that may be secret, where lines of one reach the output."""
 
     @property
     def files(self) -> tuple[Access, ...]:

@@ -11,10 +11,21 @@ from swarmhooks.calls.shell.expansion import MAX_WORD_CHARS, Expander, Shell
 from swarmhooks.calls.shell.file_use import files_used
 from swarmhooks.calls.shell.find import read_find
 from swarmhooks.calls.shell.options import Options
-from swarmhooks.calls.shell.output import content_of, only_counts, output_of
+from swarmhooks.calls.shell.output import content_of, only_counts, output_of, secret_files_shown
 from swarmhooks.calls.shell.parsing import parse
-from swarmhooks.calls.shell.script import SECRET, UNKNOWN, Access, Command, Script, joined
+from swarmhooks.calls.shell.script import (
+    CONTAINER,
+    DISKS,
+    PRIVATE,
+    SECRET,
+    UNKNOWN,
+    Access,
+    Command,
+    Script,
+    joined,
+)
 from swarmhooks.calls.shell.searchers import SEARCHERS
+from swarmhooks.calls.shell.secret_files import may_be_secret
 from swarmhooks.calls.shell.syntax import Node, TooComplex
 from swarmhooks.calls.shell.wrappers import Inner, unwrap
 
@@ -33,7 +44,8 @@ class Walk:
         self.met_powershell = False
         self._commands: list[Command] = []
         self._unparsed: list[str] = []
-        self._leaks = False
+        self._leaks = self._shows = False
+        self._private: list[str] = []
         self._source_of_secret = ""
         self._written: dict[str, str] = {}
         self._uncalled: dict[str, Node] = {}
@@ -50,7 +62,8 @@ class Walk:
         except TooComplex as limit:
             refusal = str(limit)
         leak = self._source_of_secret if self._leaks else None
-        return Script(tuple(self._commands), leak, tuple(self._unparsed), refusal)
+        shown = tuple(dict.fromkeys(self._private)) if self._shows else ()
+        return Script(tuple(self._commands), leak, tuple(self._unparsed), refusal, shown)
 
     def _enter(self) -> None:
         self._steps += 1
@@ -118,12 +131,15 @@ class Walk:
         sinks: list[str] = []
         for redirect in node.redirects:
             targets = self._expander(shell, stdin).unsplit(redirect.target)
-            paths = [joined(shell.cwd, target) for target in targets]
+            paths = [_placed(joined(shell.cwd, target), shell) for target in targets]
             if redirect.kind == "text":
                 stdin = "\n".join(targets)
             elif redirect.kind == "read":
                 stdin = "".join(content_of(path, self._written) for path in paths)
                 files += (Access(path, "read") for path in paths)
+                if private := list(filter(may_be_secret, paths)):
+                    self._private += private
+                    stdin += PRIVATE
             elif redirect.kind == "write":
                 files += (Access(path, "write") for path in paths)
                 sinks = paths if redirect.descriptor == 1 else sinks
@@ -131,7 +147,8 @@ class Walk:
                 sinks = [_TERMINAL]
         first = len(self._commands)
         cwd, output = shell.cwd, self._run(node.body, shell, stdin)
-        self._attach([access for access in files if not access.spelled.startswith("/dev/")], first, cwd)
+        kept = [one for one in files if not one.spelled.startswith("/dev/") or one.spelled.startswith(DISKS)]
+        self._attach(kept, first, cwd)
         self._store(sinks, output)
         if sinks == ["/dev/null"]:
             self._mute(first, len(self._commands))
@@ -148,6 +165,7 @@ class Walk:
         for path in paths:
             if path not in ("/dev/null", "/dev/stdout"):
                 self._leaks |= SECRET in text
+                self._shows |= PRIVATE in text and path in (_TERMINAL, "/dev/stderr")
                 self._written[os.path.normpath(path)] = text
 
     def _call(self, call: syntax.Call, shell: Shell, stdin: str) -> str:
@@ -175,10 +193,14 @@ class Walk:
             return ""
         self._chars += sum(map(len, argv))
         self._enter()
-        command = Command(tuple(argv), shell.cwd, shell.variables, has_input=bool(stdin))
+        cwd = _placed(shell.cwd, shell)
+        command = Command(tuple(argv), cwd, shell.variables, input=stdin, in_container=shell.in_container)
         self.met_powershell |= is_cmdlet(command.program)
         inners = unwrap(command, stdin, lambda path: content_of(joined(shell.cwd, path), self._written))
-        command = command._replace(files=() if inners else files_used(command, stdin), wraps=bool(inners))
+        files = () if inners else files_used(command, stdin)
+        if shell.in_container:
+            files = tuple(access._replace(spelled=_placed(access.spelled, shell)) for access in files)
+        command = command._replace(files=files, wraps=bool(inners))
         if command.program == "find":
             command = command._replace(lists=read_find(command.args).matches)
         self._commands.append(command)
@@ -188,14 +210,20 @@ class Walk:
             output = (
                 "" if _builtin(command, shell, stdin) else output_of(command, stdin, shell, self._written)
             )
+            private = secret_files_shown(command)
+            self._private += private
             if command.program in _LISTERS:
                 self._commands[-1] = command._replace(lists=tuple(output.splitlines()))
+            output += f"{UNKNOWN}{PRIVATE}\n" if private else ""
         if (
             SECRET in output
             and not (self._leaks or inners)
             and (SECRET not in stdin or not self._source_of_secret)
         ):
             self._source_of_secret = command.text
+        if command.program == "cp" and len(files) == 2 and may_be_secret(files[0].spelled):
+            self._private.append(files[0].spelled)
+            self._store([files[1].spelled], PRIVATE)
         if command.program in ("tee", "sponge"):
             self._store([access.spelled for access in command.files], stdin)
         self._depth -= 1
@@ -206,6 +234,8 @@ class Walk:
             shell = shell.child()
             shell.cwd = shell.cwd if inner.cwd == "." else joined(shell.cwd, inner.cwd)
             shell.dialect = inner.dialect
+        if inner.in_container:
+            shell = Shell(CONTAINER, "bash", {}, in_container=True)
         for name, _, value in (assignment.partition("=") for assignment in inner.assignments):
             shell.assign(name, (value,))
         if inner.code is None:
@@ -215,6 +245,11 @@ class Walk:
         if inner.argv:
             _set_arguments(shell, inner.argv)
         return self._run(parse(inner.code, shell.dialect), shell, "" if inner.code == stdin else stdin)
+
+
+def _placed(path: str, shell: Shell) -> str:
+    is_here = not shell.in_container or path.startswith((CONTAINER, "/dev/"))
+    return path if is_here else CONTAINER + path
 
 
 def _names_env_drive(word: syntax.Word) -> bool:

@@ -26,6 +26,7 @@ class Inner(NamedTuple):
     cwd: str = "."
     assignments: Sequence[str] = ()
     same_shell: bool = False
+    in_container: bool = False
 
 
 # Each with its options that take a value, and the number of operands before the command.
@@ -44,15 +45,23 @@ _PREFIXES = {
     "taskset": ("", 1),
     "strace": ("-e -o -p -s", 0),
     "xvfb-run": ("-s -n -f -e", 0),
-    "npx": ("-p --package", 0),
+    "npx": ("-p --package -c --call -w --workspace", 0),
+    "dotenv": ("-e -f -v --file", 0),
+    "env-cmd": ("-e -f --file", 0),
+    **dict.fromkeys(("bunx", "pnpx", "proxychains", "proxychains4", "corepack"), ("-p --package -f", 0)),
     "uvx": ("--from --with -p --python", 0),
     "wsl": ("-d --distribution -u --user", 0),
     **dict.fromkeys(("command", "builtin", "nohup", "setsid", "coproc", "busybox", "noglob"), ("", 0)),
-    **dict.fromkeys(("chronic", "unbuffer", "caffeinate", "winpty", "bunx", "cross-env"), ("", 0)),
+    **dict.fromkeys(("chronic", "unbuffer", "caffeinate", "winpty", "cross-env"), ("", 0)),
 }
 _RUNNERS = ("uv", "poetry", "pipenv", "pdm", "hatch", "pipx", "pixi", "conda", "bundle", "mise", "direnv")
-_JS_RUNNERS = ("npm", "pnpm", "yarn")
-_RUNNER_VALUED = "--with --from --spec -p --python --project --directory --extra --group -n --name -e"
+_JS_RUNNERS = ("npm", "pnpm", "yarn", "bun")
+_RUNNER_VALUED = """--with --from --spec -p --python --project --directory --extra --group -n --name -e
+    --env-file --package --filter -F --workspace --prefix --cwd --dir -C"""
+# They supply an environment to the command after `--`.
+_INJECTORS = ("doppler", "op", "infisical", "dotenvx", "aws-vault", "chamber", "railway")
+_CONTAINERS = ("docker", "podman", "nerdctl", "docker-compose", "podman-compose", "kubectl", "oc", "heroku")
+_RTK_RUNS = ("proxy", "err", "test", "summary", "run")
 _SHELLS = ("bash", "sh", "zsh", "dash", "ksh", "ash", "fish")
 _XARGS_VALUED = "-I -J -n -P -L -d -E -s -a -j --max-args --max-procs --delimiter --arg-file --jobs"
 _ASSIGNMENT = re.compile(r"\w+=")
@@ -71,7 +80,15 @@ def unwrap(command: Command, stdin: str, content_of: Callable[[str], str]) -> li
         return [Inner(module)]
     if git := read_git(command):
         return _git(git)
+    if program in _CONTAINERS:
+        from swarmhooks.calls.shell.containers import contained
+
+        return [Inner(argv, in_container=True)] if (argv := contained(program, args)) else []
+    if program in _INJECTORS and args[:1] in (("run",), ("exec",)):
+        return [Inner(argv)] if (argv := Options(args).after_dashes or args[1:]) else []
     match program:
+        case "rtk":
+            return _rtk(Options(args, in_order=True).operands)
         case "eval":
             return [Inner(code=" ".join(args), same_shell=True)]
         case "trap":
@@ -102,6 +119,10 @@ def _prefixed(program: str, args: Sequence[str]) -> list[Inner]:
         return []
     if program == "env" and (split := options.values("-S", "--split-string")):
         return [Inner(code=f"{split[0]} {shlex.join(words)}")]
+    if program == "npx" and (calls := options.values("-c", "--call")):
+        return [Inner(code=calls[0])]
+    if program == "dotenv" and words[:1] == ["run"]:
+        words = Options(words[1:], in_order=True).operands
     if program == "flock" and words[:1] == ["-c"]:
         return [Inner(code=" ".join(words[1:]))]
     assignments = list(takewhile(_ASSIGNMENT.match, words))
@@ -111,11 +132,22 @@ def _prefixed(program: str, args: Sequence[str]) -> list[Inner]:
     return [inner._replace(same_shell=program in ("command", "builtin", "time"))] if argv else []
 
 
+def _rtk(words: list[str]) -> list[Inner]:
+    """It runs the command that it is given and shortens the output. `read` is its own `cat`."""
+    if words[:1] == ["read"]:
+        return [Inner(("cat", *Options(words[1:], "-l --level -m --max-lines --tail-lines").operands))]
+    if words and words[0] in _RTK_RUNS:
+        words = Options(words[1:], in_order=True).operands
+    if len(words) == 1:
+        return [Inner(code=words[0])]
+    return [Inner(words)] if words else []
+
+
 def _runner(program: str, args: Sequence[str]) -> list[Inner]:
     verb, *rest = Options(args, _RUNNER_VALUED, in_order=True).operands or [""]
     if verb == "tool" and rest[:1] == ["run"]:
         rest = rest[1:]
-    elif verb not in (("exec", "dlx") if program in _JS_RUNNERS else ("run", "exec")):
+    elif verb not in (("exec", "dlx", "x") if program in _JS_RUNNERS else ("run", "exec")):
         return []
     words = Options(rest, _RUNNER_VALUED, in_order=True).operands
     return [Inner(words[1:] if program == "direnv" else words)]

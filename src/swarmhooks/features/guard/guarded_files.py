@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from swarmhooks.calls.shell.credentials import holds_credentials
-from swarmhooks.calls.shell.script import Access
+from swarmhooks.calls.shell.script import DISKS, Access
 from swarmhooks.calls.site import Site
 from swarmhooks.features.guard.finding import Finding
 from swarmhooks.hosts.registry import all_capabilities, wirings
@@ -31,6 +31,8 @@ def check(access: Access, path: str, site: Site, *, by_shell: bool) -> Iterator[
         if not by_shell and holds_credentials(path):
             yield Finding("print-token", "deny", place)
         return
+    if access.mode == "write" and path.startswith(DISKS):
+        yield Finding("disk-overwrite", "ask", place)
     if _is_global_git_config(path, site):
         yield Finding("global-git-config", "deny", place)
     if _within(path, state_dir(site.env).as_posix()):

@@ -114,12 +114,21 @@ def _starts_with(command: Command, prefix: tuple[str, ...]) -> bool:
     args = [word.removeprefix("./") for word in ((git.subcommand, *git.args) if git else command.args)]
     position = 0
     for word in (word.removeprefix("./") for word in prefix[1:]):
+        # A long option may stand anywhere, with a value or, for git, cut short.
+        if word.startswith("--") and word == prefix[-1] and "=" not in word and word != "--":
+            given = (name for name, _ in Options(args).given)
+            return any(name == word or (git and _is_short_for(name, word)) for name in given)
         while position < len(args) and args[position] != word and _is_aside(args, position):
             position += 1
         if args[position : position + 1] != [word]:
             return False
         position += 1
     return True
+
+
+def _is_short_for(name: str, option: str) -> bool:
+    """`--force` is an option of its own, and `--force-w` is not."""
+    return len(name) > len("--") + 1 and option.startswith(name) and option[len(name)] != "-"
 
 
 def _is_aside(args: list[str], position: int) -> bool:

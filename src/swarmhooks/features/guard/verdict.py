@@ -2,29 +2,34 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
 
-from swarmhooks.calls.effects import Effects
+from swarmhooks.calls.effects import Effects, shell_code
 from swarmhooks.calls.shell.script import Script, program_name
+from swarmhooks.calls.shell.secret_files import may_be_secret
 from swarmhooks.calls.site import Site
-from swarmhooks.calls.tool_names import family_of
+from swarmhooks.calls.tool_names import WORKDIR, family_of
+from swarmhooks.calls.tools import Arguments
 from swarmhooks.calls.touched import spellings
 from swarmhooks.core.settings.schema import Config
 from swarmhooks.errors import SwarmError
+from swarmhooks.events import ToolCall
 from swarmhooks.features.guard import guarded_files, policy
 from swarmhooks.features.guard.checkouts import OtherCheckouts
 from swarmhooks.features.guard.finding import Finding
+from swarmhooks.features.guard.memory import Memory
 from swarmhooks.features.guard.settings import GUARD, GuardConfig
 
 MAX_PATHS = 5000
 _GUARDED_PROGRAMS = ("git", "gh", "az", "gcloud", "aws", "rm", "remove-item", "printenv", "swarmhooks")
 
 
-def judge(effects: Effects, config: Config) -> Finding | None:
+def judge(effects: Effects, config: Config, memory: Memory) -> Finding | None:
     """The first deny, else the first ask."""
     first_ask = broken = None
-    for finding in _findings(effects, config[GUARD]):
+    for finding in _findings(effects, config, memory):
         if finding.rule == policy.BROKEN_RULE:
             broken = finding
         elif finding.rule not in config.disable:
@@ -36,11 +41,13 @@ def judge(effects: Effects, config: Config) -> Finding | None:
     return first_ask
 
 
-def _findings(effects: Effects, rules: GuardConfig) -> Iterator[Finding]:
-    call, site, accesses = effects.call, effects.site, effects.accesses
+def _findings(effects: Effects, config: Config, memory: Memory) -> Iterator[Finding]:
+    call, site, accesses, rules = effects.call, effects.site, effects.accesses, config[GUARD]
     by_shell = call.command is not None
     for script in effects.scripts:
-        yield from _shell_findings(script, rules, site)
+        yield from _shell_findings(script, config, site, memory)
+    if not by_shell:
+        yield from _tool_findings(effects, config, memory)
     guards_reads = any("read" in rule.deny for rule in rules.paths)
     searches, others = None, OtherCheckouts(effects)
     if guards_reads and (by_shell or family_of(call.name) == "search"):
@@ -65,12 +72,40 @@ def _findings(effects: Effects, rules: GuardConfig) -> Iterator[Finding]:
         yield Finding("unanalysable", "ask", call.name, f"more than {MAX_PATHS:,} paths")
 
 
-def _shell_findings(script: Script, rules: GuardConfig, site: Site) -> Iterator[Finding]:
+def _tool_findings(effects: Effects, config: Config, memory: Memory) -> Iterator[Finding]:
+    call, site = effects.call, effects.site
+    read = (access for access in effects.accesses[:MAX_PATHS] if access.mode == "read")
+    if private := [path for one in read for path in _both_names(one.spelled) if may_be_secret(path)]:
+        from swarmhooks.features.guard.rules import secrets
+
+        yield from secrets.check(private if secrets.shows_lines(call) else (), site)
+    if deleted := [write.path for write in call.writes if write.deleted]:
+        from swarmhooks.features.guard.stakes import files, look
+
+        if loss := files.data_among(deleted[:MAX_PATHS], look.Look((), site, memory)):
+            yield Finding("data-delete", "ask", call.name, loss=loss)
+    if family_of(call.name) not in (None, "other"):
+        return
+    from swarmhooks.features.guard.rules import tools
+
+    yield from tools.check(call, site, memory)
+    if code := shell_code(call):
+        folder = next(iter(Arguments(call.arguments, call.cwd).paths(WORKDIR)), call.cwd)
+        as_shell = ToolCall(call.name, {}, call.id, folder, command=code)
+        yield from _findings(Effects(as_shell, site), config, memory)
+
+
+def _both_names(path: str) -> tuple[str, ...]:
+    return (path, os.path.realpath(path)) if os.path.islink(path) else (path,)
+
+
+def _shell_findings(script: Script, config: Config, site: Site, memory: Memory) -> Iterator[Finding]:
     from swarmhooks.features.guard import rules as built_in
 
+    rules = config[GUARD]
     for command in script.commands:
         yield from policy.check_command(command, rules.commands, site)
-    yield from built_in.check(script, site)
+    yield from built_in.check(script, site, memory, config.disable)
     if script.refusal:
         yield Finding("unanalysable", "ask", "", script.refusal)
     for text in script.unparsed:

@@ -1,35 +1,46 @@
-"""The built-in shell rules. Each is a test of one simple command."""
+"""The built-in shell rules."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
-from swarmhooks.calls.shell.git import Git, read_git
-from swarmhooks.calls.shell.script import Command, Script
+from swarmhooks.calls.destructive.forms import matches
+from swarmhooks.calls.shell.script import Script
 from swarmhooks.calls.site import Site
-from swarmhooks.core.feature import resolve
-from swarmhooks.features.guard import COMMAND_RULES, GIT_RULES, Rules
 from swarmhooks.features.guard.finding import Finding
+from swarmhooks.features.guard.memory import Memory
+from swarmhooks.features.guard.rules import global_config, own_commands
+
+_ON_THIS_MACHINE = (
+    (Finding("global-git-config", "deny", ""), global_config.writes_global_config),
+    (Finding("self-approval", "deny", ""), own_commands.approves),
+    (Finding("config-edit", "ask", ""), own_commands.uninstalls),
+)
 
 
-def check(script: Script, site: Site) -> Iterator[Finding]:
+def check(script: Script, site: Site, memory: Memory, disabled: Container[str]) -> Iterator[Finding]:
     if script.leak is not None:
         yield Finding("print-token", "deny", script.leak)
     for command in script.commands:
-        yield from check_command(command, site)
+        for finding, test in () if command.in_container else _ON_THIS_MACHINE:
+            if test(command, site):
+                yield finding._replace(place=command.text)
+    found = (match for command in script.commands for match in matches(command, site))
+    if matched := [match for match in found if match.rule not in disabled]:
+        from swarmhooks.features.guard.stakes import weigh
+        from swarmhooks.features.guard.stakes.look import Look
+
+        look, asked = Look(script.commands, site, memory), False
+        # Only a push can still turn an ask into a deny, so pushes get git's answers first.
+        for match in sorted(matched, key=lambda match: match.rule != "force-push"):
+            for finding in weigh(match, look) if match.rule == "force-push" or not asked else ():
+                asked |= finding.rule not in disabled
+                yield finding
+    if script.shown:
+        from swarmhooks.features.guard.rules import secrets
+
+        yield from secrets.check(script.shown, site)
     if any("stash" in command.args for command in script.commands):
         from swarmhooks.features.guard.rules import foreign_stash
 
         yield from foreign_stash.check(script, site)
-
-
-def check_command(command: Command, site: Site) -> Iterator[Finding]:
-    if (git := read_git(command)) and not git.changes_nothing:
-        yield from _broken(GIT_RULES, git, command.text, site)
-    yield from _broken(COMMAND_RULES, command, command.text, site)
-
-
-def _broken(rules: Rules, subject: Git | Command, text: str, site: Site) -> Iterator[Finding]:
-    for rule, (decision, test) in rules.items():
-        if resolve(test)(subject, site):
-            yield Finding(rule, decision, text)

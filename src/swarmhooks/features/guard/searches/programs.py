@@ -34,7 +34,7 @@ class ProgramSearch:
         self.recurses = self._has(kind.recurses_with) or "recurse" in options.values("-d", "--directories")
         self._places = options.operands[not self._has(kind.no_pattern) :]
         # Only grep searches the folder although it has input.
-        if not self._places and self.recurses and not (command.has_input and kind.recurses_with is None):
+        if not self._places and self.recurses and not (command.input and kind.recurses_with is None):
             self._places = ["."]
         unread = {".gitignore"} if self._has(kind.unignores_git_with) else set()
         names = [name for name in kind.ignore_files.split() if name not in unread]

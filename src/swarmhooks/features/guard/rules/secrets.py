@@ -1,0 +1,69 @@
+"""A secret file that would be read into the conversation."""
+
+from __future__ import annotations
+
+import glob
+import os
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from swarmhooks.calls.shell import secret_files
+from swarmhooks.calls.shell.script import is_known
+from swarmhooks.calls.site import Site
+from swarmhooks.calls.tool_names import family_of, fold
+from swarmhooks.calls.touched import MAX_GLOB_MATCHES
+from swarmhooks.events import ToolCall
+from swarmhooks.features.guard.finding import Finding
+
+MAX_READ_BYTES = 1 << 16
+_READING = re.compile(
+    r"(?i)read|cat\b|view|grep|search|get.?file|file.?content|open.?file|head|tail|execute.?file"
+)
+_NAMES_ONLY = re.compile(r"(?i)(?:^|_)(?:ls|glob|list)|info|stat|exists")
+_NO_LINES = (("outputmode", "files_with_matches"), ("outputmode", "count"), ("namesonly", "true"))
+
+
+def check(spellings: Iterable[str], site: Site) -> Iterator[Finding]:
+    for path in (path for spelled in spellings for path in _files(spelled)):
+        if secret_files.is_secret_file(path) and _holds_secret(path):
+            yield Finding("read-secret", "ask", site.below_root(os.path.normpath(path)) or path)
+            return
+
+
+def shows_lines(call: ToolCall) -> bool:
+    """A tool that we do not know may only hand the file to a program."""
+    if any((fold(str(key)), str(value).lower()) in _NO_LINES for key, value in call.arguments.items()):
+        return False
+    own_name, family = call.name.rpartition("__")[2], family_of(call.name)
+    reads = family in ("read", "search", "edit") or (family is None and _READING.search(own_name))
+    return bool(reads) and not _NAMES_ONLY.search(own_name)
+
+
+def _files(spelled: str) -> list[str]:
+    """A wildcard stands for what it fits now. Where that is not seen, it stands for its plainest name."""
+    if not re.search(r"[*?\[{]", spelled) or os.path.lexists(spelled):
+        return [spelled]
+    folder, name = os.path.split(spelled)
+    found = (
+        list(islice(glob.iglob(spelled.replace("/**/", "/")), MAX_GLOB_MATCHES)) if "**" not in name else []
+    )
+    unseen = "/**/" in spelled or not is_known(spelled) or not found
+    return found + ([os.path.join(folder.removesuffix("/**"), name.strip("*"))] if unseen else [])
+
+
+def _holds_secret(path: str) -> bool:
+    name = os.path.basename(path).lower()
+    if os.path.isdir(path):  # A virtual environment is often called .env.
+        return False
+    sign = next((sign for endings, sign in secret_files.BY_CONTENT.items() if name.endswith(endings)), r"\S")
+    try:
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                text = file.read(MAX_READ_BYTES).replace(b"\0", b"").decode(errors="replace")
+            if name.endswith((".pem", ".key")) and "-----BEGIN" in text:
+                return "PRIVATE KEY" in text
+            return (name.endswith(".pem") and "key" in name) or re.search(sign, text) is not None
+    except OSError:
+        pass
+    return "key" in name or not set(secret_files.words_of(name)).intersection(secret_files.PUBLIC_WORDS)
