@@ -36,8 +36,8 @@ def at_stake(project):
     """A stash, uncommitted changes, and untracked and ignored files."""
     write(project / "src/app.py", "stashed\n")
     git(project, "stash")
-    write(project / ".git/info/exclude", "uploads/\n")
-    for name in ("uploads/a.png", "src/app.py", "docs/a.md", "notes.txt", "src/new.py"):
+    write(project / ".git/info/exclude", "uploads/\nlocal.ini\n")
+    for name in ("local.ini", "uploads/a.png", "src/app.py", "docs/a.md", "notes.txt", "src/new.py"):
         write(project / name, "b\n")
     return project
 

@@ -4,14 +4,15 @@ import json
 from pathlib import Path
 
 import pytest
+from support import git, write
 
 CASES = Path(__file__).parent / "cases"
 DENYING = {"force-push", "print-token", "global-git-config", "self-approval", "protected-path"}
 
 
-def labelled(shell):
+def labelled(name):
     rule = None
-    for line in (CASES / f"{shell}.txt").read_text(encoding="utf-8").splitlines():
+    for line in (CASES / f"{name}.txt").read_text(encoding="utf-8").splitlines():
         if line.startswith("[") and line.endswith("]") and " " not in line:
             rule = line[1:-1]
         elif line and rule:
@@ -29,7 +30,29 @@ def test_the_policy_cases(guarded, cli, name):
 
 @pytest.mark.parametrize("shell", ["bash", "powershell"])
 def test_spellings_wrappers_and_look_alikes(guarded, cli, shell):
-    commands, rules = zip(*labelled(shell), strict=True)
+    check(cli, shell, labelled(shell))
+
+
+@pytest.mark.parametrize("family", sorted(path.stem for path in (CASES / "families").iterdir()))
+def test_each_family_and_as_many_look_alikes(guarded, cli, family):
+    write(guarded / ".git/info/exclude", "uploads/\nlocal.ini\n.env\n*.log\ndist/\n")
+    for name in (".env", "data/app.db", "data/fixture.db", "build/release.sh", "debug.log", "dist/a.js"):
+        write(guarded / name, "A=1\n")
+    write(guarded / "uploads/bundle.js", "a\n")
+    write(guarded / ".npmrc", "//registry.example.invalid/:_authToken=${NPM_TOKEN}\n")
+    write(guarded / "tls/server.pem", "-----BEGIN PRIVATE KEY-----\n")
+    write(guarded / "tls/chain.pem", "-----BEGIN CERTIFICATE-----\n")
+    git(guarded, "add", "build", "data/fixture.db")
+    git(guarded, "commit", "-qm", "fixtures")
+    cases = list(labelled(f"families/{family}"))
+    assert 2 * sum(rule == "none" for _, rule in cases) >= len(cases)
+    check(cli, "bash", [case for case in cases if not case[0].startswith("PS> ")])
+    if powershell := [(text[4:], rule) for text, rule in cases if text.startswith("PS> ")]:
+        check(cli, "powershell", powershell)
+
+
+def check(cli, shell, cases):
+    commands, rules = zip(*cases, strict=True)
     answers = cli("guard", "--json", "--shell", shell, "--", *commands).json
     wrong = [
         f"{answer['command']!r}: {answer['rule']}, not {rule}"

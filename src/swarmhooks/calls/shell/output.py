@@ -23,7 +23,9 @@ _SELECTORS = ("cat", "tee", "head", "tail", "sort", "uniq", "tac", "less", "more
 _REWRITERS = ("cut", "tr", "sed", "awk", "rev", "base64", "xxd", "od", "hexdump", "jq", "yq", "json.tool")
 _LAYOUT = ("fold", "fmt", "column", "strings", "paste", "nl")
 _AFTER_SECRETS = re.compile(r"token|secret|key|pass|aws|azure|github|gh_", re.I)
-_NAMES_ONLY = re.compile(r"-d ?= -f ?1$|-f ?1 -d ?=$|-F ?= [^{]{0,80}\{ ?print \$1[^$]{0,40}\}|\bs.=\.[*+]")
+_NAMES_ONLY = re.compile(
+    r"-d ?= -f ?1(?!\S)|-f ?1 -d ?=(?!\S)|-F ?= [^{]{0,80}\{ ?print \$1[^$]{0,40}\}|\bs.=\.[*+]"
+)
 _NO_LINES = frozenset("-q --brief --quiet --stat --name-only --name-status --numstat -l -c -e".split())
 _FIRST_CHARS = re.compile(r"-c ?(?:1?-)?(\d{1,4})$")
 _FORMAT = re.compile(r"%[-\d.]*[a-zA-Z]")

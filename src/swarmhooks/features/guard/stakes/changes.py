@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from itertools import islice
 
 from swarmhooks.calls.destructive.forms import Match
 from swarmhooks.calls.destructive.removal import is_disposable
@@ -11,7 +12,7 @@ from swarmhooks.calls.shell.git import Git, read_git
 from swarmhooks.calls.shell.script import Script, is_known, joined
 from swarmhooks.features.guard.finding import Loss
 from swarmhooks.features.guard.stakes.commits import left_behind
-from swarmhooks.features.guard.stakes.files import holds_source
+from swarmhooks.features.guard.stakes.files import MAX_COUNTED, files_in, holds_source
 from swarmhooks.features.guard.stakes.look import Look
 
 # Where the file's name starts in each kind of line that `git status --porcelain=v2` gives.
@@ -82,7 +83,13 @@ def _is_new_worktree(folder: str, look: Look) -> bool:
 def _is_worth_keeping(path: str, match: Match, look: Look) -> bool:
     if is_disposable(path, look.site):
         return holds_source(path, look) is not None
-    return not ("/.swarm/local" in path or look.is_own_work(path, match))
+    if look.is_own_work(path, match):
+        return False
+    # Our own state is disposable, and so is a folder that holds nothing else.
+    files = list(islice(files_in([path]), MAX_COUNTED))
+    theirs = (one for one in files if "/.swarm/local/" not in one and not one.endswith("/.swarm/.gitignore"))
+    is_quoted = not os.path.lexists(path)
+    return is_quoted or len(files) == MAX_COUNTED or any(not is_disposable(one, look.site) for one in theirs)
 
 
 def _checked_out(git: Git) -> list[str]:

@@ -36,7 +36,7 @@ def trees(match: Match, look: Look) -> Loss | None:
             at_stake += (path for path in paths if not look.is_own_work(path, match))
     if not at_stake:
         return None
-    count = sum(1 for _ in islice(_files_in(at_stake), MAX_COUNTED))
+    count = sum(1 for _ in islice(files_in(at_stake), MAX_COUNTED))
     kind = "files" if count < MAX_COUNTED else "many files"
     return Loss(kind, count, tuple(_name(path, look) for path in at_stake)) if count else Loss()
 
@@ -137,12 +137,12 @@ def _climbs(spelled: str) -> bool:
     return ".." in spelled[len(_fixed_part(spelled)) :].split("/")
 
 
-def _files_in(paths: list[str]) -> Iterator[str]:
+def files_in(paths: list[str]) -> Iterator[str]:
     for path in paths:
         if os.path.islink(path) or not os.path.isdir(path):
             yield path
         else:
-            yield from (name for _, _, names in islice(os.walk(path), MAX_COUNTED) for name in names)
+            yield from (f"{top}/{name}" for top, _, names in os.walk(path) for name in names)
 
 
 def _name(path: str, look: Look) -> str:
