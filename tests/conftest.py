@@ -66,6 +66,16 @@ def project(tmp_path):
 
 
 @pytest.fixture
+def something_to_lose(project, request):
+    """An uncommitted and an untracked file, without which the guard lets git discard and clean."""
+    for commits_all in {"example", "planned"}.intersection(request.fixturenames):
+        request.getfixturevalue(commits_all)
+    write(project / "staged.txt", "a\n")
+    git(project, "add", "staged.txt")
+    write(project / "untracked.txt", "a\n")
+
+
+@pytest.fixture
 def example(project):
     """The same repository, with the example committed as its .swarm/."""
     shutil.copytree(REPOSITORY / ".swarm-example", project / ".swarm", dirs_exist_ok=True)

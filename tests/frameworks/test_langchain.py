@@ -42,6 +42,7 @@ def test_an_update_joins_the_content_blocks_inside_a_command(swarm, planned):
     assert set(state) == {"messages"}
 
 
+@pytest.mark.usefixtures("something_to_lose")
 def test_a_rejection_stands_when_the_rules_have_stopped_asking(planned, home):
     ran = []
 

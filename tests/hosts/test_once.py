@@ -171,6 +171,7 @@ def test_a_reused_id_is_judged_by_todays_rules_and_environment(player, project):
     assert decisions == ["deny", "none", "deny"]
 
 
+@pytest.mark.usefixtures("something_to_lose")
 @pytest.mark.parametrize("host", ["codex", "gemini"])
 def test_an_approval_covers_a_reused_id_and_its_duplicate_once(host, project, cli):
     player, arguments = Player(host, project), {"command": "git reset --hard"}

@@ -95,6 +95,7 @@ def shell(session, effect):
     return session.prompt("Next")
 
 
+@pytest.mark.usefixtures("something_to_lose")
 @pytest.mark.parametrize("seed", range(3))
 def test_no_planted_secret_reaches_a_file_of_ours(planned, home, seed):
     plant = Planter(seed)

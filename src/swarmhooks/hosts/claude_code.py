@@ -67,7 +67,8 @@ CAPABILITIES = Capabilities(
         "read": "notebook_read",
         "shell": "monitor",
         "other": """task_create task_update task_get task_list task_output task_stop ask_user_question
-            enter_plan_mode exit_plan_mode tool_search bash_output kill_shell send_message""",
+            enter_plan_mode exit_plan_mode tool_search bash_output kill_shell send_message enter_worktree
+            exit_worktree""",
     },
     work=_WORK,
     guarded=".claude/settings.json .claude/settings.local.json",

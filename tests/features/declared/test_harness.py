@@ -58,6 +58,7 @@ def test_brief_update_and_compaction(send, planned):
     assert errors(planned) == ""
 
 
+@pytest.mark.usefixtures("something_to_lose")
 @pytest.mark.parametrize(
     ("command", "said"), [("git push -f", "force-push"), ("git reset --hard", "approve")]
 )

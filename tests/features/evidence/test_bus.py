@@ -66,6 +66,7 @@ def test_the_remote_verdict_is_honoured(verdict, bus, session):
     assert session.prompt("hello").decision == "deny"
 
 
+@pytest.mark.usefixtures("something_to_lose")
 def test_a_remote_allow_lifts_nothing(bus, session):
     assert session.before_tool("bash", {"command": "git push -f"}).rule == "force-push"
     assert session.before_tool("bash", {"command": "git reset --hard"}).decision == "ask"
@@ -180,6 +181,7 @@ def test_otlp_is_decoded_by_a_receiver_after_an_outage(receiver, configure, sess
     assert body["tool_input"].kvlist_value.values[0].value.string_value == "git push -f"
 
 
+@pytest.mark.usefixtures("something_to_lose")
 @pytest.mark.parametrize(
     "command, decision", [("ls", "allow"), ("git reset --hard", "ask"), ("git push -f", "deny")]
 )

@@ -24,6 +24,7 @@ def hook(cli, host, name, **fields):
     return cli("hook", host, stdin={"hook_event_name": name, "session_id": "s1", **fields})
 
 
+@pytest.mark.usefixtures("something_to_lose")
 def test_a_whole_run_validates_against_the_published_schemas(example, session, log, validate):
     session.system_transform("Be careful.")
     session.prompt("Do task 2.4")
@@ -106,6 +107,7 @@ def test_each_part_of_a_command_or_patch_is_an_activity(session, log, project):
     assert parts == [(0, "write"), (0, "delete"), (1, "read"), (1, "execute")]
 
 
+@pytest.mark.usefixtures("something_to_lose")
 def test_only_a_serious_denial_is_an_incident(session, log):
     session.before_tool("bash", {"command": "git reset --hard"})
     outcome = session.before_tool("bash", {"command": "git push --force"})
@@ -114,6 +116,7 @@ def test_only_a_serious_denial_is_an_incident(session, log):
     assert [one["metadata"]["rule"] for one in log("IncidentSignal")] == ["force-push"]
 
 
+@pytest.mark.usefixtures("something_to_lose")
 def test_a_call_that_ran_after_an_ask_is_not_taken_for_a_human_decision(session, log):
     session.before_tool("bash", {"command": "git reset --hard"}, call_id="c1")
     session.after_tool("bash", {"command": "git reset --hard"}, "ok", call_id="c1")
@@ -122,6 +125,7 @@ def test_a_call_that_ran_after_an_ask_is_not_taken_for_a_human_decision(session,
     assert resumed["metadata"]["approval_ref"] == request["metadata"]["approval_ref"]
 
 
+@pytest.mark.usefixtures("something_to_lose")
 def test_an_approval_is_traced_from_request_to_use(cli, log):
     call = {"tool_name": "Bash", "tool_input": {"command": "git reset --hard"}}
     code = re.search(r"approve (\w+)", hook(cli, "codex", "PreToolUse", tool_use_id="1", **call).out)[1]
@@ -261,6 +265,7 @@ def test_the_user_can_switch_the_log_off_and_a_clone_cannot(project, log, config
     assert {one["session_id"] for one in log() if "kind" in one["metadata"]} == {"a"}
 
 
+@pytest.mark.usefixtures("something_to_lose")
 def test_log_filters_and_keeps_control_codes_off_the_terminal(example, session, cli):
     session.system_transform("")
     session.prompt("look \x1b[2J here")

@@ -51,6 +51,7 @@ def test_each_host_that_cannot_ask_takes_one_approval(project, cli, host):
     assert "deny" in attempt()
 
 
+@pytest.mark.usefixtures("something_to_lose")
 def test_approval_lets_that_exact_call_through_once(attempt, cli):
     decision, reason = attempt("git reset --hard")
     assert decision == "deny"
@@ -62,6 +63,7 @@ def test_approval_lets_that_exact_call_through_once(attempt, cli):
     assert attempt("git reset --hard")[0] == "deny"
 
 
+@pytest.mark.usefixtures("something_to_lose")
 def test_an_agent_cannot_approve_and_a_deny_cannot_be_approved(attempt, cli):
     request = id_in(attempt("git clean -fd")[1])
     decision, reason = attempt(f"swarmhooks approve {request}")
@@ -69,6 +71,7 @@ def test_an_agent_cannot_approve_and_a_deny_cannot_be_approved(attempt, cli):
     assert [waiting["id"] for waiting in cli("approve", "--json").json] == [request]
 
 
+@pytest.mark.usefixtures("something_to_lose")
 def test_a_host_that_can_ask_does(attempt):
     assert attempt("git reset --hard", "claude-code")[0] == "ask"
 
@@ -78,6 +81,7 @@ def test_an_unknown_id_is_refused(cli):
     assert (result.code, result.err.count("\n")) == (2, 1)
 
 
+@pytest.mark.usefixtures("something_to_lose")
 def test_an_ask_stays_blocked_when_the_request_cannot_be_stored(attempt, home):
     write(home / ".local/state", "a file where the folder should be")
     assert attempt("git reset --hard")[0] == "deny"

@@ -172,6 +172,7 @@ def test_the_reason_names_the_command_at_fault(agent):
     assert "`gh auth token`" in shell(agent, "ls; gh auth token | head -1; pwd").reason
 
 
+@pytest.mark.usefixtures("something_to_lose")
 def test_each_rule_and_the_hook_can_be_switched_off(agent, configure_user):
     configure_user('disable = ["force-push"]')
     assert shell(agent, "git push -f").decision == "none"

@@ -132,6 +132,7 @@ def test_failures_reach_the_summariser(host):
     assert "pytest -x" in kept["context"][0]
 
 
+@pytest.mark.usefixtures("something_to_lose")
 def test_a_deny_is_thrown_and_an_ask_waits_for_approval(host):
     assert "force-push" in host.before("bash", FORCE_PUSH).thrown
     assert "swarmhooks approve" in host.before("bash", {"command": "git reset --hard"}, "call_2").thrown
