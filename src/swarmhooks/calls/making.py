@@ -10,8 +10,8 @@ _CLONE_VALUED = "-b --branch --depth -o --origin -c --config --reference --filte
 
 
 def made_by(command: Command) -> list[str]:
-    """What is moved to a new name is as old as it was."""
-    if command.program == "mv" or command.args[:1] == ("mv",):
+    """What is moved to a new name is as old as it was, and so is what a new link leads to."""
+    if command.program in ("mv", "ln") or command.args[:1] == ("mv",):
         return []
     # An archive is unpacked to unknown names in a known folder.
     written = [one.path.removesuffix(f"/{UNKNOWN}") for one in command.files if one.mode == "write"]

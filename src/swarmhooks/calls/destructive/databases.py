@@ -72,6 +72,3 @@ RULES: Rules = {
         Form("pnpm yarn bun", _SCRIPTS),
     ),
 }
-
-TEST_ENVIRONMENTS = ("RAILS_ENV", "MIX_ENV")
-"""Set to `test`, these choose a database that every test run rebuilds."""

@@ -57,8 +57,9 @@ def matches(command: Command, site: Site) -> Iterator[Match]:
         return
     for _ in range(_MAX_LAUNCHERS):
         tool = tool_name(command.program)
-        for rule, form in _by_program().get(tool, ()):
-            fits = _fits(form, tool, command.args) and not _only_tries(command.args)
+        # A script called git.py is not git.
+        for rule, form in _by_program().get(tool, ()) if tool != "git" else ():
+            fits = _fits(form, tool, command.args) and not _only_tries(tool, command.args)
             if fits and (found := _passes(form, command, site)):
                 yield Match(rule, command, found if isinstance(found, str) else "")
         if tool not in _LAUNCHERS.split() or command.wraps:
@@ -122,9 +123,10 @@ def _passes(form: Form, subject: object, site: Site) -> object:
     return getattr(import_module(f"{__package__}.{module}"), name)(subject, site)
 
 
-def _only_tries(args: Sequence[str]) -> bool:
+def _only_tries(tool: str, args: Sequence[str]) -> bool:
     """`-h` before another word names a host."""
-    return args[-1:] in (("-h",), ("help",)) or _among("".join(_DRY_RUNS.split()), args)
+    asks_help = args[-1:] == ("-h",) or (tool == "aws" and args[-1:] == ("help",))
+    return asks_help or _among("".join(_DRY_RUNS.split()), args)
 
 
 def _starts_with(args: Sequence[str], items: list[str], valued: tuple[str, ...]) -> bool:

@@ -24,7 +24,7 @@ _MYSQL = re.compile(
 _MYSQL_CLIENTS = ("mysql", "mariadb", "mycli")
 _OPENERS = ("BEGIN", "THEN", "ELSE", "LOOP")
 _DROPS_NO_DATA = "CONSTRAINT DEFAULT NOT INDEX KEY PRIMARY FOREIGN CHECK IDENTITY EXPRESSION".split()
-_AFTER_CONDITION = ([], ["RETURNING"], ["ORDER"], [")"])
+_AFTER_CONDITION: tuple[list[str], ...] = ([], ["RETURNING"], ["ORDER"], [")"])
 _MONGO_TEXT = re.compile(r"""//[^\n]*|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?""")
 _MONGO = re.compile(
     r"\.(dropDatabase|drop)\s*\(|\.(deleteMany|remove|updateMany)\s*\(\s*(?:\{\s*\}|\))|\{\s*(dropDatabase)\s*:"

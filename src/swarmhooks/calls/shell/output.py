@@ -14,7 +14,7 @@ from swarmhooks.calls.shell.options import Options
 from swarmhooks.calls.shell.python_code import effects_of, is_python
 from swarmhooks.calls.shell.script import PRIVATE, SECRET, UNKNOWN, Command, joined
 from swarmhooks.calls.shell.searchers import SEARCHERS
-from swarmhooks.calls.shell.secret_files import may_be_secret
+from swarmhooks.calls.shell.secret_files import may_be_secret, seeks_plain_settings
 from swarmhooks.calls.shell.syntax import TooComplex, decode_escapes
 
 _GREPS = ("grep", "egrep", "fgrep", "rg", "findstr")
@@ -27,6 +27,7 @@ _NAMES_ONLY = re.compile(
     r"-d ?= -f ?1(?!\S)|-f ?1 -d ?=(?!\S)|-F ?= [^{]{0,80}\{ ?print \$1[^$]{0,40}\}|\bs.=\.[*+]"
 )
 _NO_LINES = frozenset("-q --brief --quiet --stat --name-only --name-status --numstat -l -c -e".split())
+_SHOWS_OTHER_LINES = "-v -A -B -C -z --invert-match --context --after-context --before-context".split()
 _FIRST_CHARS = re.compile(r"-c ?(?:1?-)?(\d{1,4})$")
 _FORMAT = re.compile(r"%[-\d.]*[a-zA-Z]")
 _DUMPS = re.compile(r"(?:env|printenv)(?: -0| --null)?|set|(?:export|declare|typeset)(?: -[px]+)?")
@@ -84,6 +85,7 @@ def secret_files_shown(command: Command) -> list[str]:
         paths += (joined(command.cwd, f"**/{glob}") for glob in globs if not glob.startswith("!"))
     if not (paths := list(filter(may_be_secret, paths))):
         return []
+    shows: object
     if searcher:
         shows = not options.values(*searcher.no_lines.split()) and PRIVATE in _searched(options, PRIVATE)
     elif program == "git":
@@ -151,6 +153,8 @@ def _searched(options: Options, text: str) -> str:
     shows_no_value = options.has("-o") and not re.search(r"=[^\]]|\.[*+]$", patterns)
     if shows_no_value or options.has("-q", "--quiet", "-c", "--count"):
         return UNKNOWN + "\n"
+    if PRIVATE in text and seeks_plain_settings(patterns) and not options.has(*_SHOWS_OTHER_LINES):
+        text = text.replace(PRIVATE, UNKNOWN)
     if f"{credentials.USUAL_VARIABLES[0]}=" not in text:
         return text
     wanted = [re.sub(r"[^\w=]", "", pattern).lower() for pattern in patterns.split("|")]

@@ -34,6 +34,17 @@ BY_CONTENT = {
 PUBLIC_WORDS = ("cert", "crt", "chain", "ca", "cacert", "fullchain", "bundle", "csr", "pubkey")
 """For a `.pem` file that cannot be looked at."""
 
+_PLAIN_ENDINGS = tuple(
+    """_PORT _HOST _HOSTNAME _BASE_URL _NODE_ENV _APP_ENV _DEBUG _LEVEL _MODE _REGION _VERSION _TIMEOUT
+    _ENABLE _ENABLED _DISABLE _DISABLED""".split()
+)
+
+
+def seeks_plain_settings(pattern: str) -> bool:
+    """As `^PORT=` does: each alternative is the name of a setting that is never a secret."""
+    names = [name.strip("^()=\\") for name in pattern.split("|")]
+    return all(name.isidentifier() and f"_{name}".endswith(_PLAIN_ENDINGS) for name in names)
+
 
 def words_of(name: str) -> list[str]:
     return name.replace("-", ".").replace("_", ".").split(".")

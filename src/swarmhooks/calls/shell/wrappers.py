@@ -85,7 +85,7 @@ def unwrap(command: Command, stdin: str, content_of: Callable[[str], str]) -> li
 
         return [Inner(argv, in_container=True)] if (argv := contained(program, args)) else []
     if program in _INJECTORS and args[:1] in (("run",), ("exec",)):
-        return [Inner(argv)] if (argv := Options(args).after_dashes or args[1:]) else []
+        return [Inner(argv)] if (argv := Options(args).after_dashes or list(args[1:])) else []
     match program:
         case "rtk":
             return _rtk(Options(args, in_order=True).operands)

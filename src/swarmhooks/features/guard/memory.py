@@ -41,7 +41,7 @@ class Memory:
         with suppress(*_UNREADABLE):
             session, root = self._scope.session, self._scope.project.worktree
             return Known(
-                frozenset(map(os.path.realpath, created_paths(session))),
+                frozenset(os.path.realpath(one) for one in created_paths(session) if not os.path.islink(one)),
                 frozenset(map(os.path.realpath, missing_paths(session))),
                 tuple(os.path.realpath(root / path) for path in session.edited_files),
                 frozenset(session.state[_LEASES]),

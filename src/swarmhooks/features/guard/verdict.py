@@ -86,7 +86,7 @@ def _tool_findings(effects: Effects, config: Config, memory: Memory) -> Iterator
             yield Finding("data-delete", "ask", call.name, loss=loss)
     if family_of(call.name) not in (None, "other"):
         return
-    from swarmhooks.features.guard.rules import tools
+    from swarmhooks.features.guard import tools
 
     yield from tools.check(call, site, memory)
     if code := shell_code(call):

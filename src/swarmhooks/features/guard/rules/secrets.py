@@ -12,7 +12,7 @@ from swarmhooks.calls.shell import secret_files
 from swarmhooks.calls.shell.script import is_known
 from swarmhooks.calls.site import Site
 from swarmhooks.calls.tool_names import family_of, fold
-from swarmhooks.calls.touched import MAX_GLOB_MATCHES
+from swarmhooks.calls.touched import MAX_GLOB_LEVELS, MAX_GLOB_MATCHES
 from swarmhooks.events import ToolCall
 from swarmhooks.features.guard.finding import Finding
 
@@ -35,6 +35,9 @@ def shows_lines(call: ToolCall) -> bool:
     """A tool that we do not know may only hand the file to a program."""
     if any((fold(str(key)), str(value).lower()) in _NO_LINES for key, value in call.arguments.items()):
         return False
+    has_context = any(fold(str(key)) in ("a", "b", "c", "context") for key in call.arguments)
+    if secret_files.seeks_plain_settings(str(call.arguments.get("pattern", ""))) and not has_context:
+        return False
     own_name, family = call.name.rpartition("__")[2], family_of(call.name)
     reads = family in ("read", "search", "edit") or (family is None and _READING.search(own_name))
     return bool(reads) and not _NAMES_ONLY.search(own_name)
@@ -45,11 +48,12 @@ def _files(spelled: str) -> list[str]:
     if not re.search(r"[*?\[{]", spelled) or os.path.lexists(spelled):
         return [spelled]
     folder, name = os.path.split(spelled)
-    found = (
-        list(islice(glob.iglob(spelled.replace("/**/", "/")), MAX_GLOB_MATCHES)) if "**" not in name else []
-    )
-    unseen = "/**/" in spelled or not is_known(spelled) or not found
-    return found + ([os.path.join(folder.removesuffix("/**"), name.strip("*"))] if unseen else [])
+    if is_known(spelled) and "/**/" in spelled:
+        levels = (spelled.replace("/**/", "/" + "*/" * depth, 1) for depth in range(MAX_GLOB_LEVELS))
+        deep = (path for pattern in levels for path in glob.iglob(pattern, include_hidden=True))
+        return list(islice(deep, MAX_GLOB_MATCHES))
+    found = list(islice(glob.iglob(spelled), MAX_GLOB_MATCHES))
+    return found or [os.path.join(folder, name.strip("*"))]
 
 
 def _holds_secret(path: str) -> bool:

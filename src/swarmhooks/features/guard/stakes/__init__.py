@@ -20,7 +20,6 @@ _SCALES = {
     "rm-recursive": "files:trees",
     "data-delete": "files:data",
     "database-drop": "databases:dropped",
-    "database-reset": "databases:reset",
 }
 """Each gives the loss, or None for nothing. Any other rule has something at stake whenever it matches."""
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from swarmhooks.calls.destructive.databases import EMBEDDED, TEST_ENVIRONMENTS
+from swarmhooks.calls.destructive.databases import EMBEDDED
 from swarmhooks.calls.destructive.forms import Match
 from swarmhooks.calls.destructive.removal import is_temporary
 from swarmhooks.calls.shell.options import Options
@@ -26,11 +26,3 @@ def dropped(match: Match, look: Look) -> Loss | None:
         if is_here and (is_temporary(path, look.site) or look.is_own_work(path, match)):
             return None
     return Loss("statement", 1, (match.detail,)) if match.detail else Loss()
-
-
-def reset(match: Match, look: Look) -> Loss | None:
-    command = match.command
-    for name in TEST_ENVIRONMENTS:
-        if command.variables.get(name) == ("test",) or f"{name}=test" in command.args:
-            return None
-    return Loss()

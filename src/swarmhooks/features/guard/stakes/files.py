@@ -27,6 +27,7 @@ def trees(match: Match, look: Look) -> Loss | None:
     for spelled, disposable in removed_trees(match.command, look.site).items():
         paths = _expanded(spelled)
         if disposable:
+            paths = [spelled[:-2]] if paths and spelled.endswith("/*") else paths
             if loss := next(filter(None, (holds_source(path, look) for path in paths or ())), None):
                 return loss
         # A path that is not there may only show that the shell is in another folder than the host says.
