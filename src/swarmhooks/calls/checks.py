@@ -66,6 +66,8 @@ def started_in(commands: Sequence[Command], source: str, own: Sequence[str] = ()
     """`own` are the words that begin a project's further checks."""
     found: dict[Check, Started] = {}
     for at, command in enumerate(commands):
+        if command.in_container:  # It is read from the words of the command that starts it there.
+            continue
         cwd = posixpath.normpath(command.cwd)
         for check in _read(command.argv, cwd) or _own(command, own, cwd):
             if len(found) < MAX_CHECKS_A_CALL and not _is_of_other_code(commands, at):

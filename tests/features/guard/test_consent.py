@@ -34,7 +34,7 @@ def id_in(reason):
 @pytest.mark.parametrize("host", ["codex", "gemini", "opencode"])
 def test_each_host_that_cannot_ask_takes_one_approval(project, cli, host):
     def attempt():
-        call, arguments = str(next(CALL_IDS)), {"command": "git stash clear"}
+        call, arguments = str(next(CALL_IDS)), {"command": "rm -rf src"}
         payload = {"session_id": "s", "cwd": str(project), "tool_input": arguments, "timestamp": call}
         event, more = {
             "codex": ("PreToolUse", {"tool_name": "Bash", "tool_use_id": call}),

@@ -1,6 +1,7 @@
 """Seeded properties of the shell analysis. The generated commands are never run."""
 
 import shlex
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -12,10 +13,12 @@ from swarmhooks.calls.site import Site
 from swarmhooks.core.settings.schema import Config
 from swarmhooks.events import ToolCall
 from swarmhooks.features.guard import RULES
+from swarmhooks.features.guard.memory import Known
 from swarmhooks.features.guard.settings import CommandRule, GuardConfig, PathRule
 from swarmhooks.features.guard.verdict import judge
 
 ENV = {"HOME": "/home/u"}
+NEW_SESSION = SimpleNamespace(known=Known(), note_lease=lambda branches: None)
 CONFIG = Config(
     sections={
         "guard": GuardConfig(
@@ -59,7 +62,7 @@ def rule_for(command, shell="bash"):
     effects = Effects(call, Site(("/p",), ENV, lambda *_: ""))
     assert effects.action.activity
     assert all(check.tool for check in effects.checks)
-    finding = judge(effects, CONFIG)
+    finding = judge(effects, CONFIG, NEW_SESSION)
     return finding and finding.rule
 
 

@@ -89,7 +89,9 @@ def _tool_findings(effects: Effects, config: Config, memory: Memory) -> Iterator
     from swarmhooks.features.guard import tools
 
     yield from tools.check(call, site, memory)
-    if code := shell_code(call):
+    # A server's bare `execute` as often takes a query, so it must name its language.
+    unclear = re.search(r"(?i)(?<!batch)[_-]execute$", call.name) and "language" not in call.arguments
+    if not unclear and (code := shell_code(call)):
         folder = next(iter(Arguments(call.arguments, call.cwd).paths(WORKDIR)), call.cwd)
         as_shell = ToolCall(call.name, {}, call.id, folder, command=code)
         yield from _findings(Effects(as_shell, site), config, memory)
