@@ -53,7 +53,8 @@ def _files(spelled: str) -> list[str]:
         deep = (path for pattern in levels for path in glob.iglob(pattern, include_hidden=True))
         return list(islice(deep, MAX_GLOB_MATCHES))
     found = list(islice(glob.iglob(spelled), MAX_GLOB_MATCHES))
-    return found or [os.path.join(folder, name.strip("*"))]
+    is_aimed = not name.startswith("*") or folder.endswith("/.ssh")
+    return found or ([os.path.join(folder, name.strip("*"))] if is_aimed else [])
 
 
 def _holds_secret(path: str) -> bool:
