@@ -2,24 +2,29 @@
 
 Run it from a virtual environment that has a normal (not editable) install with the `test` extra:
 
-    python benchmarks/latency.py --peer path/to/node_modules/.bin/cc-safety-net
+    python benchmarks/latency.py --peers path/to/node_modules
 """
 
 import argparse
 import os
+import platform
 import random
 import statistics
 import subprocess
 import sys
+import threading
 import time
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 
 from scratch import (
+    add_worktrees,
     installed_command,
     make_project,
     payload,
     plan_text,
     resident_megabytes,
+    resident_processes,
     serial,
     source,
     tool_call,
@@ -80,6 +85,16 @@ class Hooks:
         path.write_text(before.replace(old + "\n", new + "\n", 1))
         return self.send("PostToolUse", tool_response={}, **call)
 
+    def write_long_file(self):
+        """Heavy work for the resident process and its parsers."""
+        path, text = self.root / f"src/long_{next(serial)}.py", source(next(serial), functions=800)
+        call = tool_call("Write", file_path=str(path), content=text)
+        self.send("PreToolUse", "busy", **call)
+        path.write_text(text)
+        self.send("PostToolUse", "busy", tool_response={}, **call)
+        self.send("Stop", "busy")
+        path.unlink()
+
     def cold_start(self):
         elapsed = self.session_start()
         control.stop(self.root)
@@ -105,10 +120,28 @@ def interleave(cases, rounds):
 
 def report(samples, baseline):
     base = statistics.median(samples[baseline])
-    print(f"\n{'':<50}{'median ms':>10}{'p95 ms':>10}{'median':>9}{'p95':>9}")
+    print(f"\n{'':<50}{'median ms':>10}{'p99 ms':>10}{'median':>9}{'p99':>9}")
     for name, times in samples.items():
-        median, p95 = statistics.median(times), statistics.quantiles(times, n=20, method="inclusive")[-1]
-        print(f"{name:<50}{median * 1e3:>10.2f}{p95 * 1e3:>10.2f}{median / base:>8.2f}x{p95 / base:>8.2f}x")
+        median, p99 = statistics.median(times), statistics.quantiles(times, n=100, method="inclusive")[-1]
+        print(f"{name:<50}{median * 1e3:>10.2f}{p99 * 1e3:>10.2f}{median / base:>8.2f}x{p99 / base:>8.2f}x")
+
+
+def peers(modules, root):
+    """Each is first shown something that it must object to."""
+    net = Hooks(root, f"{modules}/.bin/cc-safety-net hook --claude-code")
+    net.send("PreToolUse", expect=b"deny", **tool_call("Bash", command="git reset --hard"))
+    # The native program itself: the package's own command would start Node first.
+    machine = {"x86_64": "x64", "aarch64": "arm64"}[platform.machine()]
+    program = f"{modules}/@code-yeongyu/comment-checker/vendor/linux-{machine}/comment-checker"
+    commented = tool_call("Write", file_path="a.py", content="# Set x to one\nx = 1\n")
+    Hooks(root, f"{program} 2>&1; true").send("PostToolUse", expect=b"Set x to one", **commented)
+    checker = Hooks(root, program)
+    return {
+        "cc-safety-net, before tool": net.before_tool,
+        "comment-checker, after a one-line write": lambda: checker.send(
+            "PostToolUse", **tool_call("Write", file_path="a.py", content=f"x = {next(serial)}\n")
+        ),
+    }
 
 
 def whole_process(folder, options):
@@ -117,7 +150,7 @@ def whole_process(folder, options):
     sizes = {
         "example": example,
         "2,000 tasks, 10,000 lessons": make_project(folder / "large", tasks=2000, lessons=10_000),
-        "20,000 files": make_project(folder / "wide", files=options.files),
+        f"{options.files:,} files": make_project(folder / "wide", files=options.files),
     }
     (folder / "bare").mkdir()
     cases = {BASELINE: lambda: timed([sys.executable, "-c", "pass"], example)}
@@ -131,14 +164,55 @@ def whole_process(folder, options):
     cases["before tool, no resident process"] = lambda: cold.before_tool(SWARMHOOKS_NO_SERVICE="1")
     cases["cold session start"] = cold.cold_start
     cases["no .swarm/"] = Hooks(folder / "bare", command).before_tool
-    if options.peer:
-        peer = Hooks(example, f"{os.path.abspath(options.peer)} hook --claude-code")
-        peer.send("PreToolUse", expect=b"deny", **tool_call("Bash", command="git reset --hard"))
-        cases["cc-safety-net, before tool"] = peer.before_tool
+    cases["before tool, Python client"] = Hooks(example, "swarmhooks hook claude-code").before_tool
+    if options.peers:
+        cases |= peers(os.path.abspath(options.peers), example)
     time.sleep(options.settle)
     report(interleave(cases, options.rounds), BASELINE)
     for root in sizes.values():
         control.stop(root)
+
+
+def worktrees(folder, options):
+    """An agent in each worktree, all at work together. Then one's check while another keeps the process busy."""
+    roots = add_worktrees(make_project(folder / "team"), options.worktrees)
+    notes = "".join(
+        f"- Keep store {number} behind its own interface, for testing.\n" for number in range(200)
+    )
+    team = [Hooks(root, installed_command(root)) for root in roots]
+
+    def work(hooks):
+        # Enough to say that the vocabulary gets loaded.
+        (hooks.root / ".swarm/context.md").write_text(f"## Decisions\n{notes}")
+        for _ in range(5):
+            for event in (hooks.session_start, hooks.prompt, hooks.before_tool, hooks.after_edit):
+                event()
+
+    team[0].session_start()
+    with ThreadPoolExecutor(len(team)) as pool:
+        list(pool.map(work, team))
+    time.sleep(options.settle)
+    processes, pss = len(resident_processes(*roots)), resident_megabytes(*roots)[0]
+    print(f"\n{len(roots)} worktrees: {pss:.0f} MB PSS in {processes} processes")
+
+    def beside(busy):
+        def check():
+            heavy = threading.Thread(target=busy.write_long_file)
+            heavy.start()
+            waits = [team[0].before_tool()]
+            while heavy.is_alive():
+                waits.append(team[0].before_tool())
+            return max(waits)
+
+        return check
+
+    cases = {
+        "before tool, alone": team[0].before_tool,
+        "the slowest beside a long write, same worktree": beside(team[0]),
+        "the slowest beside a long write, another worktree": beside(team[-1]),
+    }
+    report(interleave(cases, max(2, options.rounds // 10)), "before tool, alone")
+    control.stop(roots[0])
 
 
 def in_process(folder, options):
@@ -213,9 +287,10 @@ def agent_events(root):
 
 
 def main():
-    parts = {"process": whole_process, "api": in_process, "memory": memory}
+    parts = {"process": whole_process, "worktrees": worktrees, "api": in_process, "memory": memory}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--peer", help="the cc-safety-net executable")
+    parser.add_argument("--peers", help="a node_modules with cc-safety-net and @code-yeongyu/comment-checker")
+    parser.add_argument("--worktrees", type=int, default=10)
     parser.add_argument("--rounds", type=int, default=60)
     parser.add_argument("--events", type=int, default=100_000, help="for the memory figure")
     parser.add_argument("--files", type=int, default=20_000, help="in the wide repository")

@@ -1,8 +1,9 @@
 """Many agents through the resident process while faults strike, then an account of every record.
 
-python benchmarks/load.py [--events 100000] [--agents 32] [--minutes 60]
+python benchmarks/load.py [--events 100000] [--agents 32] [--worktrees 8] [--minutes 60]
 
-Each agent is a process that calls the hook's own client, so it falls back as a real hook does.
+Each agent is a process. Half run `swarmhooks-hook` and half call the Python client, so they fall back as
+real hooks do. The faults strike the worktrees in turn.
 """
 
 import argparse
@@ -12,13 +13,14 @@ import multiprocessing
 import os
 import re
 import statistics
+import subprocess
 import sys
 import time
 import uuid
 from collections import Counter
 
 import load_faults
-from scratch import make_project, payload, resident_megabytes, source, workspace
+from scratch import BIN, add_worktrees, make_project, payload, resident_megabytes, source, workspace
 
 from swarmhooks.features.evidence.reader import read_records
 from swarmhooks.features.evidence.verify import verify
@@ -31,6 +33,7 @@ RULE = '\n[[guard.commands]]\nprefix = "make answers"\ndecision = "deny"\nreason
 
 class Agent:
     def __init__(self, root, number, progress, deadline):
+        self.uses_script = number.bit_count() % 2
         self.deadline = deadline
         self.root, self.name, self.progress = root, f"agent-{number}", progress
         self.sent, self.lessons, self.seconds = [], [], []
@@ -84,7 +87,7 @@ class Agent:
 
     def send(self, event, **fields):
         body, started = payload(self.root, event, self.name, **fields), time.monotonic()
-        out, err, code = client.exchange("claude-code", None, body, uuid.uuid4().hex, str(self.root))
+        out, err, code = self.exchange(body)
         self.seconds.append(time.monotonic() - started)
         self.sent.append((self.name, event, fields.get("tool_use_id")))
         self.notices.update(re.sub(r"\d+", "N", line) for line in err.splitlines())
@@ -94,32 +97,40 @@ class Agent:
         self.tally["invalid"] += code != 0 or specific.get("hookEventName", event) != event
         return specific
 
+    def exchange(self, body):
+        if not self.uses_script:
+            return client.exchange("claude-code", None, body, uuid.uuid4().hex, str(self.root))
+        argv = [BIN / "swarmhooks-hook", "claude-code"]
+        done = subprocess.run(argv, cwd=self.root, input=body, capture_output=True)
+        return done.stdout.decode(), done.stderr.decode(), done.returncode
+
 
 def run_agent(root, number, events, progress, deadline, results):
     agent = Agent(root, number, progress, deadline)
     try:
         agent.work(events)
     finally:
-        results.put((agent.sent, agent.lessons, agent.seconds, agent.tally, agent.notices))
+        results.put((agent.sent, agent.lessons, agent.seconds, agent.tally, agent.notices, root))
 
 
-def run(root, agents, events, deadline):
+def run(roots, agents, events, deadline, schedule):
     """Spreads the faults evenly over the run. Returns what each agent saw, and the faults that struck."""
     progress, results = multiprocessing.Value("i", 0), multiprocessing.Queue()
     share = -(-events // agents)
     team = [
         multiprocessing.Process(target=run_agent, args=(root, number, share, progress, deadline, results))
-        for number in range(agents)
+        for number, root in zip(range(agents), itertools.cycle(roots))
     ]
     for process in team:
         process.start()
-    struck, schedule = Counter(), load_faults.SCHEDULE
+    struck = Counter()
     for number, fault in enumerate(schedule, 1):
         while progress.value < events * number / (len(schedule) + 2) and results.empty():
             time.sleep(0.02)
         if results.empty():
-            print(f"{progress.value:,} events: {fault.__name__}", file=sys.stderr)
-            fault(root)
+            memory = resident_megabytes(roots[0])[0]
+            print(f"{progress.value:,} events, {memory:.0f} MB PSS: {fault.__name__}", file=sys.stderr)
+            fault(roots[number % len(roots)])
             struck[fault.__name__.replace("_", " ")] += 1
     seen = [results.get() for _ in team]
     assert not any(process.join() or process.exitcode for process in team), "an agent crashed"
@@ -155,6 +166,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--events", type=int, default=100_000)
     parser.add_argument("--agents", type=int, default=32)
+    parser.add_argument("--worktrees", type=int, default=8)
+    parser.add_argument("--calm", action="store_true", help="no faults, so that one process's memory shows")
     parser.add_argument("--minutes", type=float, default=60, help="stop early, and account for what was sent")
     options = parser.parse_args()
     with workspace() as folder:
@@ -164,12 +177,14 @@ def main():
         user_config.write_text("evidence.max_megabytes = 4000\n")  # Nothing may be rotated away.
         with (root / ".swarm/config.toml").open("a") as config:
             config.write(RULE)
+        roots = add_worktrees(root, min(options.worktrees, options.agents))
+        schedule = [load_faults.no_fault] * 10 if options.calm else load_faults.SCHEDULE
         os.environ["PATH"] = f"{load_faults.prepare(root)}{os.pathsep}{os.environ['PATH']}"
         started = time.monotonic()
-        seen, struck = run(root, options.agents, options.events, started + options.minutes * 60)
+        seen, struck = run(roots, options.agents, options.events, started + options.minutes * 60, schedule)
         elapsed, memory = time.monotonic() - started, resident_megabytes(root)[0]
         control.stop(root)
-        sent, lessons, seconds = (list(itertools.chain(*part)) for part in list(zip(*seen, strict=True))[:3])
+        sent, _, seconds = (list(itertools.chain(*part)) for part in list(zip(*seen, strict=True))[:3])
         tally = sum((one[3] for one in seen), Counter())
         median, p99 = (statistics.quantiles(seconds, n=100)[cut] * 1000 for cut in (49, 98))
         print(
@@ -187,7 +202,11 @@ def main():
             counts = [one[4][line] for one in seen if line in one[4]]
             print(f"  {len(counts)}, {max(counts)}: {line[:140]}")
         faults = sum(wrong.values()) + (max(seconds) > HOST_TIMEOUT)
-        faults += account_for_lessons(root, lessons) + account_for_events(root / ".swarm/local", sent)
+        for root in roots:
+            here = [one for one in seen if one[5] == root]
+            print(f"In {root.name}:")
+            faults += account_for_lessons(root, [place for one in here for place in one[1]])
+            faults += account_for_events(root / ".swarm/local", [event for one in here for event in one[0]])
     return bool(faults)
 
 

@@ -25,6 +25,10 @@ def prepare(root):
     return folder
 
 
+def no_fault(root):
+    pass
+
+
 def kill_9(root):
     while not (running := control.status(root)):
         time.sleep(0.05)

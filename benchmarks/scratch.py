@@ -70,6 +70,16 @@ def make_project(root, *, tasks=0, lessons=0, files=0):
     return root
 
 
+def add_worktrees(root, count):
+    """`count` folders in all, `root` first, each with all that `root` has now."""
+    identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid"]
+    others = [root.with_name(f"{root.name}-{number}") for number in range(1, count)]
+    commands = [["add", "-A"], [*identity, "commit", "-qm", "set up", "--allow-empty"]]
+    for arguments in commands + [["worktree", "add", "-q", other] for other in others]:
+        subprocess.run(["git", *arguments], cwd=root, check=True)
+    return [root, *others]
+
+
 def installed_command(root):
     return json.loads((root / ".claude/settings.json").read_text())["hooks"]["PreToolUse"][0]["hooks"][0][
         "command"
@@ -114,13 +124,16 @@ def tool_call(name, **arguments):
     return {"tool_name": name, "tool_input": arguments, "tool_use_id": f"call-{next(serial)}"}
 
 
-def resident_megabytes(root):
-    """Proportional set size of the resident process and its workers, and their plain sum of RSS."""
-    pid = control.status(root)[0]["pid"]
-    children = [
-        word for task in Path(f"/proc/{pid}/task").iterdir() for word in _read(task / "children").split()
-    ]
-    rollups = [_read(Path(f"/proc/{one}/smaps_rollup")).splitlines() for one in (pid, *children)]
+def resident_processes(*roots):
+    """The resident processes of these projects, and their workers."""
+    servers = {entry["pid"] for root in roots for entry in control.status(root)}
+    tasks = [task for pid in servers for task in Path(f"/proc/{pid}/task").glob("*")]
+    return servers | {int(word) for task in tasks for word in _read(task / "children").split()}
+
+
+def resident_megabytes(*roots):
+    """Their proportional set size, and their plain sum of RSS."""
+    rollups = [_read(Path(f"/proc/{one}/smaps_rollup")).splitlines() for one in resident_processes(*roots)]
     return tuple(
         sum(int(line.split()[1]) for lines in rollups for line in lines if line.startswith(field)) / 1024
         for field in ("Pss:", "Rss:")

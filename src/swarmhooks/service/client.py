@@ -21,13 +21,19 @@ MAX_STDIN_BYTES = 64 * 1024 * 1024
 PATIENCE_SECONDS = 28
 """For a process that is alive but busy. It leaves time to run the event here within a host's 60 s."""
 _MAX_FOLDERS = 4
+_OPTIONS = ("--root", "--script", "--request")
 
 
 def main(arguments: list[str]) -> "NoReturn":
-    """HOST [EVENT] [--root DIR] [--stream]"""
+    """HOST [EVENT] [--root DIR] [--stream]
+
+    `swarmhooks-hook` adds its own path as --script, or as --request the id of a call that it has begun.
+    """
     words = [part for word in arguments for part in (word.split("=", 1) if word[:7] == "--root=" else [word])]
-    root = words.pop(words.index("--root") + 1) if "--root" in words[:-1] else None
-    host, event, *_ = [word for word in words if word not in ("--root", "--stream")] + ["", ""]
+    root, script, begun = (
+        words.pop(words.index(option) + 1) if option in words[:-1] else None for option in _OPTIONS
+    )
+    host, event, *_ = [word for word in words if word not in (*_OPTIONS, "--stream")] + ["", ""]
     if "--stream" in words:
         _use_site()
         from swarmhooks.service.stream import serve
@@ -36,7 +42,9 @@ def main(arguments: list[str]) -> "NoReturn":
         os._exit(0)
     gc.disable()  # The process ends with this event.
     payload = sys.stdin.buffer.read(MAX_STDIN_BYTES) if sys.stdin else b""
-    stdout, stderr, status = exchange(host, event or None, payload, os.urandom(8).hex(), root)
+    stdout, stderr, status = exchange(
+        host, event or None, payload, begun or os.urandom(8).hex(), root, script
+    )
     try:
         for stream, text in ((sys.stdout, stdout), (sys.stderr, stderr)):
             if text and stream:
@@ -52,21 +60,21 @@ def main(arguments: list[str]) -> "NoReturn":
 
 
 def exchange(
-    host: str, event: str | None, payload: bytes, request_id: str, root: str | None
+    host: str, event: str | None, payload: bytes, request_id: str, root: str | None, script: str | None = None
 ) -> tuple[str, str, int]:
     """The reply's stdout, stderr and exit status."""
     env = dict(os.environ)
     if root:
         env["SWARMHOOKS_PROJECT_DIR"] = os.path.abspath(root)
     cwd = os.path.abspath(root) if root else _current_folder()
-    project = None if is_yes(env.get("SWARMHOOKS_OFF")) else _find_root(payload, env, cwd)
+    project = None if is_yes(env.get("SWARMHOOKS_OFF")) else find_root(payload, env, cwd)
     if project is None:
         return "", "", 0
     request = (host, event, payload, env, cwd, request_id)
     if (
         wire.SUPPORTED
         and not is_yes(env.get("SWARMHOOKS_NO_SERVICE"))
-        and (reply := _ask_service(project, request))
+        and (reply := _ask_service(project, wire.socket_path(project), request, script))
     ):
         return reply
     _use_site()
@@ -76,36 +84,43 @@ def exchange(
     return own.stdout, own.stderr, own.exit_code
 
 
-def _ask_service(root: str, request: tuple[object, ...]) -> tuple[str, str, int] | None:
+def _ask_service(
+    root: str, path: str, request: tuple[object, ...], script: str | None
+) -> tuple[str, str, int] | None:
     """None where the process is absent, outdated, dead, hung or in another sandbox."""
-    path = wire.socket_path(root)
     try:
         connection = wire.connect(path)
     except (FileNotFoundError, ConnectionRefusedError):
         from swarmhooks.service.launcher import start
 
-        start(root, path)
+        if start(root, path) and script:
+            wire.invite(path, script)
         return None
     except OSError:
         return None
     try:
-        wire.send(connection, ("hook", wire.sandbox(), *request))
-        reply: tuple[str, str, int] | None = wire.receive(
+        wire.send(connection, ("hook", wire.sandbox(), root, *request))
+        reply: tuple[str, str, int] | str | None = wire.receive(
             connection, int(PATIENCE_SECONDS / wire.HEARTBEAT_SECONDS)
         )
-        return reply
     except TimeoutError:
         from swarmhooks.service.launcher import abandon
 
         abandon(path)
+        return None
     except OSError:
-        pass
+        return None
     finally:
         connection.close()
-    return None
+    if isinstance(reply, str):
+        own = wire.socket_path(root, apart=True)
+        return None if own == path else _ask_service(root, own, request, script)
+    if reply and script:
+        wire.invite(path, script)
+    return reply
 
 
-def _find_root(payload: bytes, env: dict[str, str], cwd: str) -> str | None:
+def find_root(payload: bytes, env: dict[str, str], cwd: str) -> str | None:
     """Any project that this call may be about. The dispatcher has the last word on which."""
     named = [folder for name, folder in env.items() if folder and name.endswith("_PROJECT_DIR")]
     folders = [*_folders_in(payload), cwd, *named]

@@ -1,4 +1,4 @@
-"""Asks a project's resident processes how they are, or to stop."""
+"""Asks a repository's resident processes how they are, or to stop."""
 
 import glob
 import os
@@ -15,7 +15,7 @@ _PATIENCE = 20
 
 
 def status(root: Path) -> list[dict[str, Any]]:
-    """One entry for each install that serves the project, so usually one or none."""
+    """One entry for each install that serves any worktree of the project, so usually one or none."""
     return _ask_all(root, "status")
 
 
@@ -32,7 +32,7 @@ def _ask_all(root: Path, question: str) -> list[dict[str, Any]]:
     if not wire.SUPPORTED:
         return []
     answers = []
-    for path in glob.glob(f"{wire.runtime_dir()}/{wire.project_prefix(os.fspath(root))}*.sock"):
+    for path in glob.glob(f"{wire.runtime_dir()}/{wire.project_prefix(os.path.realpath(root))}*.sock"):
         try:
             with closing(wire.connect(path)) as connection:
                 wire.send(connection, (question,))

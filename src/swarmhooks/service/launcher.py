@@ -1,4 +1,4 @@
-"""Starts a project's resident process, one however many hooks race."""
+"""Starts a repository's resident process, one however many hooks race."""
 
 import _socket
 import os

@@ -1,4 +1,4 @@
-"""The resident process: answers hooks until it is idle, outdated or without a project."""
+"""The resident process: answers the hooks of all worktrees until it is idle, outdated or without a project."""
 
 import faulthandler
 import gc
@@ -8,15 +8,18 @@ import socket
 import sys
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from swarmhooks import __version__
-from swarmhooks.locate import has_rules, is_project
 from swarmhooks.service import wire
+from swarmhooks.service.client import find_root
 from swarmhooks.service.launcher import LISTENER_FD, LOCK_FD, abandon
-from swarmhooks.service.turns import Turns
+from swarmhooks.service.request import Afterwards, Answer, Request
+from swarmhooks.service.slots import Slots
+from swarmhooks.service.turns import Lanes
+from swarmhooks.service.worktrees import Worktrees
 from swarmhooks.system.files import signature
 
 _WATCHDOG_SECONDS = 60
@@ -30,7 +33,7 @@ _VERSION_FILE = os.path.join(wire.PACKAGE, "__init__.py")
 class Server:
     def __init__(self, root: str, path: str, idle_seconds: float, listener: socket.socket) -> None:
         self.stopping = threading.Event()
-        self._root = root
+        self._worktrees = Worktrees(root)
         self._path = path
         self._idle_seconds = idle_seconds
         self._listener = listener
@@ -43,11 +46,13 @@ class Server:
         self._waiting: set[socket.socket] = set()
         self._accepting = 0
         self._working = 0
-        self._turns = Turns()
+        self._lanes = Lanes()
+        self._slots = Slots(path, self._answer_script, self._at_work)
 
     def run(self) -> None:
         for _ in range(_SPARE_THREADS):
             self._add_thread()
+        self._slots.open()
         threading.Thread(target=self._prepare, daemon=True).start()
         while not self.stopping.is_set() and self._is_wanted():
             # This timer needs no interpreter, so it ends a process that is stuck in native code.
@@ -56,14 +61,13 @@ class Server:
             self.stopping.wait(wire.HEARTBEAT_SECONDS)
         self._step_down()
         deadline = time.monotonic() + _DRAIN_SECONDS
-        while self._working and time.monotonic() < deadline:
+        while (self._working or self._waiting) and time.monotonic() < deadline:
             time.sleep(wire.HEARTBEAT_SECONDS if self._waiting else 0.01)
             self._beat()
 
     def _is_wanted(self) -> bool:
         idle = not self._working and time.time() - self._last_active > self._idle_seconds
-        is_needed = is_project(self._root) or has_rules(self._root)
-        return is_needed and not idle and self._is_current() and self._owns_socket()
+        return self._worktrees.any_left() and not idle and self._is_current() and self._owns_socket()
 
     def _is_current(self) -> bool:
         return signature(_VERSION_FILE) == self._installed
@@ -73,6 +77,7 @@ class Server:
 
     def _step_down(self) -> None:
         with self._lock:
+            self._slots.close(for_good=self._owns_socket())
             if self._owns_socket():
                 abandon(self._path)
         self.stopping.set()
@@ -86,7 +91,7 @@ class Server:
     def _prepare(self) -> None:
         from swarmhooks.service.upkeep import keep_warm
 
-        keep_warm(self._root, self.stopping)
+        keep_warm(self._worktrees, self.stopping)
 
     def _add_thread(self) -> None:
         with self._lock:
@@ -108,7 +113,6 @@ class Server:
             connection, _ = self._listener.accept()
             with self._lock:
                 self._accepting -= 1
-                self._working += 1
                 self._waiting.add(connection)
                 was_last = not self._accepting
             if was_last:
@@ -118,23 +122,30 @@ class Server:
 
     def _serve(self, connection: socket.socket) -> None:
         """If this fails, the closed connection sends the client down its own path, which reports why."""
-        afterwards: list[Callable[[], None]] = []
+        with self._at_work() as afterwards, suppress(OSError), connection:
+            try:
+                connection.settimeout(wire.SILENCE_SECONDS)
+                reply = self._answer_client(wire.receive(connection), connection, afterwards)
+            finally:
+                with self._lock:
+                    self._waiting.discard(connection)
+            wire.send(connection, reply)
+
+    @contextmanager
+    def _at_work(self) -> Iterator[Afterwards]:
+        """Reply inside. What the list holds by then is done next, and the process stays for it."""
+        afterwards: Afterwards = []
+        with self._lock:
+            self._working += 1
         try:
-            with suppress(OSError), connection:
-                try:
-                    connection.settimeout(wire.SILENCE_SECONDS)
-                    reply = self._answer(wire.receive(connection), connection, afterwards)
-                finally:
-                    with self._lock:
-                        self._waiting.discard(connection)
-                wire.send(connection, reply)
+            yield afterwards
             for work in afterwards:
                 work()
         finally:
             with self._lock:
                 self._working -= 1
 
-    def _answer(self, request: Any, connection: socket.socket, afterwards: list[Callable[[], None]]) -> Any:
+    def _answer_client(self, request: Any, connection: socket.socket, afterwards: Afterwards) -> Any:
         if request[0] != "hook":
             if request[0] == "stop":
                 self._step_down()
@@ -142,20 +153,40 @@ class Server:
         if not self._is_current():
             self._step_down()
             return None
-        _, sandbox, *call, request_id = request
+        _, sandbox, root, *call = request
         if sandbox != self._sandbox:
             if time.time() - self._last_active > _GIVE_WAY_SECONDS:
                 self._step_down()
-            return None
+                return None
+            return None if root in self._worktrees.roots else wire.ELSEWHERE
         # After a stall, the queue holds requests whose clients have given up and run them themselves.
-        connection.send(wire.HEARTBEAT)
+        return self._run(root, Request(*call), afterwards, lambda: _is_listening(connection))
+
+    def _answer_script(
+        self, request: Request, sandbox: list[int], afterwards: Afterwards, is_awaited: Callable[[], bool]
+    ) -> Answer | None:
+        """Only what the Python client would bring here, as that is where it looks for a call it takes over."""
+        if self.stopping.is_set() or sandbox != self._sandbox or not self._is_current():
+            return None
+        root = find_root(request.payload, request.env, request.cwd)
+        if root is None or wire.socket_path(root) != self._path:
+            return None
+        return self._run(root, request, afterwards, is_awaited)
+
+    def _run(
+        self, root: str, request: Request, afterwards: Afterwards, is_awaited: Callable[[], bool]
+    ) -> Answer | None:
         from swarmhooks.hosts.dispatch import respond
         from swarmhooks.system.worker import keep_isolated
 
         keep_isolated()
         self._last_active = time.time()
-        with self._turns.take():
-            reply = respond(*call, request_id=request_id, defer=afterwards.append)
+        self._worktrees.add(root)
+        host, event, payload, env, cwd, request_id = request
+        with self._lanes.take(request):
+            if not is_awaited():
+                return None
+            reply = respond(host, event, payload, env, cwd, request_id=request_id, defer=afterwards.append)
         with self._lock:
             self._events += 1
         return reply.stdout, reply.stderr, reply.exit_code
@@ -166,9 +197,17 @@ class Server:
             "pid": os.getpid(),
             "version": __version__,
             "events": self._events,
+            "worktrees": sorted(self._worktrees.roots),
             "uptime_seconds": round(now - self._started),
             "idle_seconds": round(now - self._last_active),
         }
+
+
+def _is_listening(connection: socket.socket) -> bool:
+    try:
+        return bool(connection.send(wire.HEARTBEAT))
+    except OSError:
+        return False
 
 
 def main() -> None:

@@ -10,11 +10,13 @@ from pathlib import Path
 
 from watchdog import events
 from watchdog.observers import Observer
+from watchdog.observers.api import BaseObserver, ObservedWatch
 
 from swarmhooks.core.delivery.tokens import Counter
 from swarmhooks.core.pipeline import contained, preview
 from swarmhooks.core.project import Project, open_project
 from swarmhooks.events import Channel, Event, Kind
+from swarmhooks.service.worktrees import Worktrees
 from swarmhooks.system.worker import keep_isolated
 
 _SETTLE_SECONDS = 0.15
@@ -22,37 +24,59 @@ _CHANGES = [events.FileCreatedEvent, events.FileModifiedEvent, events.FileMovedE
 _WATCHED_NAMES = ("plan.md", "plan.json", "context.md", "config.toml")
 
 
-class _Changes(events.FileSystemEventHandler):
-    def __init__(self) -> None:
-        self.names = set(_WATCHED_NAMES)
-        self.pending = threading.Event()
+class _Watcher(events.FileSystemEventHandler):
+    """Watches one worktree's .swarm/ and its plan's folder, neither of them recursively."""
+
+    def __init__(self, project: Project, observer: BaseObserver, wake: threading.Event) -> None:
+        self._project, self._observer, self._wake = project, observer, wake
+        self._names = set(_WATCHED_NAMES)
+        self._watches: dict[Path, ObservedWatch] = {}
+        self._is_stale = True
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
-        if os.path.basename(os.fsdecode(event.dest_path or event.src_path)) in self.names:
-            self.pending.set()
+        if os.path.basename(os.fsdecode(event.dest_path or event.src_path)) in self._names:
+            self._is_stale = True
+            self._wake.set()
+
+    def catch_up(self) -> None:
+        if not self._is_stale:
+            return
+        self._is_stale = False
+        files = [self._project.swarm / "plan.md", *_plan_file(self._project)]
+        self._names |= {file.name for file in files}
+        for folder in {file.parent for file in files} - self._watches.keys():
+            with suppress(OSError):  # The user may be out of inotify watches.
+                self._watches[folder] = self._observer.schedule(
+                    self, os.fspath(folder), event_filter=list(_CHANGES)
+                )
+        _rehearse_brief(self._project)
+
+    def close(self) -> None:
+        for watch in self._watches.values():
+            with suppress(KeyError):  # Two worktrees can share a plan's folder.
+                self._observer.unschedule(watch)
+        # An open file keeps its space on the disk.
+        self._project.database.close()
 
 
-def keep_warm(root: str, stopping: threading.Event) -> None:
-    """Runs until `stopping`. Watches .swarm/ and the plan's folder, neither of them recursively."""
+def keep_warm(worktrees: Worktrees, stopping: threading.Event) -> None:
+    """Runs until `stopping`."""
     keep_isolated()
-    project = open_project(root)
-    if project is None:
-        return
-    changes = _Changes()
     observer = Observer()
     observer.start()
-    watched: set[Path] = set()
+    watchers: dict[str, _Watcher] = {}
     # The hook that started us is running its event itself, and should have the cores.
     while not stopping.wait(_SETTLE_SECONDS):
-        changes.pending.clear()
-        files = [project.swarm / "plan.md", *_plan_file(project)]
-        changes.names |= {file.name for file in files}
-        for folder in {file.parent for file in files} - watched:
-            with suppress(OSError):  # The user may be out of inotify watches.
-                observer.schedule(changes, os.fspath(folder), event_filter=list(_CHANGES))
-                watched.add(folder)
-        _rehearse_brief(project)
-        changes.pending.wait()
+        worktrees.changed.clear()
+        roots = worktrees.roots
+        for root in watchers.keys() - roots:
+            watchers.pop(root).close()
+        for root in roots - watchers.keys():
+            if project := open_project(root):
+                watchers[root] = _Watcher(project, observer, worktrees.changed)
+        for watcher in watchers.values():
+            watcher.catch_up()
+        worktrees.changed.wait()
 
 
 def _plan_file(project: Project) -> list[Path]:

@@ -1,9 +1,11 @@
-"""Where a project's resident process listens, and how to talk to it. Imports nothing that costs time."""
+"""Where a repository's resident process listens, and how to talk to it. Imports nothing that costs time."""
 
 import _socket
 import marshal
 import os
 import sys
+
+from swarmhooks.locate import place_in_repository
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +17,8 @@ HEARTBEAT_SECONDS = 0.5
 SILENCE_SECONDS = 4.0
 """A process that sends no heartbeat for this long is taken to hang."""
 PACKAGE = os.path.dirname(os.path.dirname(__file__))
+ELSEWHERE = "elsewhere"
+"""The reply to a hook from a worktree that the process does not serve, in a sandbox that it is not in."""
 _FRAME = b"="
 _PRIME = 2**89 - 1
 
@@ -31,18 +35,43 @@ def is_private(folder: str) -> bool:
 
 
 def project_prefix(root: str) -> str:
-    return f"{int.from_bytes(os.fsencode(root)) % _PRIME:x}-"
+    """The same in all worktrees of a repository."""
+    return f"{_digest(place_in_repository(root))}-"
 
 
-def socket_path(root: str) -> str:
-    """Two installs each get their own process, so that neither runs the other's code."""
-    return f"{runtime_dir()}/{project_prefix(root)}{os.stat(PACKAGE).st_ino:x}.sock"
+def socket_path(root: str, *, apart: bool = False) -> str:
+    """Two installs each get their own process, so that neither runs the other's code.
+
+    So does a worktree that is `apart`, in a sandbox of its own, for as long as that process lasts.
+    """
+    shared = f"{runtime_dir()}/{project_prefix(root)}{os.stat(PACKAGE).st_ino:x}"
+    own = f"{shared}-{_digest(root)}.sock"
+    return own if apart or os.path.exists(own) else f"{shared}.sock"
 
 
-def sandbox() -> list[int]:
-    """Which network and file system this process sees. One that sees others cannot stand in for it."""
+def slots_folder(path: str) -> str:
+    return path.removesuffix(".sock") + ".slots"
+
+
+def invite(path: str, script: str) -> None:
+    """From now on that script, run in this folder, asks this process without starting Python."""
     try:
-        return [os.stat(f"/proc/self/ns/{name}").st_ino for name in ("net", "mnt")]
+        folder = slots_folder(path) + "/for" + os.path.normpath(os.path.join(os.sep, os.environ["PWD"]))
+        if is_private(runtime_dir()):
+            os.makedirs(folder, exist_ok=True)
+            os.symlink(os.path.realpath(script), f"{folder}/.hook")
+    except (OSError, KeyError):
+        pass  # It keeps to this client.
+
+
+def _digest(text: str) -> str:
+    return f"{int.from_bytes(os.fsencode(text)) % _PRIME:x}"
+
+
+def sandbox(process: int | str = "self") -> list[int]:
+    """Which network and file system a process sees. One that sees others cannot stand in for it."""
+    try:
+        return [os.stat(f"/proc/{process}/ns/{name}").st_ino for name in ("net", "mnt")]
     except OSError:
         return []
 
