@@ -174,7 +174,7 @@ def whole_process(folder, options):
 
 
 def worktrees(folder, options):
-    """An agent in each worktree, all at work together. Then one's check while another keeps the process busy."""
+    """An agent in each worktree, all at work. Then one's check while another keeps the process busy."""
     roots = add_worktrees(make_project(folder / "team"), options.worktrees)
     notes = "".join(
         f"- Keep store {number} behind its own interface, for testing.\n" for number in range(200)

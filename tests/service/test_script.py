@@ -234,9 +234,8 @@ def test_all_worktrees_share_one_process_that_outlives_any_of_them(sh, tmp_path)
     for folder in (sh.root, first, second):
         assert swarmhooks("service", "status", "--json", cwd=folder).json["pid"] == pid
 
-    eventually(
-        lambda: subprocess.run(["git", "worktree", "remove", "-f", first], cwd=sh.root).returncode != 255
-    )
+    eventually(lambda: shutil.rmtree(first, ignore_errors=True) or not first.exists())
+    git(sh.root, "worktree", "prune")
     eventually(lambda: sh.status["worktrees"] == [str(second)])
     eventually(
         lambda: not any(str(first) in os.path.realpath(fd) for fd in Path(f"/proc/{pid}/fd").iterdir())

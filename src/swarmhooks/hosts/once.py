@@ -39,7 +39,8 @@ class _Seen(TypedDict):
     circumstances: int | None
 
 
-_RECENT = Key("", list[_Seen], PROJECT, __name__)
+_RECENT = Key("", list[_Seen], PROJECT, __name__, masked=True)
+"""Each entry is redacted as it is added: doing all of them at each write was a fifth of an event's cost."""
 
 
 def run_once(
@@ -143,7 +144,8 @@ def _replayed(stored: dict[str, Any] | None) -> Outcome | None:
 
 
 def _with(recent: list[_Seen], mine: _Seen) -> list[_Seen]:
-    return [*(seen for seen in recent if not _same(seen, mine)), mine][-RECENT_EVENTS:]
+    added: _Seen = scrub(mine)
+    return [*(seen for seen in recent if not _same(seen, added)), added][-RECENT_EVENTS:]
 
 
 def _same(one: _Seen, other: _Seen) -> bool:

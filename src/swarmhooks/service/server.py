@@ -1,4 +1,4 @@
-"""The resident process: answers the hooks of all worktrees until it is idle, outdated or without a project."""
+"""The resident process: answers all worktrees until it is idle, outdated or without a project."""
 
 import faulthandler
 import gc
@@ -165,7 +165,7 @@ class Server:
     def _answer_script(
         self, request: Request, sandbox: list[int], afterwards: Afterwards, is_awaited: Callable[[], bool]
     ) -> Answer | None:
-        """Only what the Python client would bring here, as that is where it looks for a call it takes over."""
+        """Only what the Python client would bring here, where it will look for a call that it takes over."""
         if self.stopping.is_set() or sandbox != self._sandbox or not self._is_current():
             return None
         root = find_root(request.payload, request.env, request.cwd)

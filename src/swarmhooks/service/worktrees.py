@@ -1,5 +1,6 @@
 """The project folders that one resident process serves: one in each worktree that has called."""
 
+import os
 import threading
 
 from swarmhooks.locate import has_rules, is_project
@@ -19,8 +20,12 @@ class Worktrees:
 
     def any_left(self) -> bool:
         """Drops those that have been removed."""
-        if gone := {root for root in self.roots if not (is_project(root) or has_rules(root))}:
+        if gone := {root for root in self.roots if not _is_there(root)}:
             with self._lock:
                 self.roots -= gone
             self.changed.set()
         return bool(self.roots)
+
+
+def _is_there(root: str) -> bool:
+    return is_project(root) or (has_rules(root) and os.path.isdir(root))
