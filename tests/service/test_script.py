@@ -193,7 +193,8 @@ def test_a_hook_in_another_sandbox_answers_for_itself(sh, namespace):
 
 def test_only_the_owner_can_use_a_slot_and_none_outlives_the_process(sh):
     sh.warm_up()
-    assert eventually(lambda: {fifo.stat().st_mode for fifo in sh.slots.glob("*.out")}) == {0o10600}
+    assert eventually(lambda: {fifo.stat().st_mode for fifo in sh.slots.glob("*.in")}) == {0o10600}
+    assert {reply.stat().st_mode for reply in sh.slots.glob("*.out")} == {0o100600}
     assert sh.slots.parent.stat().st_mode & 0o777 == 0o700
     control.stop(sh.root)
     assert not sh.slots.exists()
@@ -202,13 +203,13 @@ def test_only_the_owner_can_use_a_slot_and_none_outlives_the_process(sh):
 def test_nothing_is_sent_to_another_users_fifo(script):
     if os.getuid():
         pytest.skip("only root can give a file away")
-    script.warm_up()
-    for suffix in (".in", ".out"):
-        os.mkfifo(script.slots / f"0{suffix}")
-        os.chown(script.slots / f"0{suffix}", 12345, 12345)
-    with open(os.open(script.slots / "0.in", os.O_RDWR | os.O_NONBLOCK), "rb", buffering=0) as listener:
+    first = f"{script.warm_up()}-0000000000"
+    write(script.slots / f"{first}.out", "")
+    os.mkfifo(fifo := script.slots / f"{first}.in")
+    os.chown(fifo, 12345, 12345)
+    with open(os.open(fifo, os.O_RDWR | os.O_NONBLOCK), "rb", buffering=0) as listener:
         assert "deny" in script.send("PreToolUse", **FORCE_PUSH)
-        assert (script.slots / "0.claim").exists()
+        assert (script.slots / f"{first}.claim").exists()
         assert listener.read() is None
 
 
@@ -238,7 +239,12 @@ def test_all_worktrees_share_one_process_that_outlives_any_of_them(sh, tmp_path)
     git(sh.root, "worktree", "prune")
     eventually(lambda: sh.status["worktrees"] == [str(second)])
     eventually(
-        lambda: not any(str(first) in os.path.realpath(fd) for fd in Path(f"/proc/{pid}/fd").iterdir())
+        lambda: (
+            not any(
+                f"{first}/.swarm/local/state.db" in os.path.realpath(fd)
+                for fd in Path(f"/proc/{pid}/fd").iterdir()
+            )
+        )
     )
     assert not first.exists()
     git(sh.root, "worktree", "add", "-q", str(first), "first")

@@ -9,6 +9,7 @@ from swarmhooks.service import wire
 
 LISTENER_FD = 3
 LOCK_FD = 4
+"""`swarmhooks-hook` knows this number too."""
 _BACKLOG = 512
 # What one agent's shell exported must not reach the process that serves them all.
 _INHERITED = (

@@ -64,6 +64,7 @@ class Server:
         while (self._working or self._waiting) and time.monotonic() < deadline:
             time.sleep(wire.HEARTBEAT_SECONDS if self._waiting else 0.01)
             self._beat()
+        self._slots.clear(has_successor=os.path.exists(self._path))
 
     def _is_wanted(self) -> bool:
         idle = not self._working and time.time() - self._last_active > self._idle_seconds
@@ -77,7 +78,7 @@ class Server:
 
     def _step_down(self) -> None:
         with self._lock:
-            self._slots.close(for_good=self._owns_socket())
+            self._slots.close()
             if self._owns_socket():
                 abandon(self._path)
         self.stopping.set()
