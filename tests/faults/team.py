@@ -1,6 +1,7 @@
 """Several agents in one project, through the hook command or the Python API."""
 
 import itertools
+import json
 import os
 import subprocess
 import sys
@@ -9,11 +10,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from support import PLAN, commit, control, git, swarmhooks, tick, verify_log, write
+from support import BIN, PLAN, Result, commit, control, git, swarmhooks, tick, verify_log, write
 
 from swarmhooks import Swarm
 
 MODES = ("process", "resident", "api")
+_SERVED = ("resident", "script")
 HOST_TIMEOUT = 60
 RULE = '[[guard.commands]]\nprefix = "make answers"\ndecision = "deny"\nreason = "Answers stay hidden."\n'
 NOTES = "# Context\n\n## Decisions\n\n- Search folds accents.\n\n## Lessons Learned\n\n"
@@ -53,7 +55,7 @@ class HookAgent:
 
     def _send(self, event, **fields):
         payload = {"session_id": self._name, "cwd": str(self._root), "hook_event_name": event, **fields}
-        result = swarmhooks("hook", "claude-code", cwd=self._root, stdin=payload, timeout=HOST_TIMEOUT)
+        result = self._run(payload)
         assert result.code == 0, result.err
         body = result.json if result.out else {}
         specific = body.get("hookSpecificOutput", {})
@@ -65,6 +67,16 @@ class HookAgent:
             specific.get("permissionDecisionReason"),
         )
         return Reply(decision, specific.get("additionalContext", ""), notices, reason or "")
+
+    def _run(self, payload):
+        return swarmhooks("hook", "claude-code", cwd=self._root, stdin=payload, timeout=HOST_TIMEOUT)
+
+
+class ScriptAgent(HookAgent):
+    def _run(self, payload):
+        options = {"cwd": self._root, "capture_output": True, "text": True, "timeout": HOST_TIMEOUT}
+        done = subprocess.run([BIN / "swarmhooks-hook", "claude-code"], input=json.dumps(payload), **options)
+        return Result(done.returncode, done.stdout, done.stderr)
 
 
 class ApiAgent:
@@ -104,9 +116,10 @@ def make_project(root):
 @contextmanager
 def agents(root, mode, count=2):
     """The `home` fixture restores the variable."""
-    os.environ["SWARMHOOKS_NO_SERVICE"] = "0" if mode == "resident" else "1"
+    os.environ["SWARMHOOKS_NO_SERVICE"] = "0" if mode in _SERVED else "1"
+    kind = {"api": ApiAgent, "script": ScriptAgent}.get(mode, HookAgent)
     try:
-        yield [(ApiAgent if mode == "api" else HookAgent)(root, f"agent-{n}") for n in range(count)]
+        yield [kind(root, f"agent-{n}") for n in range(count)]
     finally:
         control.stop(root)
 
@@ -124,7 +137,7 @@ def rides_out(root, mode, fault, cause, *, late=False):
     with agents(root, mode) as team:
         briefs = together(team, lambda agent: agent.start())
         assert all("2.1" in reply.context for reply in briefs), briefs
-        assert bool(control.status(root)) == (mode == "resident")
+        assert bool(control.status(root)) == (mode in _SERVED)
         with fault(root):
             heard = together(team, _works_on)
             heard[0] += _works_on(team[0])

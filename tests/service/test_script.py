@@ -3,11 +3,13 @@
 import itertools
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -83,6 +85,12 @@ def script(request, tmp_path, planned, monkeypatch):
 def sh(tmp_path, planned, monkeypatch):
     """For what the resident process decides, where the shell makes no difference."""
     yield from installed(["sh"], tmp_path, planned, monkeypatch)
+
+
+def open_files(pid):
+    for link in Path(f"/proc/{pid}/fd").iterdir():
+        with suppress(OSError):
+            yield os.readlink(link)
 
 
 def with_lint(root, command):
@@ -238,14 +246,8 @@ def test_all_worktrees_share_one_process_that_outlives_any_of_them(sh, tmp_path)
     eventually(lambda: shutil.rmtree(first, ignore_errors=True) or not first.exists())
     git(sh.root, "worktree", "prune")
     eventually(lambda: sh.status["worktrees"] == [str(second)])
-    eventually(
-        lambda: (
-            not any(
-                f"{first}/.swarm/local/state.db" in os.path.realpath(fd)
-                for fd in Path(f"/proc/{pid}/fd").iterdir()
-            )
-        )
-    )
+    databases = re.compile(rf"{re.escape(str(first))}/.*\.db")
+    eventually(lambda: not any(databases.match(name) for name in open_files(pid)))
     assert not first.exists()
     git(sh.root, "worktree", "add", "-q", str(first), "first")
     assert "Current task: 2.1" in sh.send("SessionStart", first, session_id="a", source="startup")

@@ -3,11 +3,12 @@
 import os
 import sqlite3
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 from swarmhooks.core.local import prepare_local
 from swarmhooks.core.settings.loader import ConfigLoader, Settings
@@ -35,6 +36,8 @@ class Project:
         self.files = FileCache(self.worktree, root)
         self.database = Database(lambda: self.local, self._upgrade)
         self.shared = Store(self.database, "project")
+        self.closers: WeakKeyDictionary[Any, Callable[[Any], None]] = WeakKeyDictionary()
+        """Who else keeps a file of this project open, and how to make it let go."""
         self._config_loader = ConfigLoader(root, self.files)
         self._local = self.swarm / "local"
         self._inside = os.fspath(self._local)
@@ -61,6 +64,12 @@ class Project:
         from swarmhooks.core.team.place import open_store
 
         return open_store(self)
+
+    def close_files(self) -> None:
+        """A deleted file keeps its space while it is open. Each opens again when next used."""
+        self.database.close()
+        for holder, close in list(self.closers.items()):
+            close(holder)
 
     def settings(self, env: Mapping[str, str]) -> Settings:
         return self._config_loader.load(env)

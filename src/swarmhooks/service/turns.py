@@ -13,11 +13,13 @@ from swarmhooks.service.request import Request
 
 TURN_SECONDS = 0.03
 """A request that takes longer is probably waiting for something, so the next one starts beside it."""
-GUARD_TURN_SECONDS = 0.005
+GUARD_TURN_SECONDS = 0.01
 # A thread gives up the interpreter at each of its hundreds of system calls, and beside a busy thread waits
 # this long to get it back. Python's default is 0.005.
 _SWITCH_SECONDS = 0.001
-_GUARD_SWITCH_SECONDS = 0.00001
+_GUARD_SWITCH_SECONDS = 0.00005
+_CROWD = 4
+"""With more requests than this under way, switching that often would be most of the work."""
 _EVENT_NAME = re.compile(rb'"hook_event_name"\s*:\s*"(\w+)"')
 
 
@@ -72,7 +74,8 @@ class Lanes:
                 self._changed.notify_all()
 
     def _set_pace(self) -> None:
-        sys.setswitchinterval(_GUARD_SWITCH_SECONDS if any(self._under_way.values()) else _SWITCH_SECONDS)
+        hurries = len(self._under_way) <= _CROWD and any(self._under_way.values())
+        sys.setswitchinterval(_GUARD_SWITCH_SECONDS if hurries else _SWITCH_SECONDS)
 
 
 def _is_check(request: Request) -> bool:

@@ -55,7 +55,7 @@ class _Watcher(events.FileSystemEventHandler):
         for watch in self._watches.values():
             with suppress(KeyError):  # Two worktrees can share a plan's folder.
                 self._observer.unschedule(watch)
-        self._project.database.close()  # An open file keeps its space on the disk.
+        self._project.close_files()
 
 
 def keep_warm(worktrees: Worktrees, stopping: threading.Event) -> None:

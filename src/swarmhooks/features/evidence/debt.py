@@ -23,7 +23,12 @@ class Debt:
 
     @property
     def is_kept(self) -> bool:
-        return self._descriptor is not None
+        """Not in a file that has been deleted, as with a worktree that was removed and added again."""
+        with self._turn:
+            if self._descriptor is not None and not os.fstat(self._descriptor).st_nlink:
+                self._held.close()
+                self._descriptor = None
+            return self._descriptor is not None
 
     def take_over(self, folder: Path) -> int:
         """What the last keeper died owing."""

@@ -65,7 +65,7 @@ def has_fts5() -> bool:
     return False
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=64)
 def _index_of(project: Project, places: Places) -> "Index":
     return Index(project, places)
 
@@ -85,6 +85,7 @@ class Index:
         self._stamp = ""
         self._signatures: list[Any] | None = None
         forks.close_first(self, Index._close_file)
+        project.closers[self] = Index._close_file
 
     def refresh(self, seconds: float = PATIENT_SECONDS) -> bool:
         """Whether it has caught up with the files."""
