@@ -32,7 +32,8 @@ def test_the_readme_lists_every_page():
 
 
 def test_the_readmes_brief_and_warning_are_the_demos(tmp_path):
-    sample = (REPOSITORY / "README.md").read_text("utf-8").split("```text\n")[1].split("```")[0]
+    blocks = (REPOSITORY / "README.md").read_text("utf-8").split("```text\n")[1:3]
+    sample = "".join(block.split("```")[0] for block in blocks)
     shown = swarmhooks("demo", cwd=tmp_path).out
     assert "swallowed-error" in sample
     assert [line for line in sample.splitlines() if line not in shown] == []

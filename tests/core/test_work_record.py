@@ -1,6 +1,7 @@
 """An agent's own work, through a compaction and into the next session."""
 
 import json
+import time
 
 import pytest
 from support import agent_runs, agent_writes, commit, open_project, write
@@ -67,6 +68,11 @@ def test_assent_and_the_hosts_own_prompts_change_nothing(worker, said):
         "Nein, bitte alle Beträge in ganzen Cent speichern und nichts anderes ändern.",
         "另外，金额一律用整数保存，不要用浮点数来表示任何价格。",
         "käytä kokonaislukuja",
+        "Fix the failing test",
+        "Please run the tests and show me the output",
+        "Generate a commit message",
+        "We need to support Python 3.8 as our servers are old",
+        "1. a blob, but typed 2. the second option sounds better for our older customers",
     ],
 )
 def test_a_correction_is_kept_with_the_request(worker, said):
@@ -80,6 +86,10 @@ def test_a_correction_is_kept_with_the_request(worker, said):
     [
         "Add a CSV export",
         "Forget that. The login page is slow.",
+        "Fix the failing login test",
+        "OK that's done. Now implement OAuth login.",
+        "Stop working on rounding and upgrade React",
+        "1. Add a dark theme 2. Remember it for each user",
         "Can you write a script that lists our largest customers?",
         "The login page shows a blank screen in Safari after the last deploy",
         "给订单页面添加一个导出按钮，支持按日期筛选并下载表格文件。",
@@ -158,6 +168,8 @@ def test_a_subagent_gets_its_own_task_back_and_its_parent_the_answer(swarm, work
         "Let's pick up where we left off.",
         "Continue with the billing rounding",
         "Continue, but leave the tests alone",
+        "Sorry, my laptop died. Please continue.",
+        "please finish the remaining todos",
         "Mach bitte weiter",
         "继续上次的工作",
         "продолжай",
@@ -176,7 +188,14 @@ def test_the_next_session_gets_one_line_and_the_rest_on_request(swarm, worker, s
 
 
 @pytest.mark.parametrize(
-    "said", ["Add a CSV export", "Continue the CSV export", "The continue button is broken", "Fix resume"]
+    "said",
+    [
+        "Add a CSV export",
+        "Continue the CSV export",
+        "The continue button is broken",
+        "Fix resume",
+        "Add a CSV export, then continue",
+    ],
 )
 def test_a_new_request_gets_none_of_it(swarm, worker, said):
     worker.close()
@@ -191,6 +210,26 @@ def test_a_session_at_work_is_nobodys_predecessor(swarm, worker):
     worker.run_end()
     swarm.session("empty").system_transform()
     assert REQUEST in swarm.session("late").prompt("continue").context
+
+
+def test_a_terminal_closed_in_mid_turn_is_found_the_next_morning(swarm, worker, monkeypatch):
+    morning = time.time() + 10 * 3600
+    monkeypatch.setattr(time, "time", lambda: morning)
+    session = swarm.session("second")
+    assert "unfinished work" in session.system_transform()
+    assert REQUEST in session.prompt("continue").context
+
+
+def test_the_users_answers_to_a_question_tool_are_kept(worker):
+    result = (
+        'User has answered your questions: "Which "mode"?"="Half even", "Refunds too?"="Yes, all". '
+        "You can now continue with the user's answers in mind."
+    )
+    worker.after_tool("question", {"questions": []}, result)
+    worker.after_tool("AskUserQuestion", {}, {"answers": {"Which currency?": "Euros only"}})
+    brief = after_compaction(worker)
+    answers = (REQUEST, '"Which "mode"?": Half even', '"Refunds too?": Yes, all\n', 'currency?": Euros only')
+    assert [text for text in answers if text not in brief] == []
 
 
 def test_committed_work_is_not_called_unfinished(swarm, project):

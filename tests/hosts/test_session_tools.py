@@ -128,6 +128,27 @@ def test_approval_with_a_cleared_context_keeps_the_plan_and_the_request(send, pr
     assert REQUEST in brief and APPROVED in brief
 
 
+@pytest.mark.parametrize(
+    ("host", "working", "escape"),
+    [
+        ("codex", {"payload": {"type": "task_started"}}, {"payload": {"type": "turn_aborted"}}),
+        (
+            "claude-code",
+            {"message": {"role": "assistant"}},
+            {"message": {"role": "user", "content": [{"text": "[Request interrupted by user]"}]}},
+        ),
+    ],
+)
+def test_a_turn_that_the_user_interrupted_is_over(project, home, host, working, escape):
+    transcript = home / "t.jsonl"
+    Player(host, project, "s0").event("UserPromptSubmit", prompt=REQUEST, transcript_path=str(transcript))
+    for name, records in {"early": (escape, working), "late": (working, escape)}.items():
+        write(transcript, "".join(f"{json.dumps(record)}\n" for record in records))
+        later = Player(host, project, name)
+        later.event("SessionStart", source="clear")
+        assert (REQUEST in later.event("UserPromptSubmit", prompt="continue").context) == (name == "late")
+
+
 def test_geminis_brief_follows_the_work_after_a_compaction(project):
     player, summary = Player("gemini", project), "<state_snapshot>x</state_snapshot>"
     player.event("BeforeAgent", prompt=REQUEST)

@@ -48,6 +48,10 @@ class WorkTools:
     """The result of a delegation that is still running. Its group is the subagent's id."""
     start_after_clear: str = ""
     """The `source` of a session start that follows a clear."""
+    was_interrupted: Callable[[str], bool] | None = None
+    """Whether the transcript at this path ends with the user's Esc, which no end of a turn follows."""
+    questions: tuple[str, ...] = ()
+    """The tools that put a question to the user."""
     stored_todos: Callable[[Event], list[Todo] | None] | None = None
     """After a to-do tool, the list as the host itself has it, where the call does not show that."""
     silent_approval: Callable[[Event], Approval | None] | None = None

@@ -35,8 +35,6 @@ def command(root: RootOption = None) -> None:
     with tempfile.TemporaryDirectory(prefix="swarmhooks-demo-", ignore_cleanup_errors=True) as scratch:
         project = Path(scratch, "recipebox")
         (project / ".swarm").mkdir(parents=True)
-        # The second half shows these lines.
-        (project / ".swarm/config.toml").write_text('disable = ["upkeep", "languages"]\n', encoding="utf-8")
         # The run must not depend on the user's settings, or leave a trace among them.
         for name in [name for name in os.environ if name.startswith("SWARMHOOKS_")]:
             del os.environ[name]

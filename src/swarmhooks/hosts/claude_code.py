@@ -27,6 +27,12 @@ def _plan_in_transcript(event: Event) -> Approval | None:
     return next((Approval(plan) for record in records if (plan := text(record, "planContent"))), None)
 
 
+def _was_interrupted(transcript: str) -> bool:
+    tail = Tail(transcript)
+    marks = ("[Request interrupted by user]", "[Request interrupted by user for tool use]")
+    return max(map(tail.position, marks)) > tail.position("role")
+
+
 _WORK = WorkTools(
     todos={"TodoWrite": "list", "TaskCreate": "create", "TaskUpdate": "update"},
     # A rejection fires no hook, and an approval's result is an object with no text of its own.
@@ -37,6 +43,8 @@ _WORK = WorkTools(
     r"|\[Request interrupted|This session is being continued from).*",
     started_in_background=r"(?s)(?:Async agent launched|\{.*?'async_launched').*?agentId\W+(\w+)",
     start_after_clear="clear",
+    was_interrupted=_was_interrupted,
+    questions=("AskUserQuestion",),
     silent_approval=_plan_in_transcript,
 )
 

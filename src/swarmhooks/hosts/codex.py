@@ -34,11 +34,17 @@ def _approval_by_prompt(event: Event) -> Approval | None:
     return next((Approval(text(item, "text")) for item in items if item.get("type") == "Plan"), None)
 
 
+def _was_interrupted(transcript: str) -> bool:
+    tail = Tail(transcript)
+    return tail.position("turn_aborted") > tail.position("task_started")
+
+
 _WORK = WorkTools(
     todos={"update_plan": "list"},
     not_typed=r"(?s)\A\s*<(?:subagent_notification|turn_aborted|environment_context|hook_prompt)\b.*",
     started_in_background=r'\{"agent_id": ?"([\w-]+)"',
     start_after_clear="clear",
+    was_interrupted=_was_interrupted,
     silent_approval=_approval_by_prompt,
 )
 

@@ -49,6 +49,7 @@ _WORK = WorkTools(
     todos={"todowrite": "list"},
     approvals={"plan_exit": "User approved"},
     plan_files=r"opencode/plans/",
+    questions=("question",),
     typed=_typed_parts,
 )
 

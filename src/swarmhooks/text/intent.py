@@ -21,7 +21,7 @@ _OPENING_WORDS = 5
 
 def intent_of(prompt: str, work: str) -> Intent:
     """`work` is any text about the work in hand."""
-    text = _folded(prose(prompt[:_READ_CHARS]))
+    text, is_list = re.subn(r"^1[.):] ", "", _folded(prose(prompt[:_READ_CHARS])))
     if text and _only(text, phrases.ASSENT, phrases.GO_ON, phrases.WHERE_IT_STOPPED):
         return "go on"
     first = re.split(r"[.!?]\s|[。\n]", opening := _after(text, phrases.ASSENT))[0]
@@ -31,8 +31,10 @@ def intent_of(prompt: str, work: str) -> Intent:
     if pattern(phrases.CORRECTING).match(opening) or pattern(phrases.CORRECTING).match(order):
         return "correction"
     orders = pattern(phrases.ORDERING).match(order)
-    if opens_with_output(prompt):
+    if opens_with_output(prompt) or _only(text, phrases.ASSENT, phrases.CHORES):
         return "follow-up"
+    if is_list and not orders:
+        return "follow-up"  # It answers the agent's numbered questions.
     if length(text) > _ESSAY_WORDS:
         return "new"
     replies = pattern(phrases.ANSWERING).match(text) or pattern(phrases.ANSWERING).match(order)
@@ -46,13 +48,17 @@ def intent_of(prompt: str, work: str) -> Intent:
     asks = not orders and re.search(r"[?؟](?!\w)", text)
     if replies or refers or asks or asks_to_go_on(prompt, work) or _shares_subject(order, work):
         return "follow-up"
+    if not orders and length(text) <= 2 * _SHORT_WORDS and pattern(phrases.DEMANDING).search(first):
+        return "correction"
     return "new" if length(order) >= (_ORDER_WORDS if orders else _SENTENCE_WORDS) else "follow-up"
 
 
 def asks_to_go_on(prompt: str, work: str) -> bool:
     """ "Continue, but keep the API" does. "Continue the export" does only if the work is about an export."""
     text = _folded(prompt[:_READ_CHARS])
-    first = re.split(r"[,.;:!?。、\n]| but | and ", _after(text, phrases.ASSENT))[0]
+    first, *later = re.split(r"[,.;:!?。、\n]| but | and ", _after(text, phrases.ASSENT))
+    if _ends_by_going_on([clause for clause in (first, *later) if clause.strip()]):
+        return True
     says_where = pattern(phrases.WHERE_IT_STOPPED).search(first)
     if not (says_where or pattern(phrases.GO_ON).search(first)):
         return False
@@ -62,6 +68,19 @@ def asks_to_go_on(prompt: str, work: str) -> bool:
     if says_where:
         return bool(opens) or (length(first) <= _SHORT_WORDS and not pattern(phrases.ORDERING).match(first))
     return bool(opens) and _shares_subject(pattern(phrases.GO_ON, phrases.FILLER).sub(" ", first), work, 1)
+
+
+def _ends_by_going_on(clauses: list[str]) -> bool:
+    """ "My laptop died, please continue" does. "Add an export, then continue" brings work of its own."""
+    if len(clauses) < 2 or length(" ".join(clauses)) > _SHORT_WORDS or any(map(_orders, clauses)):
+        return False
+    return bool(pattern(phrases.GO_ON).search(clauses[-1])) and _only(
+        clauses[-1], phrases.ASSENT, phrases.GO_ON
+    )
+
+
+def _orders(text: str) -> bool:
+    return bool(pattern(phrases.ORDERING).match(_after(text, phrases.POLITE)))
 
 
 def is_slight(prompt: str) -> bool:

@@ -8,6 +8,7 @@ UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 
 GO_ON = """continue, go on, carry on, keep going, keep working, keep at it, resume, proceed, pick up,
     pick it up, pick this up, pick back up, pick it back up, finish, finish up, get back to, back to work,
+    do the rest, what's left, what is left,
     weiter, weitermachen, weiterarbeiten, mach weiter, fortfahren, fortsetzen, fahre fort, fahr fort,
     continuer, continuez, continuons, reprends, reprenez, reprenons, poursuis, poursuivez,
     continúa, continua, continuar, continuemos, continuamos, sigue, sigamos, seguimos, retoma, retomemos,
@@ -17,7 +18,8 @@ GO_ON = """continue, go on, carry on, keep going, keep working, keep at it, resu
     lanjut, lanjutkan, tiếp tục, συνέχισε, המשך, تابع, استمر, أكمل, ادامه بده, जारी रखो, जारी रखें, ทำต่อ,
     继续, 繼續, 接着, 接著, 続けて, 続き, 続行, 再開, 계속, 이어서"""
 
-WHERE_IT_STOPPED = """left off, leave off, where we stopped, where you stopped, where were we, where we were,
+WHERE_IT_STOPPED = """left off, leave off, left it off, left it at,
+    where we stopped, where you stopped, where were we, where we were,
     where you were, what you were doing, what we were doing, were working on, were we working on,
     unfinished work, wo wir aufgehört, wo du aufgehört, wo waren wir, où on s'est arrêté, où on en était,
     où nous en étions, où tu t'es arrêté, donde lo dejamos, donde nos quedamos, donde quedamos, onde paramos,
@@ -27,7 +29,8 @@ WHERE_IT_STOPPED = """left off, leave off, where we stopped, where you stopped, 
 
 ASSENT = """ok, okay, k, y, yes, yeah, yep, yup, sure, fine, good, great, nice, cool, perfect, right, alright,
     agreed, approved, lgtm, sounds good, looks good, go, go ahead, go for it, do it, do that, do so, retry,
-    try again, next, thanks, thank you, tool loaded, hi, hello, hey, good morning, implement the plan,
+    that's done, that is done, that works, that worked, try again, next,
+    thanks, thank you, tool loaded, hi, hello, hey, good morning, implement the plan,
     ja, genau, gut, danke, passt, los, hallo, oui, d'accord, merci, vas-y, bonjour, sí, si, vale, dale, bien,
     adelante, gracias, hola, sim, obrigado, olá, sì, va bene, grazie, ciao, tak, dobrze, evet, tamam,
     да, ок, хорошо, давай, спасибо, привет, так, نعم, हाँ, 好, 好的, 是, 是的, 可以, 行, 嗯, 谢谢, 你好,
@@ -37,6 +40,7 @@ FILLER = """please, pls, just, now, then, and, so, well, let's, lets, let us, ca
     it, that, this, to, me, with, from, on, of, the, a, my, our, your, work, working, job, task, tasks, rest,
     last, previous, earlier, session, time, yesterday, yesterday's, as before, as planned, again, all,
     until done, till the end, until you are done, what, started, where,
+    remaining, todo, todos, to-do, to-dos, list, step, steps, morning, night, conversation,
     bitte, jetzt, mach, machen, wir, lass uns, mit, der, arbeit, da, dort, haben, einfach, gestern,
     s'il te plaît, s'il vous plaît, stp, le, travail, on, là, por favor, con, el, trabajo, com, o, trabalho,
     pode, per favore, pure, il, lavoro, maar, proszę, lütfen, пожалуйста, работу, будь ласка,
@@ -57,6 +61,7 @@ CORRECTING = """no, nope, not, don't, dont, do not, never, wait, stop, actually,
 """At the start of a prompt, these tie it to what came before."""
 
 ANSWERING = """yes, yeah, yep, yup, agreed, i think, i feel, i guess, i like, i see, i did, i ran, i just,
+    i agree, i approve, question, definitely, let's do, lets do, let's go with, option,
     i've, i'm getting, i get, i got, looks like, hmm, ja, oui, sí, sim, да, 是的, はい"""
 """At the start of a prompt, these reply to the agent."""
 
@@ -67,14 +72,18 @@ REFERRING = """instead, as well, accordingly, the same, the above, still, again,
 
 PRONOUNS = frozenset({"it", "them", "they", "those", "these", "also"})
 POINTING = (
-    r"\b(?:this|that|too)(?:$|[,.:;?!]| (?:to|in|into|for|with|via|and)\b)"
-    r"|\bthis (?:is|was|has)\b"
+    r"\b(?:this|that|too)(?:$|[,.:;?!]| (?:to|in|into|for|with|via|and|please|pls)\b)"
+    r"|\bthis (?:is|was|has|might|should|would|could|brings)\b|\bthat's\b"
 )
 """Stands for something said before, unlike the "this" of "this page"."""
+
+DEMANDING = "must, should, have to, has to, need to support, needs to be, need to be"
+"""In a sentence that gives no order, these more often add a condition than begin new work."""
 
 CHANGING_SUBJECT = """new task, new request, new topic, next task, another task, different task, unrelated,
     something else, something different, forget that, forget it, forget about, forget the, never mind,
     nevermind, scrap that, drop that, change of plan, change of plans, moving on, start over, switch gears,
+    stop working on, switch to another, different thing,
     implement the following, neue aufgabe, etwas anderes, vergiss das, nouvelle tâche, autre chose, oublie ça,
     nueva tarea, otra cosa, olvida eso, nova tarefa, outra coisa, nuovo compito, новая задача, другая задача,
     забудь, 新任务, 新的任务, 换个, 算了, 別の作業, 別件, 新しいタスク, 次のタスク, 새 작업, 다른 작업"""
@@ -85,6 +94,14 @@ ORDERING = """add, build, implement, write, create, rewrite, refactor, migrate, 
     behebe, ajoute, écris, crée, implémente, corrige, añade, agrega, escribe, crea, implementa, arregla,
     adicione, escreva, crie, implemente, corrija, aggiungi, scrivi, добавь, напиши, создай, реализуй, исправь,
     перепиши, 添加, 实现, 写, 创建, 修复, 重构, 重写, 帮我"""
+
+CHORES = """run, rerun, show, check, fix, add, write, update, remove, delete, clean, up, generate, create,
+    open, review, document, commit, committed, push, respond, address, resolve, make, sure, pass, passes,
+    failing, failed, broken, test, tests, unit, lint, linter, type, types, error, errors, warning, warnings,
+    failure, failures, build, ci, output, docs, documentation, docstring, docstrings, readme, changelog,
+    comment, comments, debug, print, prints, message, pr, pull request, branch, conflict, conflicts, change,
+    changes, code, diff, for, in, is, are, some, more, any, but, don't, describe"""
+"""A prompt of only these words and filler has no subject of its own: it rounds off the work in hand."""
 
 POLITE = "please, can you, could you, would you, can we, could we, let's, lets, now, next, then, bitte, jetzt"
 

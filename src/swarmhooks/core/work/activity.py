@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from swarmhooks.calls.effects import Effects
 from swarmhooks.core.scope import Scope
-from swarmhooks.core.session import FAILING, FailingCommand
+from swarmhooks.core.session import FAILING, FailingCommand, Session
 from swarmhooks.core.state import SESSION, Key
 from swarmhooks.core.work import check_watch
-from swarmhooks.core.work.checks import failing_checks
+from swarmhooks.core.work.checks import check_runs, failing_checks
 from swarmhooks.core.work.keeping import Keep, keep_of_written, shows_private_file
+from swarmhooks.core.work.record import Failure
 from swarmhooks.events import Event, Outcome
 from swarmhooks.text.scrubbing import scrub, without_echoes, without_heredocs
 
@@ -39,6 +42,14 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     elif command and any(entry.command == command for entry in state[FAILING]):
         state.update(FAILING, lambda failing: [entry for entry in failing if entry.command != command])
     return None
+
+
+def inherit(earlier: Session, failures: Iterable[Failure], scope: Scope) -> None:
+    """Its checks come as runs, so that they also stop failing when they pass under another name."""
+    check_watch.inherit(earlier, scope.session)
+    checks = {run.command for run in check_runs(scope.session)}
+    others = (one for one in failures if one.command not in checks)
+    scope.session.state[FAILING] = [FailingCommand(one.command, one.output, 1) for one in others]
 
 
 def _mirror_checks(scope: Scope, command: str) -> None:

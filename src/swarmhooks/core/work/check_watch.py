@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from swarmhooks.calls import background
 from swarmhooks.core.scope import Scope
+from swarmhooks.core.session import Session
 from swarmhooks.core.state import SESSION, Key
 from swarmhooks.core.work import code_changes
 from swarmhooks.core.work.checks import (
@@ -19,6 +20,7 @@ from swarmhooks.core.work.checks import (
     RUNS,
     USED_HERE,
     CheckRun,
+    failing_checks,
     lineage,
     started_checks,
 )
@@ -175,6 +177,10 @@ def _settle(
     scope.project.shared.update(
         USED_HERE, lambda used: [*(run for run in used if run.command not in commands), *ran][-MAX_RUNS:]
     )
+
+
+def inherit(earlier: Session, session: Session) -> None:
+    session.state.update(RUNS, lambda runs: [*failing_checks(earlier), *runs])
 
 
 def _line(started: Sequence[Started], scope: Scope) -> str:

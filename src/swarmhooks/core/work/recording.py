@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from swarmhooks.calls.tool_names import fold
 from swarmhooks.core.scope import Scope
 from swarmhooks.core.state import Store
-from swarmhooks.core.work import succession
+from swarmhooks.core.work import activity, succession
 from swarmhooks.core.work.approval import approved_by, approved_silently, note_draft
 from swarmhooks.core.work.doings import quotable
 from swarmhooks.core.work.record import (
@@ -36,6 +38,7 @@ _KEPT_BYTES = 6000
 _REMARK_BYTES = 2000
 _TODO_BYTES = 300
 _CALLS_TO_FIND_A_PLAN = 3
+_ANSWER = r'(?s)(?:\A[^"]*|, )"(.+?)"="(.*?)"(?=, "|\. You can now| user notes:| selected preview:|\.?\Z)'
 
 
 def run(event: Event, scope: Scope) -> None:
@@ -73,7 +76,7 @@ def _prompted(event: Event, scope: Scope) -> None:
     if approval := approved_silently(event):
         _approved(approval, scope)
         return
-    goes_on = succession.take_over_if_asked(text, scope)
+    goes_on = succession.may_take_over(text, scope.session) and _take_over(text, scope)
     request = state[REQUEST]
     intent = intent_of(text, load_record(scope.session).subject if request else "")
     if intent == "go on":
@@ -86,6 +89,22 @@ def _prompted(event: Event, scope: Scope) -> None:
         del state[REMARKS], state[PLAN], state[DELEGATED]
         state.update(TODOS, lambda todos: todos if any(todo.status != "done" for todo in todos) else [])
     state[REQUEST] = _kept(text, _KEPT_BYTES)
+
+
+def _take_over(prompt: str, scope: Scope) -> bool:
+    """Ids of to-dos and subagents mean nothing in another session."""
+    state = scope.session.state
+    if (found := succession.take_over(prompt, scope)) is None:
+        return False
+    earlier, record = found
+    state[REQUEST], state[REMARKS], state[SAID] = record.request, list(record.remarks), record.said
+    state[TODOS] = [todo._replace(id="") for todo in record.todos]
+    state[DELEGATED] = [one for one in record.delegated if not one.running]
+    if record.plan:
+        state[PLAN] = (record.plan, record.plan_path)
+    scope.session.note_edited(list(record.edited))
+    activity.inherit(earlier, record.failing, scope)
+    return True
 
 
 def _with(remarks: list[Remark], remark: Remark, request: str) -> list[Remark]:
@@ -105,8 +124,23 @@ def _called(event: Event, tool: ToolCall, scope: Scope) -> None:
         return
     elif approval := approved_by(event, tool, scope):
         _approved(approval, scope)
+    elif any(fold(tool.name) in map(fold, tools.questions) for tools in work_tools(event)):
+        _note_answers(event, scope)
     else:
         _note_todos(event, tool, scope)
+
+
+def _note_answers(event: Event, scope: Scope) -> None:
+    """Claude Code's hooks get them as an object. Elsewhere they are in the result, as "question"="answer"."""
+    result = event.native.get("tool_response", event.parts.get("tool_output"))
+    answers = result.get("answers") if isinstance(result, Mapping) else None
+    pairs = answers.items() if isinstance(answers, Mapping) else re.findall(_ANSWER, event.text[:_KEPT_BYTES])
+    texts = [
+        scope.say("record.answer", question=quotable(str(one), 200), answer=str(said)) for one, said in pairs
+    ]
+    if texts:
+        remark = Remark(_kept("\n".join(texts), _REMARK_BYTES), corrects=True)
+        scope.session.state.update(REMARKS, lambda remarks: _with(remarks, remark, ""))
 
 
 def _note_todos(event: Event, tool: ToolCall, scope: Scope) -> None:

@@ -6,12 +6,12 @@ import os
 import time
 
 from swarmhooks.core.scope import Scope
-from swarmhooks.core.session import FAILING, MAX_SESSIONS, PREDECESSOR, FailingCommand, Session
+from swarmhooks.core.session import MAX_SESSIONS, PREDECESSOR, Session
 from swarmhooks.core.state import SESSION, Key
-from swarmhooks.core.work.checks import RUNS, check_runs, failing_checks
-from swarmhooks.core.work.record import DELEGATED, PLAN, REMARKS, REQUEST, SAID, TODOS, Record, load_record
+from swarmhooks.core.work.record import PLAN, REQUEST, TODOS, Record, load_record
 from swarmhooks.core.work.typed import work_tools
 from swarmhooks.events import Event, Kind
+from swarmhooks.hosts.registry import HOSTS, load_adapter
 
 MAX_AGE_SECONDS = 30 * 24 * 3600
 _MAX_ASKED_FILES = 100
@@ -22,14 +22,16 @@ AFTER_CLEAR = Key("work:after_clear", str, SESSION, __name__)
 TAKEN_OVER = Key("work:taken_over", bool, SESSION, __name__)
 _CUT_OFF = Key("work:cut_off", bool, SESSION, __name__)
 _WORKTREE = Key("work:worktree", str, SESSION, __name__)
+_TRANSCRIPT = Key("work:transcript", str, SESSION, __name__)
 _SUCCESSOR = Key("work:successor", str, SESSION, __name__)
 
 
 def follow(event: Event, scope: Scope) -> None:
     state = scope.session.state
-    if event.kind in (Kind.PROMPT, Kind.AFTER_TOOL) and not state[_MID_TURN]:
+    if event.kind is Kind.PROMPT or (event.kind is Kind.AFTER_TOOL and not state[_MID_TURN]):
         state[_MID_TURN] = True
         state[_WORKTREE] = os.fspath(scope.project.worktree)
+        state[_TRANSCRIPT] = str(event.native.get("transcript_path") or "")
         del state[_SUCCESSOR]
     elif event.kind is Kind.RUN_END and state[_MID_TURN]:
         state[_MID_TURN], state[_CUT_OFF] = False, event.failed
@@ -65,42 +67,32 @@ def is_unfinished(session: Session, record: Record, scope: Scope) -> bool:
     return ask_git(os.fspath(scope.project.worktree), "status", "--porcelain", "--", *paths) != ""
 
 
-def take_over_if_asked(prompt: str, scope: Scope) -> bool:
-    """Only in a session that has no work of its own, where "continue" can mean nothing else."""
+def may_take_over(prompt: str, session: Session) -> bool:
+    """Only a session that has no work of its own, where "continue" can mean nothing else."""
     from swarmhooks.text.intent import asks_to_go_on, is_slight
 
-    session = scope.session
     if session.parent_id or session.edited_files or not is_slight(session.state[REQUEST]):
         return False
-    if bool(session.state[TODOS]) or bool(session.state[PLAN]) or not asks_to_go_on(prompt, prompt):
-        return False
+    todos, plan = session.state[TODOS], session.state[PLAN]
+    return not (todos or plan) and asks_to_go_on(prompt, prompt)
+
+
+def take_over(prompt: str, scope: Scope) -> tuple[Session, Record] | None:
+    """The work that the prompt asks to go on with. After this no other session can have it."""
+    from swarmhooks.text.intent import asks_to_go_on
+
+    state = scope.session.state
     found = predecessor(scope)
     if found is None or not asks_to_go_on(prompt, found[1].subject):
-        return False
+        return None
     # With a plan, "continue" after finished work asks for the next task.
-    if found[0].id != session.state.find(AFTER_CLEAR) and scope.task and not is_unfinished(*found, scope):
-        return False
-    if not found[0].state.claim(_SUCCESSOR, session.id):  # Another session was quicker.
-        return take_over_if_asked(prompt, scope)
-    # As runs, checks also stop failing when they pass under another name.
-    session.state[RUNS] = runs = [*failing_checks(found[0]), *check_runs(session)]
-    others = (one for one in found[1].failing if all(one.command != run.command for run in runs))
-    take_over(found[1]._replace(failing=tuple(others)), scope)
-    replace(found[0], scope)
-    return True
-
-
-def take_over(record: Record, scope: Scope) -> None:
-    """Makes it this session's own. Ids of to-dos and subagents mean nothing in another session."""
-    state = scope.session.state
-    state[REQUEST], state[REMARKS], state[SAID] = record.request, list(record.remarks), record.said
-    state[TODOS] = [todo._replace(id="") for todo in record.todos]
-    state[DELEGATED] = [one for one in record.delegated if not one.running]
-    if record.plan:
-        state[PLAN] = (record.plan, record.plan_path)
-    scope.session.note_edited(list(record.edited))
-    state[FAILING] = [FailingCommand(one.command, one.output, 1) for one in record.failing]
+    if found[0].id != state.find(AFTER_CLEAR) and scope.task and not is_unfinished(*found, scope):
+        return None
+    if not found[0].state.claim(_SUCCESSOR, scope.session.id):  # Another session was quicker.
+        return take_over(prompt, scope)
     state[TAKEN_OVER] = True
+    replace(found[0], scope)
+    return found
 
 
 def replace(earlier: Session, scope: Scope) -> None:
@@ -117,6 +109,15 @@ def _was_cut_off(session: Session) -> bool:
     return session.state[_MID_TURN] or session.state[_CUT_OFF]
 
 
+def _is_at_work(session: Session) -> bool:
+    if not (session.live and session.state[_MID_TURN]):
+        return False
+    was_interrupted = (
+        session.source in HOSTS and load_adapter(session.source).CAPABILITIES.work.was_interrupted
+    )
+    return not (was_interrupted and was_interrupted(session.state[_TRANSCRIPT]))
+
+
 def _at_rest(scope: Scope) -> list[Session]:
     """Several hosts report no end of a session, so one that waits for its user counts as at rest."""
     me, here, oldest = scope.session, os.fspath(scope.project.worktree), time.time() - MAX_AGE_SECONDS
@@ -127,6 +128,6 @@ def _at_rest(scope: Scope) -> list[Session]:
         and one.role == me.role
         and one.seen > oldest
         and one.state[_WORKTREE] == here
-        and not (one.live and one.state[_MID_TURN])
         and not one.state[_SUCCESSOR]
+        and not _is_at_work(one)
     ]
