@@ -9,9 +9,8 @@ from swarmhooks.core.scope import Scope
 from swarmhooks.core.session import MAX_SESSIONS, PREDECESSOR, Session
 from swarmhooks.core.state import SESSION, Key
 from swarmhooks.core.work.record import PLAN, REQUEST, TODOS, Record, load_record
-from swarmhooks.core.work.typed import work_tools
+from swarmhooks.core.work.typed import was_interrupted, work_tools
 from swarmhooks.events import Event, Kind
-from swarmhooks.hosts.registry import HOSTS, load_adapter
 
 MAX_AGE_SECONDS = 30 * 24 * 3600
 _MAX_ASKED_FILES = 100
@@ -110,12 +109,8 @@ def _was_cut_off(session: Session) -> bool:
 
 
 def _is_at_work(session: Session) -> bool:
-    if not (session.live and session.state[_MID_TURN]):
-        return False
-    was_interrupted = (
-        session.source in HOSTS and load_adapter(session.source).CAPABILITIES.work.was_interrupted
-    )
-    return not (was_interrupted and was_interrupted(session.state[_TRANSCRIPT]))
+    state = session.state
+    return session.live and state[_MID_TURN] and not was_interrupted(session.source, state[_TRANSCRIPT])
 
 
 def _at_rest(scope: Scope) -> list[Session]:

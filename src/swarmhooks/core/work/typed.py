@@ -29,6 +29,12 @@ def typed_words(event: Event, scope: Scope) -> str:
     return text.strip().removeprefix("\ufeff")
 
 
+def was_interrupted(host: str, transcript: str) -> bool:
+    """Whether the person's last act there was to press Esc."""
+    ask = load_adapter(host).CAPABILITIES.work.was_interrupted if host in HOSTS else None
+    return bool(ask and ask(transcript))
+
+
 def work_tools(event: Event) -> list[WorkTools]:
     """The host's own. A caller of the Python API may be passing on any host's."""
     if event.source in HOSTS:
