@@ -1,5 +1,6 @@
 """The command line: one module a command, imported only when it is needed."""
 
+import io
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -21,6 +22,9 @@ COMMANDS = {name: f"swarmhooks.cli.{name}" for name in _OWN} | {
 
 
 def main(arguments: list[str]) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A pipe on Windows has a legacy code page. Python already does this for stderr.
+        sys.stdout.reconfigure(errors="backslashreplace")
     named = [name for name in COMMANDS if [name] == arguments[:1]]
     app = build(named or list(COMMANDS))
     try:
