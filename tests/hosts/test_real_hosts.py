@@ -8,7 +8,7 @@ import shutil
 import pytest
 import support
 from hosts.player import PLAN, records
-from rig import HOSTS, Rig, compact, edit, patch, prompt, read, say, shell, subagent, write
+from rig import ALL_HOSTS, HOSTS, Rig, compact, edit, patch, prompt, read, say, shell, subagent, write
 from support import open_project
 
 from swarmhooks.core.session import all_sessions
@@ -47,25 +47,31 @@ def start(project, plan, tmp_path):
     return lambda host, *flags, **options: Rig(host, project, tmp_path / "rig", **options).init(*flags)
 
 
-@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("host", ALL_HOSTS)
 def test_brief_warning_tick_subagent_and_compaction(host, start, project):
     support.write(project / ".swarm/context.md", DECISIONS)
     sloppy, inner = write("shapes.py", CLASSES), shell("echo inner")
 
-    run = start(host).run(sloppy, TICK, subagent(inner), compact(), last := shell("echo last"))
+    rig = start(host)
+    delegation = [subagent(inner)] if rig.program.has_subagents else []
+
+    run = rig.run(sloppy, TICK, *delegation, compact(), last := shell("echo last"))
 
     (brief,) = blocks(run.main[0], "brief")
     assert brief in sent_texts(project)
     assert current_task(run.main[0]) == "1.2"
     assert any("shapes.py" in block for block in blocks(run.after(sloppy), "update"))
     assert current_task(run.after(TICK)) == "1.3"
-    assert len(blocks(run.sub[0], "brief")) == 1
-    assert current_task(run.sub[0]) == "1.3"
-    assert {"subagent_start", "subagent_stop"} <= {
-        record["metadata"].get("kind") for record in records(project)
-    }
+    if delegation:
+        briefed = run.after(inner) if host == "qwen" else run.sub[0]  # Qwen drops a subagent's start context.
+        assert len(blocks(briefed, "brief")) == 1
+        assert current_task(briefed) == "1.3"
+        kinds = {record["metadata"].get("kind") for record in records(project)}
+        assert {"subagent_start", "subagent_stop"} <= kinds
     assert run.after(last) in run.after_compaction
-    assert {current_task(request) for request in run.after_compaction} == {"1.3"}
+    # Qwen does not wait for the new brief, so for one request only the summary can know.
+    knowing = [*run.compactions, run.after(last)] if host == "qwen" else run.after_compaction
+    assert {current_task(request) for request in knowing} == {"1.3"}
     assert len(blocks(run.after(last), "brief")) == 1
     assert not (project / ".swarm/local/errors.log").exists()
     assert_valid_envelopes(project)
@@ -83,7 +89,7 @@ def assert_valid_envelopes(project):
         validator.validate(record)
 
 
-@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("host", ALL_HOSTS)
 def test_a_deny_holds_and_an_ask_neither_runs_nor_hangs(host, start, project):
     support.write(
         project / ".swarm/config.toml", RULES + '[[guard.commands]]\nprefix = "touch"\ndecision = "ask"\n'

@@ -68,6 +68,8 @@ class Model:
         with self.lock:
             agent = self.subagent.id if kind == "sub" else None
             step = say(SIDE_ANSWERS[kind]) if kind in SIDE_ANSWERS else self.next_step(agent)
+            if kind == "compaction":
+                step.tokens = self.job.program.summarised_tokens
             number = self.log(kind=kind, agent=agent, step=step.id, body=body)
         if step.do == "fail":
             return step.values["status"], {"error": {"type": "invalid_request_error", "message": "Scripted"}}
@@ -81,9 +83,9 @@ class Model:
             return "title"
         if body.get("tools") or "input" in body:
             return "sub" if self.subagent and _tag(self.subagent) in _opening(body) else "main"
-        if self.job.host == "opencode":
+        if self.job.host in ("opencode", "kilo"):
             return "title" if "title generator" in json.dumps(turns(body)[:1]) else "compaction"
-        return "other"
+        return "compaction" if self.job.host in ("pi", "qwen") else "other"
 
     def next_step(self, agent):
         return self.queues[agent].popleft() if self.queues[agent] else say()

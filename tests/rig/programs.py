@@ -36,6 +36,9 @@ class Program:
     """A model to which the host offers the patch tool in place of write and edit."""
     reads_before_edit = False
     subagents_run_in_background = False
+    has_subagents = True
+    summarised_tokens = 100
+    """The size that the model reports for a summary request."""
 
     def compaction(self):
         return [shell("echo filling", tokens=99_000)]
@@ -60,6 +63,7 @@ class SlowToCompact(Program):
 
 class OpenCode(Program):
     executable, model, patch_model = "opencode", "fake-model", "gpt-5.5"
+    name = "opencode"
 
     def configure(self, home, project, model):
         provider = {
@@ -71,10 +75,12 @@ class OpenCode(Program):
             },
         }
         config = {"share": "disabled", "enabled_providers": ["fake"], "provider": {"fake": provider}}
-        _seed(home / ".config/opencode/opencode.json", json.dumps(config))
+        _seed(home / f".config/{self.name}/{self.name}.json", json.dumps(config))
         switches = ("MODELS_FETCH", "AUTOUPDATE", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")
         # Plugins wait for a package install at start-up, which offline mode fails at once.
-        return {"npm_config_offline": "true", **{f"OPENCODE_DISABLE_{name}": "1" for name in switches}}
+        return {"npm_config_offline": "true"} | {
+            f"{self.name.upper()}_DISABLE_{name}": "1" for name in switches
+        }
 
     def arguments(self, text, model, resume, extra):
         flags = ["--print-logs", "--format", "json", "--model", f"fake/{model}"]
@@ -252,11 +258,89 @@ class Gemini(SlowToCompact):
         return [Call("complete_task", {"result": {"response": text}})]
 
 
+class Kilo(OpenCode):
+    name = "kilo"
+
+    @property
+    def executable(self):
+        """Its package puts no link among the others."""
+        return str(installed().parent / "@kilocode/cli-linux-x64/bin/kilo")
+
+    def arguments(self, text, model, resume, extra):
+        return super().arguments(text, model, resume, ["--auto", *extra])
+
+
+class Pi(Program):
+    executable, model = "pi", "fake-model"
+    has_subagents = False
+
+    def configure(self, home, project, model):
+        models = [{"id": model, "contextWindow": 100_000}]
+        provider = {"baseUrl": f"{URL}/v1", "api": "openai-completions", "apiKey": "dummy", "models": models}
+        _seed(home / ".pi/agent/models.json", json.dumps({"providers": {"fake": provider}}))
+        _seed(home / ".pi/agent/settings.json", json.dumps({"compaction": {"keepRecentTokens": 1}}))
+        return {"PI_OFFLINE": "1"}
+
+    def arguments(self, text, model, resume, extra):
+        flags = ["--approve", "--provider", "fake", "--model", model]
+        return [*flags, *["--continue"] * resume, *extra, "-p", text]
+
+    def write(self, path, text):
+        return Call("write", {"path": path, "content": text})
+
+    def edit(self, path, old, new):
+        return Call("edit", {"path": path, "edits": [{"oldText": old, "newText": new}]})
+
+    def read(self, path):
+        return Call("read", {"path": path})
+
+    def shell(self, command):
+        return Call("bash", {"command": command})
+
+
+class Qwen(Gemini):
+    executable, model = "qwen", "fake-model"
+    # It takes this from the history's size, and rejects a summary that saves nothing.
+    summarised_tokens = 180_000
+    reads_before_edit = True
+
+    def configure(self, home, project, model):
+        settings = {
+            "security": {"auth": {"selectedType": "openai"}},
+            "privacy": {"usageStatisticsEnabled": False},
+            "tools": {"todoWrite": {"enabled": True}},
+            "memory": {"enableManagedAutoMemory": False},
+        }
+        _seed(home / ".qwen/settings.json", json.dumps(settings))
+        return {"OPENAI_BASE_URL": f"{URL}/v1", "OPENAI_API_KEY": "dummy", "OPENAI_MODEL": model}
+
+    def compaction(self):
+        return [shell("echo padding", filler=3000), shell("echo filling", tokens=185_000), shell("sleep 2")]
+
+    def arguments(self, text, model, resume, extra):
+        return ["--yolo", *["--continue"] * resume, *extra, "-p", text]
+
+    def edit(self, path, old, new):
+        return Call("edit", {"file_path": path, "old_string": old, "new_string": new})
+
+    def subagent(self, agent, task):
+        fixed = {"description": "Scripted", "run_in_background": False}
+        return Call("agent", {"subagent_type": agent or "general-purpose", "prompt": task, **fixed})
+
+    def subagent_answer(self, text):
+        return []
+
+
 PROGRAMS = {
     "opencode": OpenCode(),
     "claude-code": ClaudeCode(),
     "codex": Codex(),
     "copilot": Copilot(),
     "gemini": Gemini(),
+    "pi": Pi(),
+    "qwen": Qwen(),
+    "kilo": Kilo(),
 }
-HOSTS = tuple(PROGRAMS)
+ALL_HOSTS = tuple(PROGRAMS)
+HOSTS = ALL_HOSTS[:5]
+"""Real runs are slow, so the others join only the main scenarios."""

@@ -3,7 +3,18 @@ import json
 import pytest
 from support import write
 
-HOSTS = ["opencode", "claude-code", "codex", "copilot", "gemini", "open-agent-harness"]
+HOSTS = [
+    "opencode",
+    "claude-code",
+    "codex",
+    "copilot",
+    "gemini",
+    "pi",
+    "qwen",
+    "kilo",
+    "cursor",
+    "open-agent-harness",
+]
 
 
 def findings(result, status):

@@ -21,6 +21,7 @@ from swarmhooks.setup.finding import Finding
 from swarmhooks.setup.merging import MergeSetup
 from swarmhooks.setup.scaffold import merge_lessons_by_union, plan_setting, record_plan
 from swarmhooks.setup.site import Site, all_sites, in_use, wiring_for
+from swarmhooks.setup.switches import unread_in_worktree
 from swarmhooks.system.folders import home_dir
 
 HostsOption = Annotated[
@@ -134,6 +135,8 @@ def _wire(site: Site, dry_run: bool) -> None:
             show(f"  Start it in the project's root. `{site.init_command} --user` covers subfolders too.")
     if wrapped := site.wrapped():
         show(f"  Left alone: {wrapped} is your own, around ours.")
+    if unread := unread_in_worktree(site):
+        _advise(unread)
 
 
 def _prepare(project: Project, in_project: bool) -> None:

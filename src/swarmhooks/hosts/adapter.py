@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
@@ -50,8 +50,10 @@ class Capabilities:
     """The variable, named *_PROJECT_DIR, that holds the folder the session started in."""
     cwd_wanders: bool = False
     """The payload's `cwd` follows the agent, so it may leave the session's project."""
-    guest: tuple[str, str] | None = None
-    """(payload field, host): another host runs this one's config too, and that field gives it away."""
+    workspace: Callable[[Mapping[str, Any]], str] | None = None
+    """The session's folder according to a payload, where hooks may be started in another."""
+    guests: Mapping[str, str] = field(default_factory=dict)
+    """Other hosts that run this one's config too, by the payload field that gives each away."""
     tools: Mapping[Family, str] = field(default_factory=dict)
     """Its tools, beyond the common names. They are known from any host, and in the Python API."""
     tool_prefix: str = ""

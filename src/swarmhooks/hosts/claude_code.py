@@ -12,7 +12,7 @@ from swarmhooks.hosts.adapter import Call, Capabilities, Reply, Route, Run
 from swarmhooks.hosts.command_hooks import SILENT
 from swarmhooks.hosts.payload import count, output_text, section, text
 from swarmhooks.hosts.transcript import Tail
-from swarmhooks.hosts.wiring import Bundle, Wiring, marketplace
+from swarmhooks.hosts.wiring import Bundle, Setting, Variable, Wiring, marketplace, system_folder
 
 # Longer context is replaced by a file path and a preview.
 _CONTEXT = Channel(max_chars=9900)
@@ -69,7 +69,7 @@ CAPABILITIES = Capabilities(
     project_variable="CLAUDE_PROJECT_DIR",
     cwd_wanders=True,
     blocks=protocol.BLOCKABLE,
-    guest=("timestamp", "copilot"),
+    guests={"cursor_version": "cursor", "timestamp": "copilot"},
     tools={
         "edit": "multi_edit notebook_edit",
         "read": "notebook_read",
@@ -81,6 +81,13 @@ CAPABILITIES = Capabilities(
     work=_WORK,
     guarded=".claude/settings.json .claude/settings.local.json",
 )
+_SYSTEM = system_folder("/etc/claude-code", "ClaudeCode", "C:/Program Files/ClaudeCode")
+_MANAGED = (
+    "{user}/remote-settings.json",
+    f"{_SYSTEM}/managed-settings.d/*.json",
+    f"{_SYSTEM}/managed-settings.json",
+)
+_OWN = ("{project}/.claude/settings.local.json", "{project}/.claude/settings.json", "{user}/settings.json")
 WIRING = Wiring(
     CAPABILITIES.name,
     ".claude",
@@ -91,7 +98,11 @@ WIRING = Wiring(
     project_top=("", "${CLAUDE_PROJECT_DIR:-.}"),
     trust_step="Trust the folder when Claude Code asks.",
     root_only=True,
-    local_file="settings.local.json",
+    switches=(
+        Setting("disableAllHooks", (*_MANAGED, *_OWN)),
+        Setting("allowManagedHooksOnly", _MANAGED),
+        Variable("CLAUDE_CODE_SIMPLE"),
+    ),
     bundle=Bundle(
         ".claude-plugin/plugin.json",
         "hooks/hooks.json",

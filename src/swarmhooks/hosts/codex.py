@@ -1,7 +1,9 @@
 """Codex CLI. It discards a reply that has any key it does not know, and then runs the tool."""
 
+import os
 import re
 from dataclasses import replace
+from typing import Any
 
 from swarmhooks.calls.work_tools import Approval, WorkTools
 from swarmhooks.events import Channel, Event, Kind
@@ -9,7 +11,7 @@ from swarmhooks.hosts import command_hooks as protocol
 from swarmhooks.hosts.adapter import Call, Capabilities, Reply, Run
 from swarmhooks.hosts.payload import count, output_text, section, text
 from swarmhooks.hosts.transcript import Tail
-from swarmhooks.hosts.wiring import TIMEOUT_SECONDS, Bundle, Wiring, group, marketplace
+from swarmhooks.hosts.wiring import TIMEOUT_SECONDS, Bundle, Installed, Setting, Wiring, group, marketplace
 
 # Longer context loses its middle.
 _CONTEXT = Channel(max_chars=9900, can_ask=False)
@@ -73,6 +75,31 @@ CAPABILITIES = Capabilities(
     work=_WORK,
     guarded=".codex/hooks.json .codex/config.toml",
 )
+
+
+def _disabled_in(states: Any, ours: Installed) -> list[str]:
+    """/hooks names each one "FILE:pre_tool_use:GROUP:HANDLER", with a plugin's name in front of its file."""
+    places = {(str(at[0]).lower(), str(at[1]), str(at[-1])) for at in ours.handlers}
+
+    def is_ours(name: str) -> bool:
+        if not ours.path:
+            return name.startswith("swarmhooks@")
+        file, *place = name.rsplit(":", 3)
+        same_file = os.path.realpath(file) == os.path.realpath(ours.path)
+        return same_file and tuple(part.replace("_", "") for part in place) in places
+
+    named = states if isinstance(states, dict) else {}
+    return [name for name in named if section(named, name).get("enabled") is False and is_ours(name)]
+
+
+_SYSTEM = "C:/ProgramData/OpenAI/Codex" if os.name == "nt" else "/etc/codex"
+_CONFIGS = (
+    f"{_SYSTEM}/requirements.toml",
+    f"{_SYSTEM}/managed_config.toml",
+    "{project}/.codex/config.toml",
+    "{user}/config.toml",
+    f"{_SYSTEM}/config.toml",
+)
 # Hooks run where the session started, which may be below the project. A .swarm/ there may be another tool's.
 _AT_TOP = " || ".join(f'[ -e "$d/{name}" ]' for name in (".git", ".codex/hooks.json", ".venv/bin/swarmhooks"))
 WIRING = Wiring(
@@ -89,6 +116,13 @@ WIRING = Wiring(
     trust_step="Start codex, trust the folder, then trust the hooks under /hooks. "
     "Until then it skips them without a word.",
     trust_covers_user_hooks=True,
+    main_checkout_only=True,
+    switches=(
+        Setting("features.hooks", _CONFIGS, off=False),
+        Setting("features.codex_hooks", _CONFIGS, off=False),
+        Setting("hooks.state", ("{user}/config.toml",), naming_us=_disabled_in),
+        Setting("allow_managed_hooks_only", _CONFIGS[:1]),
+    ),
     bundle=Bundle(
         ".codex-plugin/plugin.json",
         "hooks.json",

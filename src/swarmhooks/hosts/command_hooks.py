@@ -1,4 +1,4 @@
-"""The protocol that Claude Code began and Codex, Copilot and Gemini CLI follow, each with its own changes."""
+"""The protocol that Claude Code began and the other command hosts follow, each with its own changes."""
 
 import json
 from collections.abc import Mapping
@@ -44,7 +44,7 @@ def deny(reason: str) -> Reply:
 def read_event(call: Call, source: str) -> Event:
     """The fields that these hosts share. A subagent's id is only unique within its session."""
     payload, kind = call.payload, call.route.kind
-    session = text(payload, "session_id", "sessionId") or source
+    session = text(payload, "conversation_id", "session_id", "sessionId") or source
     agent_id = text(payload, "agent_id", "agentId")
     return Event(
         kind,

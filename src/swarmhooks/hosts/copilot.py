@@ -15,7 +15,7 @@ from swarmhooks.hosts.adapter import Call, Capabilities, Reply, Route, Run
 from swarmhooks.hosts.command_hooks import SILENT
 from swarmhooks.hosts.payload import count, first, output_text, section, text
 from swarmhooks.hosts.transcript import Tail
-from swarmhooks.hosts.wiring import TIMEOUT_SECONDS, Bundle, Wiring, marketplace
+from swarmhooks.hosts.wiring import TIMEOUT_SECONDS, Bundle, Setting, Wiring, marketplace
 
 # Context on a tool's result is cut at 10,240 characters, without notice.
 _TOOL_CONTEXT = Channel(max_chars=10_000)
@@ -91,6 +91,14 @@ CAPABILITIES = Capabilities(
     guarded=""".github/hooks .github/copilot/settings.json .github/copilot/settings.local.json
         .copilot/hooks .copilot/config.json .copilot/settings.json""",
 )
+_SETTINGS = (
+    "{project}/.github/copilot/settings.local.json",
+    "{project}/.github/copilot/settings.json",
+    "{project}/.claude/settings.local.json",
+    "{project}/.claude/settings.json",
+    "{user}/settings.json",
+    "{user}/config.json",
+)
 WIRING = Wiring(
     CAPABILITIES.name,
     ".github",
@@ -105,6 +113,7 @@ WIRING = Wiring(
         "timeoutSec": TIMEOUT_SECONDS,
     },
     required={"version": 1},
+    switches=(Setting("disableAllHooks", _SETTINGS), Setting("disableAllHooks", ("{hooks}",))),
     project_top=("", "${COPILOT_PROJECT_DIR:-.}"),
     trust_step="Trust the folder when Copilot asks, or pass --trust-folder. "
     "Until then it skips the hooks without a word.",

@@ -124,9 +124,10 @@ class _Exchange:
     def _identify(self, fields: Mapping[str, Any]) -> tuple[Adapter, Project] | None:
         """Works out the host, the project and the event. None when there is no project."""
         adapter = load_adapter(self.host)
-        if (guest := adapter.CAPABILITIES.guest) and guest[0] in fields:
-            adapter = load_adapter(guest[1])
-        self.adapter = adapter
+        guests = (guest for mark, guest in adapter.CAPABILITIES.guests.items() if mark in fields)
+        self.adapter = adapter = load_adapter(next(guests, self.host))
+        if (workspace := adapter.CAPABILITIES.workspace) and not self.pinned:
+            self.cwd = os.path.normpath(os.path.join(self.cwd, workspace(fields)))
         self.project = self.pinned or self._find_project(adapter.CAPABILITIES, fields)
         if self.project is None:
             return None
@@ -171,7 +172,7 @@ class _Exchange:
     def _note_unknown_tool(self, host: Capabilities, project: Project, name: str) -> None:
         """Once for each host in a project. MCP tools are expected to be strangers."""
         name = name[:_MAX_NAME_CHARS]
-        is_expected = family_of(name) or name.startswith("mcp_")
+        is_expected = family_of(name) or name.startswith(("mcp_", "MCP:"))
         if not is_expected and project.shared.claim(_UNKNOWN_TOOL.of(f"{host.name}:{name}")):
             self.problems.append(f"unknown tool {name!r}; only its path arguments are checked")
 

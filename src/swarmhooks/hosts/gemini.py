@@ -15,7 +15,7 @@ from swarmhooks.hosts import command_hooks as protocol
 from swarmhooks.hosts.adapter import Call, Capabilities, Reply, Route, Run
 from swarmhooks.hosts.payload import count, objects, output_text, parse, section, text
 from swarmhooks.hosts.transcript import Tail
-from swarmhooks.hosts.wiring import TIMEOUT_SECONDS, Bundle, Wiring, group
+from swarmhooks.hosts.wiring import TIMEOUT_SECONDS, Bundle, Installed, Setting, Wiring, group, system_folder
 from swarmhooks.text.scrubbing import scrub
 
 REMEMBERED = 32
@@ -81,6 +81,21 @@ CAPABILITIES = Capabilities(
     work=_WORK,
     guarded=".gemini/settings.json",
 )
+
+
+def _disabled_in(names: Any, ours: Installed) -> list[str]:
+    """A hook goes by its name or, lacking one, its command."""
+    known = [text(handler, "name", "command") for handler in ours.handlers.values()] or ["swarmhooks"]
+    return [name for name in names if name in known] if isinstance(names, list) else []
+
+
+_SYSTEM = system_folder("/etc/gemini-cli", "GeminiCli", "C:/ProgramData/gemini-cli")
+_SETTINGS = (
+    f"{{GEMINI_CLI_SYSTEM_SETTINGS_PATH}}|{_SYSTEM}/settings.json",
+    "{project}/.gemini/settings.json",
+    "{user}/settings.json",
+    f"{{GEMINI_CLI_SYSTEM_DEFAULTS_PATH}}|{_SYSTEM}/system-defaults.json",
+)
 WIRING = Wiring(
     CAPABILITIES.name,
     ".gemini",
@@ -90,7 +105,10 @@ WIRING = Wiring(
     executable="gemini",
     entry=partial(group, name="swarmhooks", timeout=TIMEOUT_SECONDS * 1000),
     comments=True,
-    off_switch=(("hooksConfig", "enabled"), False),
+    switches=(
+        Setting("hooksConfig.enabled", _SETTINGS, off=False),
+        Setting("hooksConfig.disabled", _SETTINGS, naming_us=_disabled_in),
+    ),
     trust_step="Trust the folder when Gemini CLI asks. With --skip-trust it skips the hooks.",
     root_only=True,
     bundle=Bundle("gemini-extension.json", "hooks/hooks.json", ("gemini extensions install {folder}",)),

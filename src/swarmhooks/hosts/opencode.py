@@ -5,23 +5,21 @@ The plugin applies the reply's `context`, `pins`, `deny`, `args`, `output`, `tex
 A prompt's reply may hold `ifLost`, which stands in for any later reply that does not come.
 """
 
-import json
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from swarmhooks.calls.tools import normalise
 from swarmhooks.calls.work_tools import WorkTools
-from swarmhooks.core.delivery import prompts
 from swarmhooks.core.session import Session
 from swarmhooks.core.state import WINDOW, Key
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import Channel, Event, Kind, Outcome, ToolCall
+from swarmhooks.hosts import plugins
 from swarmhooks.hosts.adapter import Call, Capabilities, Reply, Route, Run
 from swarmhooks.hosts.command_hooks import reason_for, rewritten, rewritten_output
 from swarmhooks.hosts.payload import count, objects, output_text, section, text
-from swarmhooks.hosts.wiring import Launch, Wiring
+from swarmhooks.hosts.wiring import Variable, Wiring
 
 Fields = Mapping[str, Any]
 Body = dict[str, Any]
@@ -92,11 +90,6 @@ _HISTORY = Key("opencode.history", dict[str, str], WINDOW, __name__)
 _PINS = Key("opencode.pin:", list[str], WINDOW, __name__)
 
 
-def _plugin(launch: Launch) -> str:
-    source = Path(__file__).with_name("opencode_plugin.js").read_text("utf-8")
-    return source.replace("USER_INSTALL = null", f"USER_INSTALL = {json.dumps(launch.user_install)}")
-
-
 WIRING = Wiring(
     CAPABILITIES.name,
     ".opencode",
@@ -104,7 +97,8 @@ WIRING = Wiring(
     signs=(".opencode", "opencode.json", "opencode.jsonc"),
     user_folder=("XDG_CONFIG_HOME", ".config", "opencode"),
     executable="opencode",
-    own_file=_plugin,
+    own_file=plugins.source("opencode_plugin.js"),
+    switches=(Variable("OPENCODE_PURE"), Variable("OPENCODE_DISABLE_PROJECT_CONFIG", project_only=True)),
 )
 
 
@@ -118,7 +112,7 @@ def deny(reason: str) -> Reply:
     return Reply.of({"deny": reason})
 
 
-def answer(call: Call, run: Run) -> Reply:
+def answer(call: Call, run: Run, source: str = CAPABILITIES.name) -> Reply:
     notices: list[str] = []
 
     def run_noting(event: Event) -> Outcome:
@@ -126,11 +120,11 @@ def answer(call: Call, run: Run) -> Reply:
         notices.extend(outcome.notices)
         return outcome
 
-    body = _HANDLERS.get(call.name, _plain)(_read(call), call, run_noting)
+    body = _HANDLERS.get(call.name, _plain)(_read(call, source), call, run_noting)
     return Reply.of({**body, "notices": notices} if notices else body)
 
 
-def _read(call: Call) -> Event:
+def _read(call: Call, source: str) -> Event:
     payload, known = call.payload, section(call.payload, "session")
     latest = (_messages(payload) or [{}])[-1]
     places = (section(payload, "input"), _properties(payload), latest)
@@ -141,7 +135,7 @@ def _read(call: Call) -> Event:
     return Event(
         call.route.kind,
         session_id,
-        CAPABILITIES.name,
+        source,
         call.route.channel,
         parent_id=text(known, "parent") or text(about, "parentID") or None,
         agent=text(known, "agent") or text(about, "agent") or None,
@@ -196,9 +190,7 @@ def _compacted(event: Event, call: Call, run: Runner) -> Body:
 def _prompt(event: Event, call: Call, run: Runner) -> Body:
     parts = objects(section(call.payload, "output"), "parts")
     body = _context(run(replace(event, text="\n".join(text(part, "text") for part in parts))))
-    if call.project.config(call.env).fails_closed:
-        body["ifLost"] = {"deny": prompts.render("hosts.no_answer", {}, call.project, call.project.log_error)}
-    return body
+    return body | plugins.if_lost(call)
 
 
 def _model_reply(event: Event, call: Call, run: Runner) -> Body:

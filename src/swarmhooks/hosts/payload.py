@@ -10,7 +10,7 @@ from swarmhooks.errors import SwarmError
 MAX_PAYLOAD_BYTES = 16 * 1024 * 1024
 _SNIFFED_BYTES = 4096
 _EVENT_NAME = re.compile(rb'"(hook_event_name|hookEventName)"\s*:\s*"(\w+)"')
-_CWD = re.compile(rb'"(cwd)"\s*:\s*"([^"\\]*)"')
+_WHEREABOUTS = re.compile(rb'"(cwd|cursor_version)"\s*:\s*"([^"\\]*)"')
 _SURROGATE_ESCAPE = re.compile(rb"\\u[dD][89a-fA-F]")
 
 
@@ -38,9 +38,9 @@ def parse(stdin: bytes) -> dict[str, Any]:
 
 
 def salvage(stdin: bytes) -> dict[str, Any]:
-    """The event's name and directory, where the start of an unreadable payload shows them."""
-    found = (pattern.search(stdin, 0, _SNIFFED_BYTES) for pattern in (_EVENT_NAME, _CWD))
-    return {match[1].decode(): match[2].decode(errors="replace") for match in found if match}
+    """The event's name, directory and sender, where the start of an unreadable payload shows them."""
+    found = (*_EVENT_NAME.findall(stdin, 0, _SNIFFED_BYTES), *_WHEREABOUTS.findall(stdin, 0, _SNIFFED_BYTES))
+    return {name.decode(): value.decode(errors="replace") for name, value in reversed(found)}
 
 
 def first(fields: Mapping[str, Any], *names: str) -> Any:

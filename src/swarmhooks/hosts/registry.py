@@ -12,7 +12,19 @@ if TYPE_CHECKING:
     from swarmhooks.hosts.adapter import Adapter, Capabilities
     from swarmhooks.hosts.wiring import Wiring
 
-HOSTS = ("opencode", "claude-code", "codex", "copilot", "gemini", "open-agent-harness", "agenthook")
+HOSTS = (
+    "opencode",
+    "claude-code",
+    "codex",
+    "copilot",
+    "gemini",
+    "pi",
+    "qwen",
+    "kilo",
+    "cursor",
+    "open-agent-harness",
+    "agenthook",
+)
 
 
 def load_adapter(host: str) -> Adapter:

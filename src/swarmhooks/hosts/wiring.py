@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import field
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from swarmhooks.values import light_dataclass
 
@@ -14,6 +15,9 @@ TIMEOUT_SECONDS = 60
 
 class Launch(Protocol):
     """The commands that start us, from the place that is being wired."""
+
+    @property
+    def wiring(self) -> Wiring: ...
 
     @property
     def user_install(self) -> str | None: ...
@@ -43,6 +47,40 @@ def marketplace(source: object, **more: object) -> dict[str, Any]:
     return {"name": "swarmhooks", **more, "plugins": [{"name": "swarmhooks", "source": source}]}
 
 
+class Installed(NamedTuple):
+    """Our hooks in one file."""
+
+    path: str
+    handlers: Mapping[tuple[str | int, ...], Mapping[str, Any]]
+    """By their place below "hooks", which starts with the event."""
+
+
+@light_dataclass
+class Setting:
+    """One with which the host does not run our hooks."""
+
+    key: str
+    """Dotted."""
+    files: tuple[str, ...]
+    """JSON or TOML, each overruling those after it. They may hold {project}, {user}, {hooks} for the file
+    with our hooks, {A_VARIABLE}, and a * in the name. Of "A|B", B stands in when A's variable is unset."""
+    off: bool = True
+    naming_us: Callable[[Any, Installed], list[str]] | None = None
+    """For a list of hooks to skip, which no file overrules: its entries that mean ours."""
+
+
+@light_dataclass
+class Variable:
+    """An environment variable with which the host does not run our hooks."""
+
+    name: str
+    project_only: bool = False
+
+
+def system_folder(linux: str, macos: str, windows: str) -> str:
+    return {"darwin": f"/Library/Application Support/{macos}", "win32": windows}.get(sys.platform, linux)
+
+
 @light_dataclass
 class Wiring:
     host: str
@@ -61,7 +99,7 @@ class Wiring:
     """Ours in that JSON file, for one event."""
     required: Mapping[str, Any] = field(default_factory=dict)
     comments: bool = False
-    off_switch: tuple[tuple[str, ...], bool] = (("disableAllHooks",), True)
+    switches: tuple[Setting | Variable, ...] = ()
     project_top: tuple[str, str] = ("", ".")
     """Shell commands that find the project from where a hook starts, and the word that then names it."""
     any_shell: bool = False
@@ -71,6 +109,6 @@ class Wiring:
     trust_covers_user_hooks: bool = False
     root_only: bool = False
     """The host reads the project's hooks only when it is started in the project's root."""
-    local_file: str | None = None
-    """Beside `file`: one person's settings for the project, which outrank it."""
+    main_checkout_only: bool = False
+    """In a linked git worktree, the host reads the main checkout's hooks."""
     bundle: Bundle | None = None

@@ -1,6 +1,5 @@
 """The two kinds of host config: a JSON file that we share with the user, and a file that is all ours."""
 
-import json
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -44,8 +43,8 @@ class OwnFile:
     def wrapped(self, text: str) -> list[str]:
         return []
 
-    def switched_off_by(self, text: str) -> str | None:
-        return None
+    def placed_handlers(self, text: str) -> dict[Location, Mapping[str, Any]]:
+        return {}
 
 
 @dataclass(frozen=True)
@@ -92,8 +91,7 @@ class HooksJson:
         return bool(self.handlers(text))
 
     def handlers(self, text: str) -> Mapping[str, Mapping[str, Any]]:
-        document = self._parse(text)
-        return {str(location[1]): document.at(location) for location in _calling(document)}
+        return {str(place[0]): handler for place, handler in self.placed_handlers(text).items()}
 
     def wrapped(self, text: str) -> list[str]:
         """The events whose command is the user's own, around ours. Such a command is never changed or run."""
@@ -101,10 +99,9 @@ class HooksJson:
         ours = set(_ours(document))
         return list(dict.fromkeys(str(at[1]) for at in _calling(document) if at not in ours))
 
-    def switched_off_by(self, text: str) -> str | None:
-        """The setting in this file with which the host runs no hooks."""
-        location, off = self.wiring.off_switch
-        return f"{_name(location)}: {json.dumps(off)}" if self._parse(text).at(location) is off else None
+    def placed_handlers(self, text: str) -> dict[Location, Mapping[str, Any]]:
+        document = self._parse(text)
+        return {location[1:]: document.at(location) for location in _calling(document)}
 
     def _parse(self, text: str | None) -> JsonText:
         try:

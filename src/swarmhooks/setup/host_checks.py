@@ -14,9 +14,10 @@ from swarmhooks.hosts.calls import last_called
 from swarmhooks.hosts.registry import load_adapter, wirings
 from swarmhooks.hosts.wiring import Wiring
 from swarmhooks.locate import is_project
-from swarmhooks.setup.finding import Finding, Status
+from swarmhooks.setup.finding import Finding
 from swarmhooks.setup.probe import probe
 from swarmhooks.setup.site import Site, all_sites, in_use
+from swarmhooks.setup.switches import switched_off, unread_in_worktree
 
 INSTALL_ADVICE = (
     "Put swarmhooks on the PATH that the host starts with (pipx or `uv tool install` does), "
@@ -49,17 +50,28 @@ def wired_hosts(project: Project, env: Mapping[str, str]) -> list[str]:
 def _host(wiring: Wiring, sites: list[Site], project: Project, env: Mapping[str, str]) -> Iterator[Finding]:
     host, installed = wiring.host, []
     called = last_called(project, host) if is_project(project.root) else None
+    hindrances: list[Finding] = []
+    running = False
     for site in sites:
         try:
-            if site.installed():
-                installed.append(site)
+            if not site.installed():
+                continue
+            installed.append(site)
+            off, unread = switched_off(site, project.worktree), unread_in_worktree(site)
+            hindrances += [*off, unread] if unread else off
+            if not (unread or _in_force(off)):
+                running = True
                 yield _site(site, project, called)
         except SwarmError as error:
             yield Finding(host, "broken", f"{host}: {error}.", f"Then run `{site.init_command}`.")
+    if called and not installed:
+        hindrances = switched_off(sites[-1], project.worktree)
+    # Where another copy of the hooks runs, nothing is lost.
+    yield from dict.fromkeys(replace(each, status="warning") if running else each for each in hindrances)
     fix = f"Run `swarmhooks init --host {host}`."
     if installed:
-        yield from _switches_elsewhere(wiring, [site for site in sites if site not in installed], project)
-        yield _last_call(host, called, installed[-1].trust_step)
+        last = _last_call(host, called, installed[-1].trust_step)
+        yield last if running else replace(last, status="note")
     elif called:
         message = f"{host}: not wired by init, so through a plugin or no longer; last called {_ago(called)}."
         yield Finding(host, "warning", message, f"Without the plugin: {fix}")
@@ -69,10 +81,12 @@ def _host(wiring: Wiring, sites: list[Site], project: Project, env: Mapping[str,
         yield from (Finding(host, "note", f"{host}: {gap}") for gap in load_adapter(host).CAPABILITIES.cannot)
 
 
+def _in_force(switches: list[Finding]) -> bool:
+    return any(switch.status == "broken" for switch in switches)
+
+
 def _site(site: Site, project: Project, called: float | None) -> Finding:
     host = site.wiring.host
-    if setting := site.switched_off_by():
-        return Finding(host, "broken", f"{host}: {site.name} switches hooks off.", f"Remove {setting}.")
     differs = site.plan_install().needed
     if differs and called and called > site.path.stat().st_mtime and _is_guarded(site):
         message = f"{host}: the hooks in {site.name} are in use, but were edited or are from another version."
@@ -98,19 +112,6 @@ def _site(site: Site, project: Project, called: float | None) -> Finding:
         message = f"{host}: the hooks in {site.name} work, but were edited or written by another install."
         return Finding(host, "warning", message, f"`{site.init_command}` replaces them.")
     return Finding(host, "ok", f"{host}: wired in {site.name}, and its command answered a test call.")
-
-
-def _switches_elsewhere(wiring: Wiring, others: list[Site], project: Project) -> Iterator[Finding]:
-    """Settings files that do not hold our hooks can switch them off all the same."""
-    if wiring.local_file:
-        others = [*others, Site(replace(wiring, file=wiring.local_file), project.worktree, {})]
-    for site in others:
-        with suppress(SwarmError):
-            if setting := site.switched_off_by():
-                # The project's own settings may overrule the user's.
-                status: Status = "broken" if site.root else "warning"
-                message = f"{wiring.host}: {site.name} switches hooks off."
-                yield Finding(wiring.host, status, message, f"Remove {setting}.")
 
 
 def _is_guarded(site: Site) -> bool:

@@ -98,4 +98,6 @@ def _payload(event: str, project: str) -> dict[str, Any]:
         "tool_input": arguments,
         "input": {"tool": "bash", "sessionID": "doctor"},
         "output": {"args": arguments},
+        "event": {"type": event, "toolName": "bash", "input": arguments},
+        "ctx": {"sessionId": "doctor"},
     }

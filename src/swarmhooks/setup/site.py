@@ -16,6 +16,7 @@ from swarmhooks.hosts.registry import wirings
 from swarmhooks.hosts.wiring import Wiring
 from swarmhooks.setup.changes import Change, read_exactly
 from swarmhooks.setup.formats import format_of
+from swarmhooks.setup.jsontext import Location
 from swarmhooks.system.files import write_atomically
 from swarmhooks.system.folders import home_dir, state_dir
 
@@ -39,7 +40,7 @@ class Site:
     def __post_init__(self) -> None:
         if self.root:
             self.path = self.root / self.wiring.folder / self.wiring.file
-        elif folder := _user_folder(self.wiring, self.env):
+        elif folder := user_folder(self.wiring, self.env):
             self.path = folder / self.wiring.file
         else:
             raise SwarmError(f"{self.wiring.host} has no hooks for all projects; leave out --user")
@@ -77,12 +78,14 @@ class Site:
             events = format_of(self.wiring).wrapped(text or "")
         return f"the command for {', '.join(events)} in {self.name}" if events else ""
 
-    def switched_off_by(self) -> str | None:
+    def placed_handlers(self) -> Mapping[Location, Mapping[str, Any]]:
         with self._reading() as text:
-            return format_of(self.wiring).switched_off_by(text or "")
+            return format_of(self.wiring).placed_handlers(text or "")
 
     def plan_install(self) -> Change:
         with self._reading() as text:
+            if (blocker := self._file_in_the_way()) and (blocker.is_symlink() or blocker.stat().st_size):
+                raise SwarmError(f"{blocker.name} is a file, not a folder; rename it")
             return Change(self.path, text, format_of(self.wiring).add(self.reach, text))
 
     def plan_uninstall(self) -> Change:
@@ -90,6 +93,8 @@ class Site:
             return Change(self.path, text, format_of(self.wiring).remove(text or "", self._receipt().empties))
 
     def install(self, change: Change) -> None:
+        if leftover := self._file_in_the_way():
+            leftover.unlink()  # Codex's sandbox leaves an empty one where its folder would be.
         if not self.installed():
             self._keep_receipt(change.before)
         change.apply()
@@ -103,6 +108,9 @@ class Site:
                     break
                 folder.rmdir()
         self._receipt_path.unlink(missing_ok=True)
+
+    def _file_in_the_way(self) -> Path | None:
+        return next((folder for folder in self.path.parents if folder.is_file()), None)
 
     @contextmanager
     def _reading(self) -> Iterator[str | None]:
@@ -137,7 +145,7 @@ class Site:
                 write_atomically(self._receipt_path, json.dumps(vars(receipt)))
 
 
-def _user_folder(wiring: Wiring, env: Mapping[str, str]) -> Path | None:
+def user_folder(wiring: Wiring, env: Mapping[str, str]) -> Path | None:
     if not wiring.user_folder:
         return None
     variable, default, below = wiring.user_folder
@@ -147,7 +155,7 @@ def _user_folder(wiring: Wiring, env: Mapping[str, str]) -> Path | None:
 def in_use(wiring: Wiring, root: Path | None, env: Mapping[str, str]) -> bool:
     return bool(
         (root and any((root / sign).exists() for sign in wiring.signs))
-        or ((folder := _user_folder(wiring, env)) and folder.is_dir())
+        or ((folder := user_folder(wiring, env)) and folder.is_dir())
         or (wiring.executable and shutil.which(wiring.executable, path=env.get("PATH", "")))
     )
 
