@@ -154,7 +154,7 @@ def test_an_unknown_tool_is_reported_once_and_still_guarded(player, project):
 
 
 def test_an_unknown_host_does_not_block_the_tool(project):
-    reply = respond("cursor", None, b"{}", os.environ, str(project))
+    reply = respond("quince", None, b"{}", os.environ, str(project))
 
     assert (reply.exit_code, reply.stdout) == (0, "")
     assert "claude-code" in reply.stderr

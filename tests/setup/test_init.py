@@ -44,7 +44,7 @@ def test_dry_runs_show_the_diff_and_write_nothing(repo, run, tree):
     before = tree(repo, skip=[".git"])
     shown = run("init", "--dry-run").out
     assert '+    "PreToolUse": [' in shown
-    assert "+path = " in shown
+    assert "Plan: specs/001/tasks.md" in shown
     assert tree(repo, skip=[".git"]) == before
 
     run("init")
