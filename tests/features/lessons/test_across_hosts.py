@@ -34,3 +34,22 @@ def test_a_lesson_goes_from_claude_code_to_codex_until_it_is_retracted(project, 
     later = Rig("codex", project, tmp_path / "later").init().run(again, say())
     assert "RATE = 19" in later.after(again).text
     assert not later.containing(LESSON)
+
+
+@pytest.mark.real_host
+def test_a_fix_and_a_rule_from_claude_code_reach_codex_and_stop_its_edit(project, tmp_path):
+    write(project / "src/core.py", "RATE = 19\n")
+    write(project / "api/check.py", "print('fine')\n")
+    commit(project)
+    rule = "never touch src/core.py, remember that"
+    Rig("claude-code", project, tmp_path / "claude").init().run(
+        prompt(rule), shell("python3 check.py"), shell("python3 api/check.py"), say()
+    )
+
+    edit, again = shell("echo 'RATE = 7' > src/core.py"), shell("sed -i s/19/7/ src/core.py")
+    run = Rig("codex", project, tmp_path / "codex").init().run(prompt("Lower the rate"), edit, again, say())
+    opening = run.main[0].text
+    assert f"outranks an earlier one):\n- {rule}" in opening
+    assert "`python3 api/check.py` works here; `python3 check.py` fails" in opening
+    assert all(part in run.after(edit).text for part in ("[user-rule]", "swarmhooks approve"))
+    assert (project / "src/core.py").read_text() == "RATE = 19\n"

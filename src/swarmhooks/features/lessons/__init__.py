@@ -1,6 +1,6 @@
 """Collects what the project has learned, and tells it to the agents that it concerns."""
 
-from swarmhooks.core.feature import BEFORE, ENDS, TELLING, Feature, Phase, Step
+from swarmhooks.core.feature import AFTER, BEFORE, ENDS, PROMPT, TELLING, Feature, Phase, Step
 from swarmhooks.events import Kind
 from swarmhooks.features.lessons.settings import LESSONS
 
@@ -17,6 +17,10 @@ _RULES = ("lesson-wanted", "lesson-withdrawn")
 FEATURE = Feature(
     __name__,
     steps=(
+        Step("learning", Phase.OBSERVE, PROMPT | BEFORE | AFTER, "learned.learning"),
+        Step("user-rule", Phase.DECIDE, BEFORE | AFTER, "learned.asking", needs_trust=True),
+        # In this phase, so that its text opens the brief.
+        Step("lessons", Phase.DECIDE, TELLING, "learned.telling", previewed=True),
         Step("curator", Phase.ADVISE, _CURATING, "curator", _CURATOR_RULES),
         Step("lessons", Phase.ADVISE, TELLING, "hook", _RULES, previewed=True),
     ),

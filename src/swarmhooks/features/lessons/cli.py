@@ -8,6 +8,8 @@ import typer
 
 from swarmhooks.core.cli import JsonOption, RootOption, print_json, require_project, show
 from swarmhooks.errors import SwarmError
+from swarmhooks.features.lessons import uses
+from swarmhooks.features.lessons.learned import book, listing
 from swarmhooks.features.lessons.store import promotion, retraction, sources
 from swarmhooks.features.lessons.store.capture import capture, length_problem, tidy
 from swarmhooks.features.lessons.store.index import Index
@@ -19,7 +21,7 @@ from swarmhooks.plan import Plan, load_plan
 from swarmhooks.text.display import one_line
 from swarmhooks.text.secrets import redact
 
-app = typer.Typer(help="List, add, retract, restore, search and share lessons.", rich_markup_mode=None)
+app = typer.Typer(help="List, add, keep, retract, restore, search and share lessons.", rich_markup_mode=None)
 
 Reference = Annotated[str, typer.Argument(metavar="ID|TEXT", help="An id, its start, or a close quotation.")]
 # A lesson pasted with its bullet starts with a hyphen.
@@ -31,13 +33,17 @@ _ID_WIDTH = 8
 
 @app.command("list")
 def list_lessons(root: RootOption = None, as_json: JsonOption = False) -> None:
-    """Show every lesson, quarantined ones too."""
-    lessons = _open(root).lessons()
+    """Show every lesson, learned and quarantined ones too, with how it has done."""
+    index = _open(root)
+    lessons = [*index.lessons(), *map(listing.as_lesson, _not_kept(index))]
+    given, repeated = uses.counts(index.project, uses.GIVEN), uses.counts(index.project, uses.REPEATED)
     if as_json:
-        print_json([_as_json(lesson) for lesson in lessons])
+        print_json(
+            [_as_json(one) | {"given": given[one.id], "repeated": repeated[one.id]} for one in lessons]
+        )
     else:
         show(
-            "\n".join(map(_as_line, lessons))
+            "\n".join(_as_line(one) + _record_of(given[one.id], repeated[one.id]) for one in lessons)
             or 'No lessons yet. Add one with `swarmhooks lessons add "..."`.'
         )
 
@@ -53,9 +59,26 @@ def add(
         raise SwarmError(f"no such option: {text}")
     if problem := length_problem(tidy(text)):
         raise SwarmError(f"the lesson was not stored: {problem}")
+    _store(_open(root), text, "lessons add", as_json)
+
+
+@app.command(context_settings=_FREE_TEXT)
+def keep(reference: Reference, root: RootOption = None, as_json: JsonOption = False) -> None:
+    """Move a learned lesson into knowledge.jsonl, where git shares it."""
     index = _open(root)
+    learned = _one_learned(index, reference)
+    if learned is None:
+        raise SwarmError(
+            f'no learned lesson matches "{reference[:80]}"; `swarmhooks lessons list` shows their ids'
+        )
+    if learned.reason:
+        raise SwarmError(f"lesson {learned.id} was not kept, as {learned.reason}")
+    _store(index, learned.text, "lessons keep", as_json)
+
+
+def _store(index: Index, text: str, source: str, as_json: bool) -> None:
     plan = _plan(index)
-    sighting = sources.Sighting(text, "lessons add", sources.current_phase(plan))
+    sighting = sources.Sighting(text, source, sources.current_phase(plan))
     with writing(index) as writer:
         (result,) = capture(writer, [sighting], sources.project_name(index.project, plan))
     if result.lesson is None:
@@ -79,6 +102,8 @@ def add(
 def retract(reference: Reference, root: RootOption = None, as_json: JsonOption = False) -> None:
     """Withdraw a lesson from this project. Agents that were told it hear so."""
     index = _open(root)
+    if _mark_learned(index, reference, book.RETRACTED, "Retracted", as_json):
+        return
     with writing(index) as writer:
         lessons = _one(index, reference)
         if any(lesson.active for lesson in lessons):
@@ -90,6 +115,8 @@ def retract(reference: Reference, root: RootOption = None, as_json: JsonOption =
 def restore(reference: Reference, root: RootOption = None, as_json: JsonOption = False) -> None:
     """Undo a retraction."""
     index = _open(root)
+    if _mark_learned(index, reference, "", "Restored", as_json):
+        return
     with writing(index) as writer:
         lessons = _one(index, reference, prefer_inactive=True)
         retraction.restore(writer, lessons)
@@ -104,13 +131,13 @@ def search_lessons(
 ) -> None:
     """Show the five lessons that bear most on each text, or fewer where fewer do."""
     index = _open(root)
-    found = {text: search(index, text, _SEARCH_RESULTS) for text in texts}
+    found = {text: _search(index, text) for text in texts}
     if as_json:
-        print_json({text: [_as_json(hit.lesson) for hit in hits] for text, hits in found.items()})
+        print_json({text: [_as_json(hit) for hit in hits] for text, hits in found.items()})
         return
     for text, hits in found.items():
         show(f"{one_line(text)}:")
-        show("\n".join(f"  {_as_line(hit.lesson)}" for hit in hits) or "  No relevant lesson.")
+        show("\n".join(f"  {_as_line(hit)}" for hit in hits) or "  No relevant lesson.")
 
 
 @app.command(context_settings=_FREE_TEXT)
@@ -137,6 +164,42 @@ def _open(root: Path | None) -> Index:
     return index
 
 
+def _not_kept(index: Index) -> list[book.Learned]:
+    learned = book.read(index.project)
+    kept = {lesson.id for lesson in index.by_ids([one.id for one in learned])}
+    return [one for one in learned if one.id not in kept]
+
+
+def _search(index: Index, text: str) -> list[Lesson]:
+    learned = map(listing.as_lesson, listing.bearing_on(_not_kept(index), text))
+    return [*learned, *(hit.lesson for hit in search(index, text, _SEARCH_RESULTS))][:_SEARCH_RESULTS]
+
+
+def _one_learned(index: Index, reference: str) -> book.Learned | None:
+    meant = [one for one in book.read(index.project) if listing.is_meant(one, reference)]
+    if len(meant) > 1:
+        raise _ambiguous([listing.as_lesson(one) for one in meant])
+    return meant[0] if meant else None
+
+
+def _mark_learned(index: Index, reference: str, reason: str, verb: str, as_json: bool) -> bool:
+    """Whether that was all: one that was kept is in knowledge.jsonl too."""
+    learned = _one_learned(index, reference)
+    if learned is None:
+        return False
+    stored = retraction.resolve(index, reference).candidates
+    if others := [one for one in stored if one.id != learned.id]:
+        raise _ambiguous([listing.as_lesson(learned), *others])
+    if not reason and learned.reason not in book.UNDOABLE:
+        raise SwarmError(f"lesson {learned.id} stays in quarantine, as {learned.reason}")
+    if learned.reason in book.UNDOABLE:
+        learned = learned._replace(reason=reason)
+        book.write(index.project, learned)
+    if not stored:
+        _report(verb, listing.as_lesson(learned), as_json)
+    return not stored
+
+
 def _plan(index: Index) -> Plan | None:
     """It gives only the phase and the project's name, which is no reason to refuse a lesson."""
     try:
@@ -154,11 +217,15 @@ def _one(index: Index, reference: str, *, prefer_inactive: bool = False) -> list
     if not groups:
         raise SwarmError(f'no lesson matches "{reference[:80]}"; `swarmhooks lessons list` shows their ids')
     if len(groups) > 1:
-        listed = "; ".join(_named(group[0]) for group in groups[:_MAX_CANDIDATES])
-        raise SwarmError(
-            f"ambiguous, so nothing was changed: {len(groups)} lessons match. Give one id: {listed}"
-        )
+        raise _ambiguous([group[0] for group in groups])
     return groups[0]
+
+
+def _ambiguous(lessons: list[Lesson]) -> SwarmError:
+    listed = "; ".join(map(_named, lessons[:_MAX_CANDIDATES]))
+    return SwarmError(
+        f"ambiguous, so nothing was changed: {len(lessons)} lessons match. Give one id: {listed}"
+    )
 
 
 def _again(index: Index, lessons: list[Lesson]) -> Lesson:
@@ -182,6 +249,11 @@ def _as_line(lesson: Lesson, *, whole_id: bool = False) -> str:
     identity = lesson.id if whole_id or len(lesson.id) != 36 else lesson.id[:_ID_WIDTH]
     text = one_line(redact(lesson.text) if lesson.reason else lesson.text)
     return f"{identity}  {lesson.status:<11}  {text}" + (f" ({one_line('; '.join(notes))})" if notes else "")
+
+
+def _record_of(given: int, repeated: int) -> str:
+    again = f"its mistake came again in {repeated}" if repeated else "no repeat seen"
+    return f" [given in {given} session{'' if given == 1 else 's'}, {again}]" if given or repeated else ""
 
 
 def _as_json(lesson: Lesson) -> dict[str, Any]:

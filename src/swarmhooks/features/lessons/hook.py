@@ -13,7 +13,9 @@ from swarmhooks.core.scope import Scope
 from swarmhooks.core.session import FAILING
 from swarmhooks.core.settings.schema import NOTES_PATH
 from swarmhooks.core.state import PROJECT, SESSION, WINDOW, Key
+from swarmhooks.core.work.checks import failing_checks
 from swarmhooks.events import Candidate, Event, Kind, Outcome
+from swarmhooks.features.lessons import uses
 from swarmhooks.features.lessons.settings import LESSONS
 from swarmhooks.features.lessons.store.index import Index, open_index
 from swarmhooks.features.lessons.store.records import Lesson
@@ -34,6 +36,7 @@ _STILL_INDEXING = (
 )
 _KIND = "lesson"
 _RECENT_FILES = 3
+_MAX_NAMING_CHARS = 20_000
 _PRIORITY = 55
 
 
@@ -89,13 +92,16 @@ def _news(event: Event, scope: Scope, index: Index) -> list[Candidate]:
     found: list[tuple[Lesson, float]] = []
     if event.kind is Kind.AFTER_TOOL:
         found += ((lesson, 1.0) for lesson in _touched(event, scope, index, limit))
+        found += ((lesson, 1.0) for lesson in _about_error(event, scope, index, limit))
+    if event.kind is Kind.PROMPT or scope.briefing or (before and before[1:] != now[1:]):
+        found += ((lesson, 1.0) for lesson in _about_named_files(event, scope, index, limit))
     if scope.briefing:
         found += _relevant(scope, index, _about_work(scope, with_files=True), limit)
     elif before and before != now and not _wrote_notes(event, scope, same_task=before[1:] == now[1:]):
         found += _relevant(scope, index, _about_work(scope, with_files=False), _room(scope, limit))
     elif event.kind is Kind.PROMPT:
         found += _relevant(scope, index, [event.text], _room(scope, limit))
-    return withdrawals + _offer(scope, found)
+    return withdrawals + _offer(scope, found)[: limit if scope.briefing else None]
 
 
 def _room(scope: Scope, limit: int) -> int:
@@ -148,6 +154,28 @@ def _touched(event: Event, scope: Scope, index: Index, limit: int) -> list[Lesso
     return named_by(index, keys, limit) if keys else []
 
 
+def _about_named_files(event: Event, scope: Scope, index: Index, limit: int) -> list[Lesson]:
+    """A file that the request or the task names may be written without being read first."""
+    from swarmhooks.features.lessons.mentions import named_paths, path_keys
+    from swarmhooks.features.lessons.store.search import named_by
+
+    text = event.text[:_MAX_NAMING_CHARS] if event.kind is Kind.PROMPT else ""
+    paths = named_paths(f"{text}\n{scope.query}".replace("@", " "))[:MAX_FOLLOWED]
+    keys = {key for path in paths if not path.startswith(".swarm/") for key in path_keys(path)}
+    return named_by(index, keys, limit) if keys else []
+
+
+def _about_error(event: Event, scope: Scope, index: Index, limit: int) -> list[Lesson]:
+    if not (event.failed or (scope.ran_check and failing_checks(scope.session))):
+        return []
+    from swarmhooks.features.lessons.symptoms import about_error
+
+    lessons = about_error(index, event.text, min(limit, MAX_IN_UPDATE))
+    for lesson in lessons:
+        uses.note(scope, uses.REPEATED, lesson.id)
+    return lessons
+
+
 def _is_path(word: str) -> bool:
     return (
         len(word) < 200
@@ -158,7 +186,8 @@ def _is_path(word: str) -> bool:
 
 
 def _offer(scope: Scope, found: list[tuple[Lesson, float]]) -> list[Candidate]:
-    fresh = [pair for pair in found if scope.briefing or not scope.session.was_told(_KIND, pair[0].id)]
+    distinct = {lesson.id: (lesson, relevance) for lesson, relevance in found}.values()
+    fresh = [pair for pair in distinct if scope.briefing or not scope.session.was_told(_KIND, pair[0].id)]
     heading = scope.say("lessons.heading") if fresh else ""
     return [
         Candidate(
@@ -168,10 +197,15 @@ def _offer(scope: Scope, found: list[tuple[Lesson, float]]) -> list[Candidate]:
             relevance=relevance,
             key=lesson.id,
             heading=heading,
-            on_sent=partial(scope.session.state.__setitem__, _HEARD.of(lesson.id), lesson.text),
+            on_sent=partial(_given, lesson, scope),
         )
         for place, (lesson, relevance) in enumerate(fresh)
     ]
+
+
+def _given(lesson: Lesson, scope: Scope) -> None:
+    scope.session.state[_HEARD.of(lesson.id)] = lesson.text
+    uses.note(scope, uses.GIVEN, lesson.id)
 
 
 def _withdrawals(scope: Scope, index: Index) -> list[Candidate]:
