@@ -159,3 +159,10 @@ def test_a_written_lesson_comes_when_its_file_is_named(knowledge):
         "Our customers want the invoice total rounded differently, see @gen/money/round.py and its callers"
     )
     assert "overwritten" in knowledge.briefed().prompt(prompt).context
+
+
+def test_a_kept_one_can_be_retracted_like_any_other(knowledge, cli):
+    (notice,) = taught(knowledge.session(), "npm test", NO_SCRIPT, "npm run test:unit")
+    cli("lessons", "keep", notice.split()[-1])
+    knowledge.note(f"RETRACT: {notice.split()[-1]}")
+    assert "works here" not in knowledge.brief()

@@ -32,6 +32,9 @@ RULES = [
     "For future reference, prefer small commits.",
     "Please never run `terraform apply`.",
     "A partir de ahora, nunca toques src/core.py",
+    "I told you already: never edit src/core.py",
+    "src/core.py is off limits from now on",
+    "From now on, every PR needs a changelog entry.",
     "Ab jetzt immer pnpm benutzen",
 ]
 LOOK_ALIKES = [
@@ -71,6 +74,10 @@ LOOK_ALIKES = [
     "Run the tests in this repo",
     "Don't change anything in this repo, just explain it",
     "I never use npm, so that is odd",
+    "Build a CLI that syncs notes. Never modify notes.db.",
+    "In the future we will use Postgres",
+    "from now on, add a timestamp to the export",
+    "Always merge the branch configs with the defaults",
     "Add a remember me checkbox",
     "Remember the last tab that was open",
     "<task-notification>Never push to main.</task-notification>",
@@ -251,3 +258,9 @@ def test_the_list_counts_sessions(knowledge, cli):
     edit(knowledge.briefed())
     assert [(one["given"], one["repeated"]) for one in listed(cli)] == [(2, 1)]
     assert "given in 2 sessions, its mistake came again in 1" in cli("lessons", "list").out
+
+
+def test_an_agent_cannot_write_the_mark_of_a_typed_rule(knowledge, project):
+    knowledge.session().prompt(CORE)
+    (mark,) = project.glob(".git/swarmhooks/*/forbidding-rules/*")
+    assert run(knowledge.session(), f"touch {mark.parent}/another").decision == "deny"

@@ -35,7 +35,8 @@ def check(access: Access, path: str, site: Site, *, by_shell: bool) -> Iterator[
         yield Finding("disk-overwrite", "ask", place)
     if _is_global_git_config(path, site):
         yield Finding("global-git-config", "deny", place)
-    if _within(path, state_dir(site.env).as_posix()):
+    # In git's folder lie the marks of the rules that the user typed.
+    if _within(path, state_dir(site.env).as_posix()) or ".git/swarmhooks/typed-" in path.lower():
         yield Finding("self-approval", "deny", place)
     # A variable that names a host's own folder can put its settings under any name.
     folders = (wiring.user_folder for wiring in wirings().values() if wiring.user_folder)

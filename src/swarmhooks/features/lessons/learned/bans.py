@@ -19,7 +19,8 @@ _OTHER_EDITS = (
 )
 _PASSIVE = (
     r"(?<!\S)(\S+(?: folder| directory)?) (?:(?:is|are) (?:off.limits|read.only)"
-    r"|(?:must|should) (?:never|not) be (?:touched|edited|modified|changed))|\bleave (.+?) (?:alone|untouched)"
+    r"|(?:must|should) (?:never|not) be (?:touched|edited|modified|changed))"
+    r"|\bleave (.+?) (?:alone|untouched)"
 )
 _CLAUSE_END = (
     r";|[.!](?:\s|$)| [-–—] |,? (?:but|because|since|as|instead|use|always|it|they|except|remember)\b"

@@ -17,7 +17,8 @@ LABEL = _any(
 )
 PROJECT_WIDE = r"(?:in|for|on|across) (?:this|our|the whole) (?:repo|repository|project|code ?base|monorepo)"
 FILLER = _any(
-    "ok okay no yes one_more_thing and but also so oh btw by_the_way please pls just hey again actually important note ps"
+    """ok okay no yes one_more_thing and but also so oh btw by_the_way please pls just hey again
+    actually important note ps"""
 )
 FOR_NOW = _any(
     r"""for_now right_now for_the_(?:moment|time_being|rest) this_(?:time|once) deadline today tonight
@@ -38,7 +39,7 @@ PASTES = _any(
 FEATURE = _any(
     r"""(?:the|a|each|every)_(?:user|customer|client|visitor)s? users
     on_(?:startup|boot|load|click|save|login) at_(?:startup|boot|runtime) buttons? dropdown modal
-    sidebar dialog"""
+    sidebar dialog pages? dashboard screen (?:each|every)_(?:request|response|row|log)"""
 )
 # The sentences around such a one go on describing the program.
 SPECIFIES = (

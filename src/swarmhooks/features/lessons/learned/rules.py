@@ -27,6 +27,9 @@ _QUOTED = r"""(?<!\w)(?:"[^"]* [^"]*"|“[^”]* [^”]*”|«[^»]*»|「[^」]
 _ASIDE = "\x00"
 _OPENING = rf"(?:{w.FILLER}\b[\s,:!-]*)*"
 _DESCRIBES = r"\b(?:should|must|that|which|so|it|if|when|make|add|implement|like|write|i|can|do you)\b"
+_ONLY_OF_AN_AGENT = (
+    r"^(?:ask (?:me|before|first)|tell me|git |use `?--\w|(?:force.?push|rebase|amend)\b|(?:commit|push)\W*$)"
+)
 _SUBJECT = (
     r"(?:(?:i(?: want|'d like| need| expect| would like) you|make sure|be sure|you (?:need|have|are))"
     r"(?: to| you)? |(?:you|we)(?: (?:should|must|will|shall))? |let's )?"
@@ -138,6 +141,8 @@ def _is_rule(text: str, marked: bool, short: bool) -> bool:
     how, act = order["how"] or "", order["act"]
     if _has(_POINTS_BACK, act) or _has(r"^make (?:it|the|them)\b|^(?:be|go|do) (?:able|back|you)", act):
         return False
+    if not (how or labelled) and _changes_the_program(act):
+        return False
     if lasting or (labelled and (how or sealed or marked or ":" in opening or _is_fact(body, firmly=False))):
         return True
     absolute = _has(rf"^(?:always|{w.NEVER})", how) or (bool(how) and _has(r"\b(?:ever|ever again)\W*$", act))
@@ -147,12 +152,15 @@ def _is_rule(text: str, marked: bool, short: bool) -> bool:
     return short and absolute and _is_about_work(act) and not _has(r"^(?:we|you) (?:always|never)", body)
 
 
+def _changes_the_program(act: str) -> bool:
+    """As in "from now on, add a timestamp to the export"."""
+    changes = _has(r"^(?:add|check|put|create|include|print|remove|delete|update|change) (?:an?|the) ", act)
+    return changes and not _has(rf"\b(?:{w.WORKFLOW}|you|me|docs?|readme|plan)\b|\w[/.]\w", act)
+
+
 def _is_about_work(act: str) -> bool:
     """Said of a program, it would make no sense."""
-    if _has(
-        r"^(?:ask (?:me|before|first)|git |use `?--\w|tell me|(?:force.?push|rebase|amend)\b|(?:commit|push)\W*$)",
-        act,
-    ):
+    if _has(_ONLY_OF_AN_AGENT, act):
         return True
     if _has(rf"^(?:{w.GIT_VERBS}|{w.RUNS}|add|write|create|update|skip|install|deploy|prefer|work)\b", act):
         near = " ".join(act.split()[1:5])
@@ -173,7 +181,7 @@ def _is_fact(body: str, *, firmly: bool) -> bool:
         return False
     if _has(r"\b(?:still|already|currently|now|failing|broken|down|running|waiting)\b", body):
         return False
-    return firmly or _has(rf"\b(?:{w.TOOLS}|always|never|{w.PROJECT_WIDE})\b|\w/|^(?:we use|i prefer)", body)
+    return firmly or _has(rf"\b(?:{w.TOOLS}|always|never|{w.PROJECT_WIDE})\b|\w/|^(?:we|i prefer) ", body)
 
 
 def _prose(sentence: str) -> str:

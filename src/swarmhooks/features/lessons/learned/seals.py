@@ -1,5 +1,5 @@
 """Which rules were typed on this machine. The marks lie in git's own folder, or without one in the user's
-state folder: no clone or teammate fills those, and the guard keeps agents out. A rule without one never asks."""
+state folder: no clone or teammate fills those, and the guard keeps agents out. Only a marked rule asks."""
 
 from __future__ import annotations
 

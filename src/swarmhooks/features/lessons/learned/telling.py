@@ -32,7 +32,7 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     if not revision or (state[_OFFERED] == revision and not scope.briefing):
         return None
     state[_OFFERED] = revision
-    lessons = book.read(scope.project)
+    lessons = _with_retractions(book.read(scope.project), event, scope)
     return Outcome(candidates=[*offer(_chosen(lessons, event, scope), scope), *_withdrawals(lessons, scope)])
 
 
@@ -59,6 +59,16 @@ def learn(lesson: Learned, scope: Scope) -> str:
     scope.session.mark_told(Candidate(KIND, lesson.text, key=lesson.id))
     scope.session.state[_HEARD.of(lesson.id)] = True
     return f'learned "{lesson.text}" Undo: swarmhooks lessons retract {lesson.id[:8]}'
+
+
+def _with_retractions(lessons: Sequence[Learned], event: Event, scope: Scope) -> list[Learned]:
+    """A command that was kept can be retracted through git. A user's own rule cannot."""
+    from swarmhooks.features.lessons.store.index import open_index
+
+    commands = [one.id for one in lessons if one.mistake]
+    kept = open_index(scope.project, event.env, 0).by_ids(commands) if commands else []
+    out = {one.id for one in kept if not one.active}
+    return [one._replace(reason=book.RETRACTED) if one.id in out else one for one in lessons]
 
 
 def _chosen(lessons: Sequence[Learned], event: Event, scope: Scope) -> list[Learned]:
