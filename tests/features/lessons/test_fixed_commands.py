@@ -15,6 +15,7 @@ def taught(session, failed, output, worked, result=PASSED):
 
 
 FIXES = [
+    ("npm run seed", 'npm error Missing script: "seed"', "npm --prefix api run seed"),
     ("npm test", NO_SCRIPT, "npm run test:unit"),
     ("npm run migrate", 'npm error Missing script: "migrate"', "npm run db:migrate"),
     ("make test", "make: *** No rule to make target 'test'.  Stop.", "just test"),

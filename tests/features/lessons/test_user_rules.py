@@ -32,7 +32,7 @@ RULES = [
     "For future reference, prefer small commits.",
     "Please never run `terraform apply`.",
     "A partir de ahora, nunca toques src/core.py",
-    "I told you already: never edit src/core.py",
+    "I told you already: never edit src/db.py",
     "src/core.py is off limits from now on",
     "From now on, every PR needs a changelog entry.",
     "Ab jetzt immer pnpm benutzen",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from pathlib import PurePosixPath
 from typing import Any
 
 from swarmhooks.calls.check_results import results
@@ -77,13 +78,14 @@ class _Miss:
 
 def _edited_away(miss: _Miss, scope: Scope) -> bool:
     """Whether an edit may be what makes the next command work."""
-    return any(
-        miss.fault.kind not in NAMED_IN_CALL
-        or edit.before is None
-        or not is_code(edit.path)
-        or any(edit.path.endswith(word.removeprefix("./")) for word in miss.attempt.call.words)
-        for edit in scope.edits
-    )
+    if miss.fault.kind not in (*NAMED_IN_CALL, "folder"):
+        return bool(scope.edits)
+    words = miss.attempt.call.words
+    # No change to a file that it was merely given makes a program start or take a flag.
+    involved = words if miss.fault.kind == "folder" else (*words[:3], miss.fault.culprit)
+    named = {PurePosixPath(word).stem for word in involved if not word.startswith("-")}
+    paths = (edit.path for edit in scope.edits if not edit.path.endswith(".md"))
+    return any(not is_code(path) or PurePosixPath(path).stem in named for path in paths)
 
 
 def _worked(event: Event, scope: Scope) -> bool:

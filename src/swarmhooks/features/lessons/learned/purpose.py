@@ -71,6 +71,9 @@ def same_purpose(failed: Attempt, fault: Fault, worked: Attempt) -> bool:
             return elsewhere and bool(failed.scope) and _same_check(failed, worked) and not _drifted(old, new)
     if _drifted(old, new):
         return False
+    if fault.kind == "script" and old.words[0] == new.words[0] and fault.culprit in new.words:
+        # The script is another package's.
+        relaunched = relaunched or _without_folder(old, new) or _without_folder(new, old)
     # Where one language's tools are missing, another language's checks do not stand in for them.
     foreign = fault.kind == "program" and len(_world(old) | _world(new)) > 1
     return relaunched or _renames(old, fault, new) or (not foreign and _same_check(failed, worked))

@@ -109,7 +109,10 @@ def _is_rule(text: str, marked: bool, short: bool) -> bool:
     if _has(rf"^{w.OTHER_LASTING}[\s,:，：、]*(?:que )?{w.OTHER_ORDER}(?![a-zа-я])", text):
         return len(text) > 10
     body, sealed = re.subn(rf"(?i)[\s,;.–—-]+{_SEAL}[.!]*$", "", text)
-    lead = re.match(rf"(?i)(?:(?:{w.LASTING}|{w.LABEL}|{w.PROJECT_WIDE}|{w.FILLER})\b[\s,:-]*)*", body)
+    lead = re.match(
+        rf"(?i)(?:(?:{w.LASTING}|{w.LABEL}|{w.PROJECT_WIDE}|{w.FILLER})\b[\s,:-]*(?:(?<=future )that )?)*",
+        body,
+    )
     opening, body = (lead[0], body[lead.end() :]) if lead else ("", body)
     if reminder := re.match(r"(?i)to (?=always|never)", body) if _has("remember", opening) else None:
         body = body[reminder.end() :]
@@ -124,11 +127,8 @@ def _is_rule(text: str, marked: bool, short: bool) -> bool:
         rf"(?P<act>{w.CONDUCT}\b.+|{w.GIT_VERBS}\W*$|git \w.+)",
         body,
     )
-    if (
-        _has(r"future", opening)
-        and _has(r"^we (?!(?:should |must )?(?:always|never))", body)
-        and not labelled
-    ):
+    intends = _has("future", opening) and _has(r"^we (?!(?:should |must )?(?:always|never))", body)
+    if not labelled and (intends or _has(r"^we (?:will|shall) ", body)):
         return False
     if order is None:
         if lasting and _has(
