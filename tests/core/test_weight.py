@@ -9,6 +9,8 @@ import pytest
 from support import PLAN, agent_writes, commit, eventually, git, open_project, swarmhooks, write
 
 from swarmhooks import Swarm
+from swarmhooks.core.project import Project
+from swarmhooks.core.state import PROJECT, Key
 
 SWALLOWS = "def load(path):\n    try:\n        return read(path)\n    except Exception:\n        pass\n"
 MEGABYTE = 1_000_000
@@ -219,3 +221,16 @@ def test_status_adds_up_as_the_whole_log_does_while_it_grows_rotates_and_is_dele
     for path in local.glob("events.*"):
         path.unlink()
     assert figures()[0]["sent"] == 0
+
+
+def test_an_update_that_another_writer_overtakes_loses_nothing(planned):
+    key = Key("numbers", list[int], PROJECT, __name__)
+    ours, theirs = (Project(planned).shared for _ in range(2))
+    intruders = [2, 1]
+
+    def append(known):
+        if intruders:
+            theirs[key] = [*known, intruders.pop()]
+        return [*known, 3]
+
+    assert ours.update(key, append) == [1, 2, 3] == Project(planned).shared[key]

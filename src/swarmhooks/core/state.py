@@ -110,10 +110,10 @@ class Store:
             known = self._parsed(stored, None)
             value = change(key.kind() if known is None else _reviver(cast(Hashable, key.kind))(known))
             encoded = _encoded(key, value)
-            with self._database.transaction():
-                if self._database.execute(_SELECT, home._area, name) == stored:
-                    home._write(key.name, encoded)
-                    return value
+            if stored == [(encoded,)] and self._database.execute(_SELECT, home._area, name) == stored:
+                return value
+            if self._database.swap(home._area, name, stored[0][0] if stored else None, encoded):
+                return value
         with self._database.transaction():
             self[key] = value = change(self[key])
             return value

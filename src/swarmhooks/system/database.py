@@ -36,6 +36,7 @@ CREATE TEMP TRIGGER IF NOT EXISTS changed AFTER UPDATE ON state WHEN attempt() N
 CREATE TEMP TRIGGER IF NOT EXISTS removed AFTER DELETE ON state WHEN attempt() NOTNULL
     BEGIN INSERT INTO undo VALUES (attempt(), old.area, old.key, old.value); END;
 """
+_SWAP = "UPDATE state SET value=? WHERE area=? AND key=? AND value=?"
 _attempt: ContextVar[str | None] = ContextVar("attempt", default=None)
 
 
@@ -102,9 +103,22 @@ class Database:
         """Changes one key of an area or, with None, any number of them."""
         with self._lock:
             self.execute(sql, area, *values)
-            reads = self._reads.get(area, {})
-            for read in [read for read in reads if key is None or len(read[1]) != 1 or read[1][0] == key]:
-                del reads[read]
+            self._outdate(area, key)
+
+    def _outdate(self, area: str, key: str | None) -> None:
+        reads = self._reads.get(area, {})
+        for read in [read for read in reads if key is None or len(read[1]) != 1 or read[1][0] == key]:
+            del reads[read]
+
+    def swap(self, area: str, key: str, old: str | None, new: str) -> bool:
+        """Writes the value only if the key still holds `old`. One statement, so the lock is held least."""
+        with self._lock:
+            if old is None:
+                self.execute("INSERT OR IGNORE INTO state VALUES (?, ?, ?)", area, key, new)
+            else:
+                self.execute(_SWAP, new, area, key, old)
+            self._outdate(area, key)
+            return self.execute("SELECT changes()") == [(1,)]
 
     def execute(self, sql: str, *values: Any) -> list[Any]:
         with self._lock:

@@ -56,7 +56,7 @@ class Keeping:
         return cls(root, config.unreadable, config.unjudged)
 
     def of(self, path: str) -> Keep:
-        return self.of_all([path])[path]
+        return self._known[path] if path in self._known else self.of_all([path])[path]
 
     def least_of(self, paths: Sequence[str]) -> Keep:
         return min(self.of_all(paths).values(), default=Keep.TEXT)

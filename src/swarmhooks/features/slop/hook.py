@@ -12,6 +12,7 @@ from swarmhooks.core.work.ledger import LateEdit
 from swarmhooks.events import Candidate, Event, Outcome
 from swarmhooks.features.slop import waiting
 from swarmhooks.features.slop.settings import SLOP
+from swarmhooks.text.scrubbing import scrub
 
 if TYPE_CHECKING:
     from swarmhooks.features.slop.findings import Edit, Finding
@@ -27,7 +28,8 @@ _EXPORTS = Key("slop:exports", list[tuple[str, str]], SESSION, __name__)
 _PERIOD = Key("slop:period:", object, SESSION, __name__)
 """The three below, which begin afresh with each task."""
 _REMOVED = Key("slop:period:removed", list[str], SESSION, __name__)
-_TALLY = Key("slop:period:tally", dict[str, Any], SESSION, __name__)
+_TALLY = Key("slop:period:tally", dict[str, Any], SESSION, __name__, masked=True)
+"""Checksums and counts, apart from the names of classes."""
 _TOLD = Key("slop:period:told:", bool, SESSION, __name__)
 
 
@@ -117,7 +119,7 @@ def _measure(edits: list[Edit], scope: Scope) -> list[Finding]:
         findings[:] = measure(edits, tally, scope.config[SLOP])
         if is_said:
             tally.lines.clear()  # It is said once, so the lines are of no more use.
-        return vars(tally.bounded())
+        return vars(tally.bounded()) | {"classes": scrub(tally.classes)}
 
     state.update(_TALLY, add)
     return [
