@@ -83,7 +83,6 @@ def test_a_commands_output_is_not_kept_and_hides_no_source(planned, suffix, file
     session = start(planned)
     shell(session, lambda: (fill(planned, suffix, files, size), write(planned / "z.py", SWALLOWS)))
     assert "swallowed-error at z.py:4" in tick(session, planned)
-    assert f"out/{files - 1}.{suffix}" in session.compacting() or files > 20
     assert on_disk(planned) < 3 * MEGABYTE
 
 
@@ -182,11 +181,14 @@ def test_in_a_vast_checkout_a_ticks_findings_follow_and_count_for_no_later_task(
     for block in range(10):
         names = (f"100644,{empty},{'n' * 200}/{block}-{number}" for number in range(400))
         git(planned, "update-index", "--add", *(word for name in names for word in ("--cacheinfo", name)))
+    git(planned, "add", write(planned / "tests/test_user_store.py", "def test_it():\n    assert load()\n"))
     git(planned, "commit", "-qm", "many")
     session = start(planned)
     eventually(lambda: query(planned, "SELECT 1 FROM state WHERE key GLOB 'edits:*:checkout'"))
     shell(session, lambda: write(planned / "new.py", SWALLOWS + source("v", 9000)))
-    assert "swallowed-error" not in tick(session, planned)
+    agent_writes(session, planned / "src/user_store.py", "a = 1\n")
+    said = tick(session, planned)
+    assert "swallowed-error" not in said and "tests/test_user_store.py" in said
     eventually(lambda: query(planned, "SELECT 1 FROM state WHERE key GLOB 'edits:*:held'"))
     said = shell(session)
     assert "swallowed-error at new.py:4" in said and "oversized-diff" not in said

@@ -5,6 +5,9 @@ from pathlib import Path
 
 from swarmhooks.system.files import signature
 
+VAST_INDEX_BYTES = 1_000_000
+"""About 10,000 files."""
+
 
 def head_stamp(worktree: Path) -> str | None:
     """Text that changes with every commit, reset or switch. None without a repository or a commit."""

@@ -21,14 +21,12 @@ from swarmhooks.locate import is_project
 from swarmhooks.system import jobs
 from swarmhooks.system.checkout import Checkout, before_own_commits, differing, find_checkout, uncommitted
 from swarmhooks.system.file_kinds import MAX_FILE_BYTES
-from swarmhooks.system.git_head import index_bytes
+from swarmhooks.system.git_head import VAST_INDEX_BYTES, index_bytes
 from swarmhooks.system.revisions import CheckedOut, WorkTree
 
 MAX_SWEPT_FILES = 100
 MAX_SWEPT_BYTES = 500_000
 MAX_SURVEYED_BYTES = 1_000_000
-VAST_INDEX_BYTES = 1_000_000
-"""About 10,000 files."""
 VAST_CHANGED_FILES = 3000
 MAX_WINDOWS = 200
 

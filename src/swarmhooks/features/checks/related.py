@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import posixpath
 import re
@@ -12,6 +13,7 @@ from pathlib import Path
 
 from swarmhooks.system.file_kinds import is_code, is_test
 from swarmhooks.system.git import GitError, git
+from swarmhooks.system.git_head import VAST_INDEX_BYTES, index_bytes
 from swarmhooks.system.revisions import WorkTree
 from swarmhooks.text.file_names import name_of
 from swarmhooks.text.imports import imports_of
@@ -31,7 +33,7 @@ _SUPPORT = r"(?i)(^|/)(conftest|__init__|\w*(helper|util|fixture|support|mock|se
 
 def related_tests(root: Path, edited: list[str]) -> list[str]:
     """The likeliest first."""
-    files = [path for path in _files(root) if is_code(path)]
+    files = [path for path in _files(root, edited) if is_code(path)]
     tests = [path for path in files if _holds_tests(path)]
     sources = [path for path in edited if not _holds_tests(path)][:MAX_FILES]
     score = Counter(dict.fromkeys(filter(_holds_tests, edited), _EDITED))
@@ -50,9 +52,19 @@ def _holds_tests(path: str) -> bool:
     return (is_test(posixpath.basename(path)) and not path.endswith("conftest.py")) or bool(in_folder)
 
 
-def _files(root: Path) -> list[str]:
+def _files(root: Path, edited: list[str]) -> list[str]:
+    """In a vast checkout, only tracked files that share a name or a folder with an edited one."""
+    which = ["-o", "--exclude-standard"]
+    if index_bytes(root) > VAST_INDEX_BYTES:
+        words = {max(sorted(name_of(path).words), key=len, default="") for path in edited[:MAX_FILES]}
+        folders = {glob.escape(posixpath.dirname(path) or ".") for path in edited[:MAX_FILES]}
+        which = [
+            "--",
+            *(f":(icase)*{word}*" for word in words if word),
+            *(f":(glob){one}/*" for one in folders),
+        ]
     with suppress(GitError):
-        listed = git(root, "ls-files", "-zco", "--exclude-standard", timeout=_GIT_SECONDS)
+        listed = git(root, "ls-files", "-zc", *which, timeout=_GIT_SECONDS)
         return os.fsdecode(listed).split("\0")
     found = []
     for folder, inner, names in islice(os.walk(root), _MAX_WALKED_FOLDERS):
