@@ -1,6 +1,6 @@
 """How well lessons are found and merged, whether any is lost, and what a large store costs.
 
-python benchmarks/lessons.py [recall] [repeats] [kills] [scale]
+python benchmarks/lessons.py [recall] [repeats] [kills] [scale] [meaning]
 """
 
 import itertools
@@ -19,6 +19,7 @@ from pathlib import Path
 from scratch import BIN, make_project, workspace
 
 from swarmhooks import Swarm
+from swarmhooks.core.meaning import model
 from swarmhooks.features.lessons.comparison import is_alike
 from swarmhooks.features.lessons.sameness import is_same
 
@@ -30,6 +31,22 @@ from swarmhooks.cli.app import main
 for number in range(int(sys.argv[2])):
     main(["lessons", "add", f"Writer {sys.argv[1]} learned fact {number}."])
     sys.stdout.flush()
+"""
+EVENT_COST = """
+import json, resource, statistics, sys, time
+from swarmhooks import Swarm
+def cpu(call, *arguments):
+    start = time.process_time()
+    call(*arguments)
+    return (time.process_time() - start) * 1000
+opening = cpu(Swarm, sys.argv[1])
+session = Swarm(sys.argv[1]).session("bench")
+session.system_transform()
+tasks = [task["task"] for task in json.load(open(sys.argv[2]))["tasks"]] * 5
+prompt = statistics.median(cpu(session.prompt, f"{task} ({n})") for n, task in enumerate(tasks))
+read = statistics.median(cpu(session.after_tool, "read", {"path": f"src/{n}.py"}) for n in range(100))
+peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+print(f"CPU: opening {opening:.0f} ms, a prompt {prompt:.1f} ms, after a read {read:.1f} ms; {peak:.0f} MiB")
 """
 
 
@@ -72,6 +89,29 @@ def recall(folder):
             quiet = [not got for task, got in pairs if not task["relevant"]]
             given = sum(map(len, results))
             print(f"{name:22} {label}: recall@5 {share(hits)}, quiet {share(quiet)}, {given} lessons given")
+
+
+def meaning(folder):
+    """Needs the semantic extra, and fetches its model."""
+    names = ("lessons", "tasks_more", "lessons_more", "lessons_firmware")
+    names += ("meaning_tuning", "meaning_tuning_more", "meaning_unseen")
+    os.environ["SWARMHOOKS_NO_SERVICE"] = "1"
+    for label in ("words", "meaning"):
+        if label == "meaning":
+            model.fetch(os.environ)
+        for name in names:
+            cases = load(f"{name}.json")
+            write_store(folder / name, load(cases.get("store", f"{name}.json"))["lessons"])
+            found = lessons_command(folder / name, "search", *(task["task"] for task in cases["tasks"]))
+            pairs = [
+                (task["relevant"], [hit["id"] for hit in found[task["task"]]]) for task in cases["tasks"]
+            ]
+            hits = [one in got for wanted, got in pairs for one in wanted]
+            answered = [bool(got) for wanted, got in pairs if not wanted]
+            print(f"{name:20} {label:8} recall@5 {share(hits)}, unrelated answered {share(answered)}")
+        subprocess.run(
+            [sys.executable, "-c", EVENT_COST, folder / "lessons", CASES / "lessons.json"], check=True
+        )
 
 
 def by_word_pairs(task, lessons):
@@ -179,7 +219,7 @@ def share(results):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (recall, repeats, kills, scale)}
+    parts = {part.__name__: part for part in (recall, repeats, kills, scale, meaning)}
     with workspace() as scratch:
         for chosen in sys.argv[1:] or parts:
             parts[chosen](scratch)

@@ -45,7 +45,12 @@ def check_out(case, root):
 def answers(case, root):
     files = check_out(case, root)
     git(root, "init", "-q", "-b", "main")
-    subprocess.run([BIN / "swarmhooks", "init", "--host", "codex"], cwd=root, capture_output=True, check=True)
+    subprocess.run(
+        [BIN / "swarmhooks", "init", "--model", "none", "--host", "codex"],
+        cwd=root,
+        capture_output=True,
+        check=True,
+    )
     for committed in (False, True):
         if committed:
             git(root, "add", "-Af")

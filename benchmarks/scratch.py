@@ -65,7 +65,10 @@ def make_project(root, *, tasks=0, lessons=0, files=0):
     for arguments in (["init", "-q"], ["add", "-A"], [*identity, "commit", "-qm", "start"]):
         subprocess.run(["git", "-c", "gc.auto=0", *arguments], cwd=root, check=True)
     subprocess.run(
-        [BIN / "swarmhooks", "init", "--host", "claude-code"], cwd=root, check=True, capture_output=True
+        [BIN / "swarmhooks", "init", "--model", "none", "--host", "claude-code"],
+        cwd=root,
+        check=True,
+        capture_output=True,
     )
     return root
 

@@ -44,6 +44,7 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("PATH", f"{BIN}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setenv("SWARMHOOKS_NO_SERVICE", "1")
+    monkeypatch.setenv("SWARMHOOKS_MODEL", "none")
     # An empty value is tiktoken's own way of saying that there is no cache.
     monkeypatch.setenv("TIKTOKEN_CACHE_DIR", "")
     return folder

@@ -37,7 +37,7 @@ class Played:
 
 def play(name: str, events: list[Event], files: Files) -> Played:
     played = Played(events, cut_point(events))
-    _command(played, files.root, "init", "--host", "codex")
+    _command(played, files.root, "init", "--model", "none", "--host", "codex")
     played.plan = json.loads(_command(played, files.root, "plan", "--json") or "{}")
     agent = Swarm(files.root).session(name)
     for index, event in enumerate(events):

@@ -15,6 +15,7 @@ from swarmhooks.core import pipeline
 from swarmhooks.core.custom import step_for
 from swarmhooks.core.delivery.fence import without_brief
 from swarmhooks.core.feature import Hook, Step
+from swarmhooks.core.meaning.model import installed
 from swarmhooks.core.project import Project, open_project
 from swarmhooks.core.scope import Scope
 from swarmhooks.core.team import presence
@@ -64,6 +65,7 @@ class Swarm:
             )
         keep_isolated()
         forks.close_first(project.database, _close_file)
+        _load_model(project)
         self._project = project
         self._lock = forks.Lock()
         self._sessions: dict[str, Session] = {}
@@ -328,3 +330,11 @@ class Session:
 def _close_file(database: Database) -> None:
     if not database.in_memory:
         database.close()
+
+
+def _load_model(project: Project) -> None:
+    """Here, as no event waits for it and the first brief should have it."""
+    if installed(os.environ):
+        from swarmhooks.features.lessons.store.meaning import load_ahead
+
+        load_ahead(project, os.environ)

@@ -43,7 +43,7 @@ class Rig:
 
     def init(self, *flags):
         """Wires the host with `swarmhooks init`."""
-        self.command("swarmhooks", "init", "--host", self.host, *flags)
+        self.command("swarmhooks", "init", "--model", "none", "--host", self.host, *flags)
         return self
 
     def hide_swarmhooks(self):

@@ -20,8 +20,8 @@ def command(root: RootOption = None, as_json: JsonOption = False) -> None:
     else:
         for finding in findings:
             show(f"{finding.status:<8} {one_line(finding.message)}")
-            if finding.fix:
-                show(f"{'':<8}   {one_line(finding.fix)}")
+            for line in finding.fix.splitlines():
+                show(f"{'':<8}   {one_line(line)}")
         show(f"\n{broken} to fix." if broken else "\nNothing to fix.")
     if broken:
         raise typer.Exit(1)

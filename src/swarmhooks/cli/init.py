@@ -10,10 +10,12 @@ import typer
 from swarmhooks.cli.wiring import DryRunOption, UserOption, for_each_site
 from swarmhooks.core.cli import RootOption, any_project, show
 from swarmhooks.core.delivery.tokens import fetch_vocabulary
+from swarmhooks.core.meaning.ranking import COMMAND_SECONDS
 from swarmhooks.core.project import Project
 from swarmhooks.errors import SwarmError
 from swarmhooks.features.coupling.cli import mine_for_init
 from swarmhooks.features.lessons.store.index import open_index
+from swarmhooks.features.lessons.store.meaning import lesson_vectors, set_up_model
 from swarmhooks.hosts.registry import wirings
 from swarmhooks.locate import is_project
 from swarmhooks.setup import checks
@@ -33,11 +35,21 @@ HostsOption = Annotated[
 PlanOption = Annotated[
     str | None, typer.Option("--plan", metavar="PATH", help="The plan, or a glob. Default: look for one.")
 ]
+ModelOption = Annotated[
+    str | None,
+    typer.Option(
+        "--model",
+        metavar="FOLDER",
+        envvar="SWARMHOOKS_MODEL",
+        help="With the semantic extra: a copy of the model, or none. Default: fetch it.",
+    ),
+]
 
 
 def command(
     hosts: HostsOption = None,
     plan: PlanOption = None,
+    model: ModelOption = None,
     user: UserOption = False,
     dry_run: DryRunOption = False,
     root: RootOption = None,
@@ -46,6 +58,8 @@ def command(
     project = any_project(root)
     sites = _sites(hosts or [], None if user else project.worktree)
     in_project = root is not None or _should_be_project(project, user=user, has_plan=plan is not None)
+    if model and not dry_run:  # Before anything is changed, as a wrong folder is an error.
+        _advise(*set_up_model(model, os.environ))
     if in_project:
         _create_swarm(project, plan, dry_run)
     else:
@@ -56,7 +70,7 @@ def command(
         for_each_site(sites, lambda site: _wire(site, dry_run))
     finally:
         if not dry_run:
-            _prepare(project, in_project)
+            _prepare(project, in_project, fetch_model=not model)
     if sites and not user:
         _advise(*checks.program(project, os.environ))
     show("Dry run: nothing was changed." if dry_run else "Check the set-up with `swarmhooks doctor`.")
@@ -139,15 +153,17 @@ def _wire(site: Site, dry_run: bool) -> None:
         _advise(unread)
 
 
-def _prepare(project: Project, in_project: bool) -> None:
+def _prepare(project: Project, in_project: bool, *, fetch_model: bool) -> None:
     """The slow work, which must never fall to a hook."""
     fetch_vocabulary(os.environ)
     _advise(*checks.tokenizer(project, os.environ))
+    if fetch_model:
+        _advise(*set_up_model(None, os.environ))
     if in_project:
         mine_for_init(project)
         # What is wrong with the lesson files is for `doctor` and the first session to say.
         with suppress(SwarmError, OSError):
-            open_index(project, os.environ)
+            lesson_vectors(open_index(project, os.environ), COMMAND_SECONDS)
 
 
 def _advise(*findings: Finding) -> None:

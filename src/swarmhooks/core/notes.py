@@ -24,7 +24,7 @@ _NO_NOTES_AMONG_LESSONS = re.compile(
     rf"^(?!.*\b(?:decisions|patterns)\b).*?(?:{LESSONS.pattern})", re.IGNORECASE
 )
 _BOX = re.compile(r"\[[ xX-]?\]")
-_DECISIONS = re.compile(
+DECISIONS = re.compile(
     r"^(?!.*\b(?:pending|open|rejected|superseded|undecided|needed|to make)\b)"
     r"(?:.*(?:\bdecisions\b|\bdecisiones\b|décisions|decisões|entscheidungen|решения|决策|決策|决定|決定|결정)"
     r"|\W*(?:(?:architect\w+|design|key|technical) )?(?:decision (?:log|records?)|adrs?)\W*$)",
@@ -60,7 +60,7 @@ def parse_notes(text: str) -> Notes:
     # Lessons can stand inside another section. As notes they would escape screening and retraction.
     lessons = {block.line for block in lesson_blocks(blocks, _NO_NOTES_AMONG_LESSONS)}
     blocks = [block for block in blocks if block.line not in lessons and not RETRACTION.match(block.text)]
-    return Notes(_notes_under(blocks, _DECISIONS), _notes_under(blocks, _PATTERNS))
+    return Notes(notes_under(blocks, DECISIONS), notes_under(blocks, _PATTERNS))
 
 
 def lesson_blocks(blocks: list[Block], heading: re.Pattern[str] = LESSONS) -> list[Block]:
@@ -80,13 +80,17 @@ def lesson_blocks(blocks: list[Block], heading: re.Pattern[str] = LESSONS) -> li
     return found
 
 
-def _notes_under(blocks: list[Block], heading: re.Pattern[str]) -> tuple[str, ...]:
+def notes_under(blocks: list[Block], heading: re.Pattern[str]) -> tuple[str, ...]:
     # The file's title ("# Context and decisions") would take in every section.
     titled = sum(block.kind == "heading" and block.level == 1 for block in blocks) == 1
     if titled and any(block.kind == "heading" and heading.search(block.text) for block in blocks[1:]):
         blocks = [block for block in blocks if (block.kind, block.level) != ("heading", 1)]
-    found = entries(_records_as_bullets(list(under_headings(blocks, heading))))
-    texts = (_row_text(entry) if entry.cells else _LITERAL_PREFIX.sub("", entry.text) for entry in found)
+    return notes_in(_records_as_bullets(list(under_headings(blocks, heading))))
+
+
+def notes_in(blocks: list[Block]) -> tuple[str, ...]:
+    """Its bullets and table rows, without placeholders and what is struck out."""
+    texts = (_row_text(one) if one.cells else _LITERAL_PREFIX.sub("", one.text) for one in entries(blocks))
     return tuple(dict.fromkeys(text for text in texts if _stands(text)))
 
 

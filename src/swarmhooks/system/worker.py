@@ -27,6 +27,10 @@ def keep_isolated() -> None:
     _always_isolated = True
 
 
+def is_long_lived() -> bool:
+    return _always_isolated
+
+
 def isolated(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
     """Call a module-level function in a worker; arguments and result must pickle.
 

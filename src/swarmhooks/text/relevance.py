@@ -4,18 +4,20 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
-from swarmhooks.text.ranking import Query, to_relevance
+from swarmhooks.text.ranking import Query
 from swarmhooks.text.terms import terms
 
 
 @lru_cache(maxsize=16)
-def relevance(query: str, texts: tuple[str, ...]) -> Sequence[float]:
+def relevance(
+    query: str, texts: tuple[str, ...], cosines: tuple[float | None, ...] | None = None
+) -> Sequence[float]:
     """0 to 1 for each text, where 0 is irrelevant."""
     if not texts or not query.strip():
         return [0.0] * len(texts)
     analysed, frequencies = _analyse(texts)
     parsed = Query.parse(query, len(texts), lambda wanted: {term: frequencies[term] for term in wanted})
-    return to_relevance([parsed.score(text_terms) for text_terms in analysed])
+    return parsed.relevance(analysed, cosines)
 
 
 @lru_cache(maxsize=8)

@@ -84,6 +84,24 @@ def is_lone_keyword(text: str) -> bool:
     return word.isascii() and word.isalpha() and word not in vocabulary.REPLIES.split()
 
 
+def is_english(text: str) -> bool:
+    """Roughly. To a model that knows only English, any two texts in another language look alike."""
+    found = re.findall(r"(?<![\w./-])[^\W\d_]+(?![\w/-]|\.\w)", text[:1000].casefold())
+    english, other = _stop_words_by_language()
+    letters = "".join(found)
+    if len(letters.encode("ascii", "ignore")) < 0.8 * len(letters):
+        return False
+    return sum(word in other or not word.isascii() for word in found) <= sum(
+        word in english for word in found
+    )
+
+
+@cache
+def _stop_words_by_language() -> tuple[set[str], set[str]]:
+    # "a" is a word in most of them.
+    return set(vocabulary.ENGLISH_STOP_WORDS.split()) - {"a"}, set(vocabulary.OTHER_STOP_WORDS.split())
+
+
 def is_fragment(term: str) -> bool:
     """Characters cut from unspaced text, which may straddle two words."""
     return term >= _FIRST_UNSPACED and not "\u30a1" <= term[0] <= "\u30fc"
@@ -186,7 +204,7 @@ def _singular(word: str) -> str:
 
 @cache
 def _stop_words() -> frozenset[str]:
-    return frozenset(without_accents(vocabulary.STOP_WORDS).split())
+    return frozenset(without_accents(vocabulary.ENGLISH_STOP_WORDS + vocabulary.OTHER_STOP_WORDS).split())
 
 
 def _lines_with(stem: str, listed: str) -> tuple[int, ...]:

@@ -1,6 +1,6 @@
 """Word lists for ranking. A small store cannot tell a common word from a telling one by counting."""
 
-STOP_WORDS = """
+ENGLISH_STOP_WORDS = """
 a about after again all also always am an and any are as at be because been before being both but by
 can cannot could did do does doing don done each else etc even ever every for from had has have he
 her here him his how i if in instead into is isn it its itself just let like ll may me might more
@@ -8,7 +8,11 @@ most much must my need needs never no nor not now of off ok okay on once one onl
 others otherwise our ours ourselves out over own per please rather re s same shall she should since
 so some still such t than thank thanks that the their them then there these they this those though
 through to too under unless until up us ve very via was we well were what whatever when where
-whether which while who whose why will with within without won would yes yet you your aber als auch
+whether which while who whose why will with within without won would yes yet you your
+"""
+
+OTHER_STOP_WORDS = """
+aber als auch
 auf aus bei beim das dass dem den der des die ein eine einem einen einer es fur im immer ist kein
 keine mit muss mussen nach nicht nie noch nur oder sich sie sind sonst um und vom von vor wenn
 werden wird zu zum zur al antes como con cuando de debe del desde despues el en entre esta este hay

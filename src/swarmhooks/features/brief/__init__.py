@@ -16,6 +16,7 @@ FEATURE = Feature(
         Step("handoff", Phase.ADVISE, TELLING | {Kind.SESSION_END}, "handoff", previewed=True),
         Step("decisions", Phase.ADVISE, TELLING, "decisions", previewed=True),
         Step("compaction", Phase.ADVISE, _COMPACTING, "compaction", previewed=True),
+        Step("notes", Phase.ADVISE, TELLING | _COMPACTING, "written.hook", previewed=True),
     ),
     settings=(PRESSURE,),
     commands={"handoff": "cli"},

@@ -50,16 +50,21 @@ def ranked_notes(scope: Scope, notes: Notes) -> list[Candidate]:
 
 
 def _ranked(scope: Scope, kind: str, texts: tuple[str, ...], priority: float) -> list[Candidate]:
-    from swarmhooks.text.relevance import relevance
-
     if not texts:
         return []
+    from swarmhooks.core.instructions import is_among, loaded_words
+    from swarmhooks.core.meaning.ranking import rank
+
+    loaded = loaded_words(scope.project)
     heading = scope.say(f"notes.{kind}s", count=len(texts), path=scope.notes_path)
     newest = texts[-_MAX_RANKED:]
     # Among equals the newer wins, as it may overturn an older one.
     return [
         Candidate(kind, f"- {text}", (), priority + index / len(newest), score, _mark(text), heading=heading)
-        for index, (text, score) in enumerate(zip(newest, relevance(scope.query, newest), strict=True))
+        for index, (text, score) in enumerate(
+            zip(newest, rank(scope, f"{kind}s", scope.query, newest), strict=True)
+        )
+        if not is_among(text, loaded)
     ]
 
 

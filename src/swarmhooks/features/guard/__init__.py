@@ -17,5 +17,6 @@ FEATURE = Feature(
         Step("consent", Phase.SETTLE, BEFORE, "consent", required=True, guarding=True),
     ),
     settings=(GUARD,),
+    checks=("written_rules:unenforced",),
     commands={"guard": "cli"},
 )

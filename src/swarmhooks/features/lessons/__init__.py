@@ -25,6 +25,9 @@ FEATURE = Feature(
         Step("lessons", Phase.ADVISE, TELLING, "hook", _RULES, previewed=True),
     ),
     settings=(LESSONS,),
-    checks=("checks:lessons",),
+    checks=(
+        "checks:lessons",
+        "store.meaning:check",
+    ),
     commands={"lessons": "cli"},
 )

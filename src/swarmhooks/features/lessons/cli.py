@@ -7,12 +7,14 @@ from typing import Annotated, Any
 import typer
 
 from swarmhooks.core.cli import JsonOption, RootOption, print_json, require_project, show
+from swarmhooks.core.meaning.ranking import COMMAND_SECONDS
 from swarmhooks.errors import SwarmError
 from swarmhooks.features.lessons import uses
 from swarmhooks.features.lessons.learned import book, listing
 from swarmhooks.features.lessons.store import promotion, retraction, sources
 from swarmhooks.features.lessons.store.capture import capture, length_problem, tidy
 from swarmhooks.features.lessons.store.index import Index
+from swarmhooks.features.lessons.store.meaning import lesson_vectors
 from swarmhooks.features.lessons.store.noted import open_with_bullets
 from swarmhooks.features.lessons.store.records import Lesson, phases, strings
 from swarmhooks.features.lessons.store.search import search
@@ -131,6 +133,7 @@ def search_lessons(
 ) -> None:
     """Show the five lessons that bear most on each text, or fewer where fewer do."""
     index = _open(root)
+    lesson_vectors(index, COMMAND_SECONDS)
     found = {text: _search(index, text) for text in texts}
     if as_json:
         print_json({text: [_as_json(hit) for hit in hits] for text, hits in found.items()})

@@ -69,6 +69,11 @@ def run(event: Event, scope: Scope) -> Outcome | None:
             scope.report(_STILL_INDEXING)
     for problem in index.problems:
         scope.report(problem)
+    if scope.briefing and not index.is_empty:
+        from swarmhooks.core.meaning.ranking import patience
+        from swarmhooks.features.lessons.store.meaning import lesson_vectors
+
+        lesson_vectors(index, patience(scope))  # To be ready by the first prompt.
     candidates = list(_asks(event, scope)) if scope.enabled(WANTED) else []
     if scope.briefing or window.carries_updates(event):
         candidates += _news(event, scope, index)

@@ -209,6 +209,6 @@ def _sighted(record: Record, sighting: Sighting, project_name: str) -> Record:
 
 
 def _contradicted(batch: _Batch, text: str) -> Lesson | None:
-    near = [hit.lesson for hit in search(batch.index, text, _COMPARED)]
+    near = [hit.lesson for hit in search(batch.index, text, _COMPARED, by_meaning=False)]
     near += list(batch.changed.values())[-_MAX_COMPARED_IN_BATCH:]
     return next((lesson for lesson in near if lesson.active and contradicts(lesson.text, text)), None)

@@ -8,13 +8,15 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from swarmhooks.core.meaning.corpus import Closeness, Corpus
 from swarmhooks.features.lessons.comparison import is_alike, is_near_repeat
 from swarmhooks.features.lessons.mentions import named_paths, named_roles
 from swarmhooks.features.lessons.sameness import fingerprint, is_same
 from swarmhooks.features.lessons.store.index import Index
+from swarmhooks.features.lessons.store.meaning import lesson_vectors
 from swarmhooks.features.lessons.store.records import Lesson, strings
 from swarmhooks.system.git import GitError, git
-from swarmhooks.text.ranking import Query, to_relevance
+from swarmhooks.text.ranking import Query
 
 # What one search may look at, so that its cost does not grow with the store.
 _MAX_POSTINGS = 200
@@ -32,9 +34,13 @@ class Hit(NamedTuple):
     relevance: float
 
 
-def search(index: Index, text: str, limit: int, role: str | None = None) -> list[Hit]:
+def search(
+    index: Index, text: str, limit: int, role: str | None = None, *, by_meaning: bool = True
+) -> list[Hit]:
     """Best first. Lessons that say the same are given once."""
-    return list(_search(index, index.revision, text, limit, role, int(time.time())))
+    vectors = lesson_vectors(index) if by_meaning else None
+    version = (index.revision, vectors and vectors.generation, int(time.time()))
+    return list(_search(index, vectors, version, text, limit, role))
 
 
 def named_by(index: Index, keys: Collection[str], limit: int) -> list[Lesson]:
@@ -85,16 +91,19 @@ def _named_by(index: Index, revision: str, keys: tuple[str, ...], limit: int) ->
 
 @lru_cache(maxsize=64)
 def _search(
-    index: Index, revision: str, text: str, limit: int, role: str | None, second: int
+    index: Index, vectors: Corpus | None, version: object, text: str, limit: int, role: str | None
 ) -> tuple[Hit, ...]:
-    """`second` lets a deleted file be noticed while the lessons are unchanged."""
+    """`version` holds the time, so that a deleted file is noticed while the lessons are unchanged."""
     size = _frequencies(index, [""]).get("", 0)
     if not (size and limit):
         return ()
     query = Query.parse(text, size, lambda terms: _frequencies(index, terms))
-    rows = _candidates(index, query, max(_MAX_RESCORED, limit))
-    scores = to_relevance([query.score(terms.split()) for _, terms in rows])
-    relevance = {number: score for (number, _), score in zip(rows, scores, strict=True) if score}
+    rows = dict(_candidates(index, query, max(_MAX_RESCORED, limit)))
+    cosines = None
+    if closeness := vectors and vectors.closeness(text):
+        rows, cosines = _with_closest(index, rows, closeness, limit + _SPARE)
+    scores = query.relevance([terms.split() for terms in rows.values()], cosines)
+    relevance = {number: score for number, score in zip(rows, scores, strict=True) if score}
     best = sorted(relevance, key=lambda number: (-relevance[number], -number))
     hits = [Hit(lesson, relevance[number]) for number, lesson in _in_order(index, best).items()]
     hits = varied_hits(hits, limit + _SPARE)
@@ -126,6 +135,19 @@ def _candidates(index: Index, query: Query, limit: int) -> list[tuple[int, str]]
         return both or index.rows(newest, chosen[0], limit)
     ranked = "SELECT rowid, terms FROM search WHERE search MATCH ? ORDER BY rank LIMIT ?"
     return index.rows(ranked, " OR ".join(chosen), limit)
+
+
+def _with_closest(
+    index: Index, rows: dict[int, str], closeness: Closeness, count: int
+) -> tuple[dict[int, str], list[float | None]]:
+    """The candidates' terms with those of the closest lessons, and the cosine of each."""
+    query = (
+        "SELECT number, id, terms FROM lessons CROSS JOIN search ON search.rowid=number WHERE number IN"
+        " (SELECT value FROM json_each(?)"
+        " UNION SELECT number FROM json_each(?) JOIN lessons ON lessons.id=value)"
+    )
+    found = index.rows(query, json.dumps(list(rows)), json.dumps(closeness.best(count * 2)))
+    return {number: terms for number, _, terms in found}, [closeness.of(key) for _, key, _ in found]
 
 
 def _in_order(index: Index, numbers: Iterable[int]) -> dict[int, Lesson]:

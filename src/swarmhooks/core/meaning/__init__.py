@@ -1,0 +1,1 @@
+"""Ranking by meaning, where the `semantic` extra and its model are installed."""
