@@ -88,5 +88,4 @@ def test_with_both_configs_each_event_counts_once(send, project):
 
 def test_a_user_hook_starts_outside_the_project(project, plan, home):
     fields = {"cursor_version": "3", "workspace_roots": [str(project)], "hook_event_name": "preToolUse"}
-    env = {"CURSOR_PROJECT_DIR": str(project)}
-    assert "deny" in swarmhooks("hook", "cursor", cwd=home, env=env, stdin=fields | shell("git push -f")).out
+    assert "deny" in swarmhooks("hook", "cursor", cwd=home, stdin=fields | shell("git push -f")).out

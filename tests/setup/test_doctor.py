@@ -135,3 +135,11 @@ def test_a_switch_in_another_settings_file_is_found(repo, run, home):
     result = run("doctor", "--json")
     assert "settings.local.json switches hooks off" in findings(result, "broken")[0]
     assert str(home) in findings(result, "warning")[0]
+
+
+def test_cursor_on_claude_codes_hooks_is_no_problem(repo, run):
+    run("init", "--host", "claude-code")
+    run("hook", "claude-code", stdin={"cursor_version": "3", "hook_event_name": "sessionStart"})
+    result = run("doctor", "--json")
+    assert findings(result, "warning") == []
+    assert any("cursor: runs the hooks in .claude/settings.json" in text for text in findings(result, "note"))

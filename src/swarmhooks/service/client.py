@@ -131,10 +131,10 @@ def find_root(payload: bytes, env: dict[str, str], cwd: str) -> str | None:
 
 
 def _folders_in(payload: bytes) -> list[str]:
-    """The values of "cwd" keys. Importing json to find them would double our start-up."""
+    """The values of "cwd" keys, and Cursor's first root. Importing json would double our start-up."""
     folders = []
-    for part in payload.split(b'"cwd"', _MAX_FOLDERS)[1:]:
-        value = part[:8192].lstrip(b": \t\r\n").decode(errors="replace")
+    for part in payload.split(b'"cwd"', _MAX_FOLDERS)[1:] + payload.split(b'"workspace_roots"', 1)[1:]:
+        value = part[:8192].lstrip(b":[ \t\r\n").decode(errors="replace")
         if not value.startswith('"'):
             continue
         folder = value[1:].partition('"')[0]

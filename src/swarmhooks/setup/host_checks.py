@@ -72,6 +72,8 @@ def _host(wiring: Wiring, sites: list[Site], project: Project, env: Mapping[str,
     if installed:
         last = _last_call(host, called, installed[-1].trust_step)
         yield last if running else replace(last, status="note")
+    elif called and (other := _config_borrowed(host, project, env)):
+        yield Finding(host, "note", f"{host}: runs the hooks in {other}; last called {_ago(called)}.", fix)
     elif called:
         message = f"{host}: not wired by init, so through a plugin or no longer; last called {_ago(called)}."
         yield Finding(host, "warning", message, f"Without the plugin: {fix}")
@@ -79,6 +81,15 @@ def _host(wiring: Wiring, sites: list[Site], project: Project, env: Mapping[str,
         yield Finding(host, "note", f"{host}: seems to be in use, and is not wired.", fix)
     if installed or called:
         yield from (Finding(host, "note", f"{host}: {gap}") for gap in load_adapter(host).CAPABILITIES.cannot)
+
+
+def _config_borrowed(host: str, project: Project, env: Mapping[str, str]) -> str | None:
+    """Another host's file with our hooks, which this one reads too."""
+    for site in all_sites(project.worktree, env) + all_sites(None, env):
+        with suppress(SwarmError):
+            if host in load_adapter(site.wiring.host).CAPABILITIES.guests.values() and site.installed():
+                return site.name
+    return None
 
 
 def _in_force(switches: list[Finding]) -> bool:
