@@ -20,6 +20,8 @@ def load(path, project):
 
 
 def test_with_no_news_only_the_system_prompt_and_the_summariser_get_text(project, start):
+    # The payloads are from several sessions, whose doings would be news to each other.
+    (project / ".swarm/config.toml").write_text('disable = ["sharing"]\n')
     host = start(agents=HELPERS)
     # The summariser's call changes what the next ones mean, so it goes last.
     for path in sorted(PAYLOADS, key=lambda path: "session.compacting" in path.name):
