@@ -2,7 +2,7 @@
 
     MIRROR=clones python -m benchmarks.event_cost [--every N] [--only REPO]
 
-`python -c pass` is timed between the events, as the baseline. See docs/performance.md for the clones.
+`python -c pass` is timed between the events, as the baseline. See docs/figures.md for the clones.
 """
 
 import argparse

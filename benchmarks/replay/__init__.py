@@ -1,1 +1,1 @@
-"""Replays public recorded sessions through the Python API. See docs/performance.md."""
+"""Replays public recorded sessions through the Python API. See docs/figures.md."""
