@@ -210,3 +210,35 @@ def test_other_tools(project, agent, tool, arguments, rule):
 def test_the_manifest_names_every_rule_of_a_table(family):
     table = __import__(f"swarmhooks.calls.destructive.{family}", fromlist=["RULES"]).RULES
     assert list(table) == FAMILIES[family].split()
+
+
+def test_a_squashed_branch_holds_nothing_of_its_own(project, agent):
+    git(project, "switch", "-qc", "topic")
+    write(project / "a.py", "b\n")
+    commit(project)
+    git(project, "switch", "-q", "-")
+    assert answer(agent, "git branch -D topic").decision == "ask"
+    git(project, "merge", "--squash", "topic")
+    write(project / "b.py", "b\n")
+    commit(project)
+    assert answer(agent, "git branch -D topic").decision == "none"
+    git(project, "switch", "-q", "topic")
+    write(project / "src/c.py", "b\n")
+    commit(project)
+    git(project, "switch", "-q", "-")
+    assert answer(agent, "git branch -D topic").decision == "ask"
+
+
+def test_a_search_of_an_env_file_asks_by_the_lines_it_would_show(project, agent):
+    write(
+        project / ".env", "\ufeffWEB_PORT=3000\r\nTHEME='dark'\r\nSTRIPE=9fK2mQ7xT4vB8nL1\r\nDB_PASS=abc\r\n"
+    )
+    quiet = ["grep -i port .env | head", "grep 3000 .env a.py", "rg 'theme|absent' .env", "grep port .env.ci"]
+    loud = [
+        *("grep -i stripe .env", "grep DB_ .env", "grep -A1 theme .env", "grep -v theme .env", "grep . .env"),
+        *("grep theme .env; cat .env", "grep TOKEN .env.ci", "grep theme $WHERE/.env"),
+    ]
+    assert [one for one in quiet + loud if answer(agent, one).rule == "read-secret"] == loud
+    for pattern, decision in (("THEME", "none"), ("STRIPE", "ask")):
+        search = {"pattern": pattern, "path": ".env", "output_mode": "content"}
+        assert agent.before_tool("Grep", search).decision == decision

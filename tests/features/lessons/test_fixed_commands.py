@@ -6,6 +6,7 @@ from support import agent_runs, agent_writes
 NO_SCRIPT = 'npm error Missing script: "test"'
 NO_PYTEST = "bash: line 1: pytest: command not found"
 NO_MODULE = "E   ModuleNotFoundError: No module named 'shop'"
+NO_REPOSITORY = "GraphQL: Could not resolve to a Repository with the name 'a/shop'. (repository)"
 PASSED = "3 passed in 0.1s"
 
 
@@ -34,6 +35,12 @@ FIXES = [
     ("./seed.sh", "error: APP_ENV is not set", "APP_ENV=dev ./seed.sh"),
     ("./run_tests.sh --all", "error: unknown option '--all'", "./run_tests.sh --suite full"),
     ("npx jest --testPathPattern=a", 'Unknown option "testPathPattern"', "npx jest --testPathPatterns=a"),
+    ("dotnet build", "MSBUILD : error MSB1003: Specify a project", "dotnet build src/App.sln"),
+    ("swift test", "error: Could not find Package.swift in this directory", "swift test --package-path Core"),
+    ("pnpm -F api test", 'No projects matched the filters in "/x"', "pnpm -F @shop/api test"),
+    ("cargo test -p core", "package ID specification `core` did not match", "cargo test -p shop-core"),
+    ("cargo test --lib", "error: no library targets found in package `a`", "cargo test --bins"),
+    ("docker compose logs db", "no such service: db", "docker compose logs postgres"),
 ]
 LOOK_ALIKES = [
     ("pytest", "FAILED test_a.py::test_x - assert 1 == 2\n1 failed in 0.1s", "pytest -q"),
@@ -65,7 +72,44 @@ LOOK_ALIKES = [
     ("cat -A a.txt", "cat: illegal option -- A", "cat -v a.txt"),
     ("ssh box 'make test'", "make: command not found", "make test"),
     ("python /tmp/a.py", NO_MODULE, "uv run python /tmp/a.py"),
+    ("pnpm -F api test", 'No projects matched the filters in "/x"', "pnpm -F web test"),
+    ("gh pr view -R a/shop", NO_REPOSITORY, "gh pr view -R a/docs"),
+    ("gh pr diff -R a/shop --stat", "unknown flag: --stat", "gh pr diff -R a/shop"),
+    ("mocha a.js", "bash: mocha: command not found", "npm view mocha"),
+    ("mocha a.js", "bash: mocha: command not found", "npx mocha --version"),
 ]
+
+
+@pytest.mark.parametrize(
+    ("failed", "output", "worked", "lesson"),
+    [
+        (
+            "ruff --version",
+            "ruff: command not found",
+            "uvx ruff check a",
+            "`uvx ruff` works here; `ruff` fails",
+        ),
+        (
+            "gh pr view 1 -R a/shop",
+            NO_REPOSITORY,
+            "gh api repos/b/shop/pulls",
+            "`gh --repo b/shop` works here",
+        ),
+    ],
+)
+def test_only_the_part_that_was_wrong_is_kept(knowledge, failed, output, worked, lesson):
+    (notice,) = taught(knowledge.session(), failed, output, worked, "All checks passed!")
+    assert lesson in notice
+
+
+@pytest.mark.parametrize("reference", ["{id}", "`uv run pytest` works here"])
+def test_a_retract_bullet_withdraws_it_once(knowledge, cli, reference):
+    (notice,) = taught(knowledge.session(), "pytest", NO_PYTEST, "uv run pytest")
+    identity = notice.split()[-1]
+    assert not knowledge.note(f"RETRACT: {reference.format(id=identity)}").context.count("retract-unmatched")
+    assert "works here" not in knowledge.brief()
+    cli("lessons", "restore", identity)
+    assert "works here" in knowledge.brief()
 
 
 @pytest.mark.parametrize(("failed", "output", "worked"), FIXES)

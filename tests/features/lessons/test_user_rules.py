@@ -19,6 +19,15 @@ RULES = [
     "Never use pip in this repo",
     "In this project we always write tests first.",
     "Don't ever push to main.",
+    "Remember, the e2e tests need docker running.",
+    "New rule: no force pushes.",
+    "From now on always run ruff before committing, ok?",
+    "from now on no more mocks in tests",
+    "In this repo, use yarn, not npm.",
+    "Never, ever delete files in data/",
+    "Whenever you finish a task, always run the type checker.",
+    "src/legacy is off limits, never edit it",
+    "Note for future sessions: the staging db is read-only",
     "never force-push",
     "Always run the tests before committing.",
     "always use pnpm",
@@ -54,6 +63,9 @@ LOOK_ALIKES = [
     "I remember we use pnpm somewhere",
     "Remember that bug we fixed yesterday, it is back",
     "Remember to update the changelog",
+    "No tests are running from now on, why",
+    "In this repo, use of pip is broken",
+    "Never write to logs/ from the worker",
     "remember, the build is still failing",
     "Don't touch src/core.py",
     "Never touch src/core.py for now",
@@ -113,6 +125,8 @@ def test_look_alikes_are_not(knowledge):
     [
         ("Fix the footer. Also, never push to main.\r\nThanks", ["never push to main."]),
         ("fix the footer, and from now on use tabs", ["from now on use tabs"]),
+        ("no pushing to main from now on", ["no pushing to main from now on"]),
+        ("no, never force push to main", ["never force push to main"]),
         ("Keep functions small. Remember that.", ["Keep functions small."]),
         (
             "From now on:\n- use tabs in Go\n- keep commits small",
@@ -161,6 +175,8 @@ def test_a_rule_asks_until_the_user_has_said_yes(knowledge, project):
 @pytest.mark.parametrize(
     ("rule", "forbidden", "allowed"),
     [
+        ("From now on, ask before editing src/core.py", ["echo a > src/core.py"], ["cat src/core.py"]),
+        ("Going forward, stay out of legacy/", ["rm legacy/a.py"], ["rm new/a.py"]),
         (
             CORE,
             ["sed -i s/a/b/ src/core.py", "cd src && echo >> core.py", "mv src lib"],

@@ -78,7 +78,8 @@ def _tool_findings(effects: Effects, config: Config, memory: Memory) -> Iterator
     if private := [path for one in read for path in _both_names(one.spelled) if may_be_secret(path)]:
         from swarmhooks.features.guard.rules import secrets
 
-        yield from secrets.check(private if secrets.shows_lines(call) else (), site)
+        shown = private if secrets.shows_lines(call) else ()
+        yield from secrets.check(shown, site, lambda _: secrets.sought_by_tool(call))
     if deleted := [write.path for write in call.writes if write.deleted]:
         from swarmhooks.features.guard.stakes import files, look
 

@@ -170,11 +170,24 @@ def _one_at_a_time() -> Iterator[None]:
 
 def _queue(scope: Scope, remarks: Sequence[Remark]) -> None:
     shared = scope.project.shared
-    fresh = [
-        _portable(one) for one in remarks if shared.claim(_REMARKED.of(f"{one.rule}:{one.sighting.mark}"))
-    ]
-    if fresh:
+    new = [one for one in remarks if shared.claim(_REMARKED.of(f"{one.rule}:{one.sighting.mark}"))]
+    if fresh := [_portable(one) for one in new if not _retracts_learned(one, scope)]:
         shared.update(_REMARKS, lambda waiting: [*waiting, *fresh][-_MAX_WAITING_REMARKS:])
+
+
+def _retracts_learned(remark: Remark, scope: Scope) -> bool:
+    """What fits no stored lesson may mean a learned command. A rule is the user's to lift."""
+    if remark.rule != "retract-unmatched":
+        return False
+    from swarmhooks.features.lessons.learned import book, listing
+
+    text = remark.sighting.text
+    references = (text, *text.split()[:1])
+    commands = (one for one in book.read(scope.project) if one.mistake)
+    meant = [one for one in commands if any(listing.is_meant(one, said) for said in references)]
+    if len(meant) == 1:
+        book.write(scope.project, meant[0]._replace(reason=book.RETRACTED))
+    return len(meant) == 1
 
 
 def _portable(remark: Remark) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterator
+from functools import partial
 
 from swarmhooks.calls.destructive.forms import matches
 from swarmhooks.calls.shell.script import Script
@@ -39,7 +40,7 @@ def check(script: Script, site: Site, memory: Memory, disabled: Container[str]) 
     if script.shown:
         from swarmhooks.features.guard.rules import secrets
 
-        yield from secrets.check(script.shown, site)
+        yield from secrets.check(script.shown, site, partial(secrets.sought_by, script.commands))
     if any("stash" in command.args for command in script.commands):
         from swarmhooks.features.guard.rules import foreign_stash
 

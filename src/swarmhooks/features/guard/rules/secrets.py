@@ -5,11 +5,13 @@ from __future__ import annotations
 import glob
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
 from swarmhooks.calls.shell import secret_files
-from swarmhooks.calls.shell.script import is_known
+from swarmhooks.calls.shell.options import Options
+from swarmhooks.calls.shell.script import Command, is_known
+from swarmhooks.calls.shell.searchers import SEARCHERS
 from swarmhooks.calls.site import Site
 from swarmhooks.calls.tool_names import family_of, fold
 from swarmhooks.calls.touched import MAX_GLOB_LEVELS, MAX_GLOB_MATCHES
@@ -22,13 +24,56 @@ _READING = re.compile(
 )
 _NAMES_ONLY = re.compile(r"(?i)(?:^|_)(?:ls|glob|list)|info|stat|exists")
 _NO_LINES = (("outputmode", "files_with_matches"), ("outputmode", "count"), ("namesonly", "true"))
+_JUST_MATCHES = re.compile(r"-[EFHhinrRsw]+|--(?:ignore-case|line-number)")
+_SECRET_NAME = re.compile(r"(?i)key|token|secret|pass|pwd|auth|cred|private|salt|dsn|ur[il]")
+_PLAIN_LINE = re.compile(r"(?:export )?\w+ ?= ?([\"']?)(?:[\d.:]{0,15}|[A-Za-z.-]{0,12})\1")
 
 
-def check(spellings: Iterable[str], site: Site) -> Iterator[Finding]:
-    for path in (path for spelled in spellings for path in _files(spelled)):
-        if secret_files.is_secret_file(path) and _holds_secret(path):
-            yield Finding("read-secret", "ask", site.below_root(os.path.normpath(path)) or path)
-            return
+def check(spellings: Iterable[str], site: Site, sought: Callable[[str], str]) -> Iterator[Finding]:
+    """`sought` gives the pattern whose lines alone are shown of a file, if there is one."""
+    for spelled in spellings:
+        for path in filter(secret_files.is_secret_file, _files(spelled)):
+            if _holds_secret(path) and not _finds_no_secret(sought(spelled), path):
+                yield Finding("read-secret", "ask", site.below_root(os.path.normpath(path)) or path)
+                return
+
+
+def sought_by(commands: Sequence[Command], spelled: str) -> str:
+    patterns = []
+    for command in commands:
+        if any(one.spelled == spelled for one in command.files):
+            flags = [word for word in command.args if word.startswith("-")]
+            if command.program not in SEARCHERS or not all(map(_JUST_MATCHES.fullmatch, flags)):
+                return ""
+            patterns += Options(command.args).operands[:1]
+    return "|".join(patterns)
+
+
+def sought_by_tool(call: ToolCall) -> str:
+    keys = {fold(str(key)) for key in call.arguments}
+    is_plain = keys <= {"pattern", "path", "outputmode", "i", "n", "headlimit", "glob", "include"}
+    return str(call.arguments.get("pattern", "")) if is_plain else ""
+
+
+def _finds_no_secret(pattern: str, path: str) -> bool:
+    """A search of an environment file for plain words, whose lines there hold only numbers and the like."""
+    words = [word.strip("^()=\\").lower() for word in pattern.split("|")]
+    if not all(re.fullmatch(r"\w{3,}", word) for word in words) or _SECRET_NAME.search(pattern):
+        return False
+    if "env" not in secret_files.words_of(os.path.basename(path)) or not is_known(path):
+        return False
+    if not os.path.isfile(path):
+        return os.path.isdir(os.path.dirname(path)) and not os.path.lexists(path)
+    try:
+        with open(path, encoding="utf-8-sig", errors="replace") as file:
+            text = file.read(MAX_READ_BYTES)
+    except OSError:
+        return False
+    lines = (line.strip() for line in text.replace("\0", "").splitlines())
+    found = (line for line in lines if any(word in line.lower() for word in words))
+    return len(text) < MAX_READ_BYTES and all(
+        _PLAIN_LINE.fullmatch(line) and not _SECRET_NAME.search(line) for line in found
+    )
 
 
 def shows_lines(call: ToolCall) -> bool:

@@ -23,7 +23,21 @@ def branches(match: Match, look: Look) -> Loss | None:
     local = [name for one in deleting for name in one.options.operands]
     remote = [name for one in gits if one.subcommand == "push" for name in deleted_branches(one)]
     tips = [name if name.startswith("@{") else f"refs/heads/{name}" for name in git.options.operands]
-    return only_in(git.cwd, tips, local, look, remote) if tips else Loss()
+    loss = only_in(git.cwd, tips, local, look, remote) if tips else Loss()
+    moves = any(one.subcommand in ("checkout", "switch", "reset") for one in gits)
+    if loss and loss.number and not moves and all(_is_squashed(tip, git.cwd, look) for tip in tips):
+        return None
+    return loss
+
+
+def _is_squashed(tip: str, folder: str, look: Look) -> bool:
+    """Each file that the branch changed is just so in HEAD, as after a squash or rebase merge."""
+    names = ("diff", "--name-only", "--no-renames", "--no-relative", "--ignore-submodules=none")
+    changed = look.git(folder, *names, f"HEAD...{tip}", "--")
+    differing = look.git(folder, *names, "HEAD", tip, "--") if changed else None
+    if not changed or differing is None:
+        return False
+    return set(changed.splitlines()).isdisjoint(differing.splitlines())
 
 
 def left_behind(match: Match, git: Git, target: str, look: Look) -> Loss | None:

@@ -26,6 +26,10 @@ _EVERYDAY = frozenset(
 )
 _TESTS_RAN = r"\b[1-9]\d* (?:pass|fail)(?:ed|ing)?\b|--- (?:FAIL|PASS)|Ran [1-9]\d* tests?"
 _SEEN_IN_TESTS = ("variable", "import")
+# Of `gh`, only the repository's name belongs to the project.
+_REPOSITORY = (
+    r'(?:(?:--repo[= ]|-R |\brepos/)([\w.-]+/[\w.-]+)|repository\(owner: ?"([\w.-]+)", name: ?"([\w.-]+)")'
+)
 _SHELLS = ("sh", "bash", "zsh")
 _NOT_SET_BY_HAND = ("OLDPWD", "PWD")
 _PRIVATE_NAME = r"(?i)key|token|secret|pass|credential|auth"
@@ -47,13 +51,16 @@ def attempts(event: Event, scope: Scope) -> list[Attempt]:
         if outer.program in ("source", "."):
             sourced.append(f"{shlex.join(_portable(word, outer, scope) for word in outer.argv)} &&")
         folder = scope.project.relative(os.path.join(outer.cwd, "_")) if is_known(outer.cwd) else None
+        if outer.program == "gh" and (named := re.search(_REPOSITORY, " ".join(outer.args)[:2000])):
+            repository = "/".join(filter(None, named.groups()))
+            found.append(Attempt(Call(("gh", "--repo", repository)), "", ()))
         if folder is None or not _EVERYDAY.isdisjoint(one.program for one in chain):
             continue
         words = tuple(_portable(word, outer, scope) for word in outer.argv)
         call = Call(words, folder.rpartition("/")[0], (*sourced, *_variables(outer, scope)))
         check = next((one.check for one in started_in(chain, outer.text)), None)
         found.append(Attempt(call, check.kind if check else "", check.scope if check else ()))
-    return found
+    return list(dict.fromkeys(found))
 
 
 def miscalled(tried: Sequence[Attempt], output: str) -> tuple[Attempt, Fault] | None:
@@ -63,6 +70,7 @@ def miscalled(tried: Sequence[Attempt], output: str) -> tuple[Attempt, Fault] | 
             named = [(one, word) for one in tried if (word := _word_for(fault, one.call))]
         else:
             named = [(one, fault.culprit) for one in tried]
+        named = [pair for pair in named if fault.kind == "target" or pair[0].call.words[0] != "gh"]
         if len(named) == 1:
             if len(tried) == 1 and fault.kind not in _SEEN_IN_TESTS and re.search(_TESTS_RAN, output[-2000:]):
                 continue

@@ -21,7 +21,9 @@ _PASSIVE = (
     r"(?<!\S)(\S+(?: folder| directory)?) (?:(?:is|are) (?:off.limits|read.only)"
     r"|(?:must|should) (?:never|not) be (?:touched|edited|modified|changed))"
     r"|\bleave (.+?) (?:alone|untouched)"
+    r"|\b(?:stay (?:out of|away from)|hands off) (.+)"
 )
+_ASK_FIRST = r"ask(?: me)?(?: first)? before(?: you)?"
 _CLAUSE_END = (
     r";|[.!](?:\s|$)| [-–—] |,? (?:but|because|since|as|instead|use|always|it|they|except|remember)\b"
 )
@@ -49,7 +51,7 @@ class Ban(NamedTuple):
 def bans_in(rule: str) -> tuple[Ban, ...]:
     """A ban under a condition, as in "never commit without running the tests", names no call."""
     found: list[Ban] = []
-    for negation in re.finditer(rf"(?i)\b{w.DONT} (?:ever |directly |manually )?", rule):
+    for negation in re.finditer(rf"(?i)\b(?:{w.DONT}|{_ASK_FIRST}) (?:ever |directly |manually )?", rule):
         clause = re.split(f"(?i){_CLAUSE_END}", rule[negation.end() :])[0]
         if not re.search(f"(?i){_CONDITION}", clause):
             found += [*_of_paths(clause)] or _of_commands(clause)
@@ -64,7 +66,7 @@ def bans_in(rule: str) -> tuple[Ban, ...]:
 
 def passive_ban(rule: str) -> list[Ban]:
     """As in "a.py is off limits" and "leave a.py alone"."""
-    named = (found[1] or found[2] for found in re.finditer(_PASSIVE, rule, re.IGNORECASE))
+    named = (found[1] or found[2] or found[3] for found in re.finditer(_PASSIVE, rule, re.IGNORECASE))
     return [Ban("edit", (path,)) for objects in named for path in _paths(objects)]
 
 

@@ -32,6 +32,14 @@ _MESSAGES = {
         rf"(?:Task|Command|no task) {_WORD} (?:not found|found|does not exist|is not defined)",
         rf"Task not found: {_WORD}",
     ),
+    "target": (
+        rf"package ID specification {_WORD} did not match|no (?:test|bin|example) target named {_WORD}",
+        rf"(?:no such service|No workspaces found|Unknown workspace|Cannot find project):?\s+"
+        rf"(?:npm \S+\s+--workspace=)?{_WORD}",
+        rf"does not contain a scheme named {_WORD}|No package found with name {_WORD}",
+        rf"Could not resolve to a Repository with the name {_WORD}",
+        r"No projects matched the filters|no library targets found",
+    ),
     "flag": (
         rf"(?:unknown|unrecogni[sz]ed|invalid|illegal|bad|no such|unexpected) "
         rf"(?:option|flag|argument|switch)s?:? (?:-- )?{_FLAG}",
@@ -45,6 +53,8 @@ _MESSAGES = {
         r"no configuration file provided|Could not locate Gemfile|there is no POM in this directory",
         r"(?:could not find a|No) `?pyproject\.toml|does not contain a Gradle build|MSB1003",
         r"Could not find a Mix\.Project|No pubspec\.yaml file found|No 'script_location' key",
+        r"Could not find Package\.swift|no Go files in |does not appear to contain CMakeLists\.txt",
+        r"No Rakefile found|Could not open input file: |could not find a composer\.json",
         r"can't open file '|file or directory not found: ",
     ),
     "variable": (
@@ -72,4 +82,4 @@ def faults_in(output: str) -> Iterator[Fault]:
     for kind, messages in _MESSAGES.items():
         for message in messages:
             for found in re.finditer(message, text, re.IGNORECASE | re.MULTILINE):
-                yield Fault(kind, found[1] if found.groups() else "")
+                yield Fault(kind, found[found.lastindex] if found.lastindex else "")

@@ -147,14 +147,17 @@ def _is_mended(lesson: Learned, calls: Sequence[Call]) -> bool:
 
 
 def _cures(worked: Attempt, miss: _Miss) -> bool:
-    renamed = purpose.other_program(miss.attempt.call, miss.fault, worked.call)
-    return renamed or purpose.same_purpose(miss.attempt, miss.fault, worked)
+    pair = miss.attempt.call, miss.fault, worked.call
+    renamed = purpose.other_program(*pair) or purpose.other_launcher(*pair)
+    return bool(renamed) or purpose.same_purpose(miss.attempt, miss.fault, worked)
 
 
 def _lesson(miss: _Miss, worked: Attempt, scope: Scope) -> Learned | None:
     old, new = miss.attempt.call, worked.call
     if purpose.other_program(old, miss.fault, new) and not worked.check:
         old, new = Call(old.words[:1]), Call(new.words[:1])
+    elif not purpose.same_purpose(miss.attempt, miss.fault, worked):
+        old, new = purpose.other_launcher(old, miss.fault, new) or (old, new)
     failed, works = spelled(old), spelled(new)
     if any(len(one) > MAX_COMMAND_CHARS or "`" in one or not one.isprintable() for one in (failed, works)):
         return None

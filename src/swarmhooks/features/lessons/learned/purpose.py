@@ -27,7 +27,12 @@ _WORLDS = (
     "go golangci-lint",
 )
 _SAME_SCRIPTS = ("dev start serve", "fmt format")
+_SAME_TARGETS = ("db database postgres postgresql mysql", "--lib --bins")
+_PROJECT_FILE = r"\.(?:slnx?|[cf]sproj)$|/\.\.\.$"
 _LAUNCHING = frozenset("run exec x dlx -m --".split())
+_LAUNCHERS = frozenset(
+    "npm pnpm yarn bun npx bunx node python python3 uv uvx poetry pipenv bundle mise".split()
+)
 _CHANGES_TOOLS = frozenset("install i ci add sync venv link download get restore init".split())
 _ONLY_LOOKS = frozenset(
     """ls list show why info view search help version -h --help -V --version --list --listTests --collect-only
@@ -61,11 +66,13 @@ def same_purpose(failed: Attempt, fault: Fault, worked: Attempt) -> bool:
             return (relaunched or _other_interpreter(old, new)) and not _drifted(old, new)
         case "folder":
             moved = old.folder != new.folder or bool(added)
-            alike = relaunched or _without_folder(old, new)
+            alike = relaunched or _without_folder(old, new) or _names_project(old, new)
             return moved and alike and not _drifted(old, new)
         case "flag":
             is_gone = fault.culprit not in new.words or old.words[0] != new.words[0]
             return is_gone and old.folder == new.folder and _operands(old, new) == _operands(new, old)
+        case "target":
+            return old.folder == new.folder and _retargets(old, fault, new)
         case "selection":
             elsewhere = _core(old)[:1] != _core(new)[:1] or old.folder != new.folder
             return elsewhere and bool(failed.scope) and _same_check(failed, worked) and not _drifted(old, new)
@@ -83,6 +90,22 @@ def other_program(old: Call, fault: Fault, new: Call) -> bool:
     """Only the program's name was wrong, so the arguments are no part of the lesson."""
     plain = (old.folder, old.setup) == (new.folder, new.setup) and fault == ("program", old.words[0])
     return plain and old.words[0] != new.words[0] and _stands_in(old.words[0], new.words[0], _STAND_INS[1:3])
+
+
+def other_launcher(old: Call, fault: Fault, new: Call) -> tuple[Call, Call] | None:
+    """The missing program was started in another way, for whatever job: how each call begins."""
+    name = _stem(fault.culprit)
+    if fault.kind != "program" or "/" in fault.culprit or changes_tools(new) or _drifted(old, new):
+        return None
+    heads = []
+    for call in (old, new):
+        at = next((at for at, word in enumerate(call.words[:4]) if _stem(word) == name), None)
+        if at is None or not (at == 0 or program_name(call.words[0]) in _LAUNCHERS):
+            return None
+        heads.append(call._replace(words=call.words[: at + 1]))
+    differs = heads[0].words != heads[1].words or old.folder != new.folder
+    is_work = _ONLY_LOOKS.isdisjoint(new.words) and _LAUNCHING.issuperset(heads[1].words[1:-1])
+    return (heads[0], heads[1]) if differs and is_work else None
 
 
 def uses_scratch(call: Call) -> bool:
@@ -129,6 +152,27 @@ def _without_folder(old: Call, new: Call) -> bool:
     extra = [word for word in new.words if word.rpartition("/")[2] not in old.words]
     has_all = all(word in ends or word in new.words for word in old.words)
     return has_all and len(extra) <= 2 and (not extra or extra[0].startswith("-"))
+
+
+def _names_project(old: Call, new: Call) -> bool:
+    """`dotnet build`, then `dotnet build src/App.sln`."""
+    extra = [word for word in new.words if word not in old.words]
+    return len(extra) == len(new.words) - len(old.words) == 1 and bool(re.search(_PROJECT_FILE, extra[0]))
+
+
+def _retargets(old: Call, fault: Fault, new: Call) -> bool:
+    """One word differs, and it names the same package, service or target in the right way."""
+    if len(old.words) != len(new.words):
+        return False
+    changed = [(one, other) for one, other in zip(old.words, new.words, strict=True) if one != other]
+    if len(changed) != 1 or fault.culprit not in changed[0][0]:
+        return False
+    before, after = (_pieces([word.rpartition("=")[2].rpartition("/")[2]]) for word in changed[0])
+    return before <= after or after <= before or _stands_in(*changed[0], _SAME_TARGETS)
+
+
+def _stem(word: str) -> str:
+    return re.sub(r"\.[cm]?js$", "", program_name(word))
 
 
 def _renames(old: Call, fault: Fault, new: Call) -> bool:

@@ -13,12 +13,12 @@ LASTING = _any(
 LABEL = _any(
     r"""(?:new_|standing_|house_|ground_|general_|project_|one_|a_)?rule(?:_for_this_\w+)?(?=:)
     (?:always_)?remember(?:_this|_that)? keep_in_mind(?=_(?:for|from|going)) memori[sz]e_this
-    note_for_(?:the_)?future"""
+    note_for_(?:the_)?(?:future|later)(?:_sessions?)?"""
 )
 PROJECT_WIDE = r"(?:in|for|on|across) (?:this|our|the whole) (?:repo|repository|project|code ?base|monorepo)"
 FILLER = _any(
-    """ok okay no yes one_more_thing and but also so oh btw by_the_way please pls just hey again
-    actually important note ps"""
+    r"""ok okay yes one_more_thing and but also so oh btw by_the_way please pls just hey again
+    actually important note(?!_for) ps no(?=[,.:!]|_(?:-|no\b|never|always|don|do_not|please|from|use\b))"""
 )
 FOR_NOW = _any(
     r"""for_now right_now for_the_(?:moment|time_being|rest) this_(?:time|once) deadline today tonight
@@ -48,7 +48,7 @@ SPECIFIES = (
 )
 PAST = _any("was were had did when_we yesterday earlier ago last_(?:time|week) (?:we|you|i)_\\w+ed is_back")
 
-NEVER = r"(?:never(?: ever)?|(?:do not|don'?t|must not|should not|mustn't|shouldn'?t) ever)"
+NEVER = r"(?:never(?:,? ever)?|(?:do not|don'?t|must not|should not|mustn't|shouldn'?t) ever)"
 DONT = rf"(?:{NEVER}|do not|don'?t|(?:must|should|may) not|mustn'?t|shouldn'?t|not to|stop|avoid|no more|no)"
 _EDIT_STEMS = _any(
     """touch edit modif[yi] chang alter overwrit rewrit writ(?:e|ing)_(?:to|in|into) updat mess_with
@@ -59,17 +59,18 @@ DELETES = _any("delet remov renam mov") + "(?:e|ing)"
 READS = _any("read open print cat") + "(?:ing)?"
 RUNS = _any("run running use using call calling execute invoke do")
 GIT_VERBS = _any(
-    "force[_-]?push push commit(?:t(?=ing))? rebas(?:e|(?=ing)) merg(?:e|(?=ing)) amend stash squash"
+    "force[_-]?push(?:es)? push commit(?:t(?=ing))? rebas(?:e|(?=ing)) merg(?:e|(?=ing)) amend stash squash"
 )
 GIT_VERBS += "(?:ing)?"
 # What is asked of an agent's own conduct, and not of the program that it writes.
-CONDUCT = _any(
-    rf"""{EDITS} {DELETES} {READS} {RUNS} {GIT_VERBS} ask(?:ing)? tell_me let_me_know show_me check
+_OTHER_CONDUCT = _any(
+    """ask(?:ing)? tell_me let_me_know show_me check
     verify test lint format write writing add(?:ing)? put keep prefer follow stick name prefix create
     creating make install deploy publish release bump answer reply respond talk speak explain work
     branch sign include mention leave skip(?:ping)? disable import document indent start wait pin mock
     hard-?code build regenerate generate be stay treat assume go"""
 )
+CONDUCT = f"(?:{EDITS}|{DELETES}|{READS}|{RUNS}|{GIT_VERBS}|{_OTHER_CONDUCT})"
 TOOLS = _any(
     r"""npm npx pnpm yarn bun bunx deno node pip3? pipx uv poetry conda python3? pytest ruff black mypy
     tox cargo clippy gofmt git gh docker docker-compose podman kubectl helm terraform gradle mvn maven

@@ -86,6 +86,7 @@ def _rule(sentence: str, marked: bool, short: bool) -> str | None:
     sentence = re.sub(
         r"(?i)^(?:as |like )?i(?: already)? (?:said|told you)(?: already| before)?[,:]? ", "", sentence
     )
+    sentence = re.sub(r"(?i), (?:ok(?:ay)?|got it|understood)\?$", "", sentence)
     if _ASIDE in sentence or _has(rf"[?？]|\b(?:{w.FOR_NOW}|{w.REPORTED}|{w.FEATURE})\b", _prose(sentence)):
         return None
     for clause in _clauses(sentence):
@@ -135,8 +136,11 @@ def _is_rule(text: str, marked: bool, short: bool) -> bool:
             rf"^(?:(?:all|every|each|our) )(?:\w+ )?{w.WORKFLOW}\b.* (?:should|must|needs?) ", body
         ):
             return True
+        firm = labelled or lasting or _has(w.PROJECT_WIDE, text)
         if passive_ban(body):
-            return labelled or lasting or _has(w.PROJECT_WIDE, text)
+            return firm or _has(rf"\b{w.NEVER} {w.EDITS} (?:it|them)\W*$", body)
+        if _has(r"^no more \w", body) and _has(rf"\b{w.WORKFLOW}\b", body):
+            return labelled or lasting
         return labelled and _is_fact(body, firmly=bool(sealed or marked or _has(":|rule", opening)))
     how, act = order["how"] or "", order["act"]
     if _has(_POINTS_BACK, act) or _has(r"^make (?:it|the|them)\b|^(?:be|go|do) (?:able|back|you)", act):
@@ -147,7 +151,7 @@ def _is_rule(text: str, marked: bool, short: bool) -> bool:
         return True
     absolute = _has(rf"^(?:always|{w.NEVER})", how) or (bool(how) and _has(r"\b(?:ever|ever again)\W*$", act))
     if _has(w.PROJECT_WIDE, text):
-        habit = _has(r"^we (?:only )?(?:use|prefer)\b", body) and _has(rf"\b{w.TOOLS}\b", act)
+        habit = _has(r"^(?:we )?(?:only )?(?:use|prefer) (?!of\b)", body) and _has(rf"\b{w.TOOLS}\b", act)
         return absolute or habit or (bool(how) and _is_about_work(act))
     return short and absolute and _is_about_work(act) and not _has(r"^(?:we|you) (?:always|never)", body)
 
@@ -163,11 +167,12 @@ def _is_about_work(act: str) -> bool:
     if _has(_ONLY_OF_AN_AGENT, act):
         return True
     if _has(rf"^(?:{w.GIT_VERBS}|{w.RUNS}|add|write|create|update|skip|install|deploy|prefer|work)\b", act):
-        near = " ".join(act.split()[1:5])
+        near = " ".join(act.split()[1:5]).replace("type check", "typecheck")
         if _has(rf"\b(?:{w.WORKFLOW}|main|master|make \w+)\b(?!'s| {w.PARTS}\b)", near):
             return not _has(r"\b(?:from|that|when the|to (?:get|read|fetch|load))\b", act)
     before_handing_in = _has(r"\bbefore (?:you )?(?:commit|push|merg|finish|open\w* a)", act)
-    return before_handing_in or any(ban.verb in ("edit", "delete", "add") for ban in bans_in(f"never {act}"))
+    bans = () if _has(r"\b(?:from|when) the\b", act) else bans_in(f"never {act}")
+    return before_handing_in or any(ban.verb in ("edit", "delete", "add") for ban in bans)
 
 
 def _is_fact(body: str, *, firmly: bool) -> bool:
@@ -179,9 +184,11 @@ def _is_fact(body: str, *, firmly: bool) -> bool:
         or _has(rf"^(?:to|when|how|what|it|that|this)\b|\b{w.PAST}\b", body)
     ):
         return False
-    if _has(r"\b(?:still|already|currently|now|failing|broken|down|running|waiting)\b", body):
+    if _has(r"\b(?:still|already|currently|now|failing|broken|down|(?:is|are) running|waiting)\b", body):
         return False
-    return firmly or _has(rf"\b(?:{w.TOOLS}|always|never|{w.PROJECT_WIDE})\b|\w/|^(?:we|i prefer) ", body)
+    return firmly or _has(
+        rf"\b(?:{w.TOOLS}|with make|always|never|{w.PROJECT_WIDE})\b|\w/|^(?:we|i prefer) ", body
+    )
 
 
 def _prose(sentence: str) -> str:
