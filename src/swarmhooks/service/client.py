@@ -72,8 +72,7 @@ def exchange(
         return "", "", 0
     request = (host, event, payload, env, cwd, request_id)
     if (
-        wire.SUPPORTED
-        and not is_yes(env.get("SWARMHOOKS_NO_SERVICE"))
+        not is_yes(env.get("SWARMHOOKS_NO_SERVICE"))
         and (reply := _ask_service(project, wire.socket_path(project), request, script))
     ):
         return reply

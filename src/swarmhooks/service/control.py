@@ -2,6 +2,7 @@
 
 import glob
 import os
+import sys
 import time
 from contextlib import closing, suppress
 from pathlib import Path
@@ -29,10 +30,9 @@ def stop(root: Path) -> list[dict[str, Any]]:
 
 
 def _ask_all(root: Path, question: str) -> list[dict[str, Any]]:
-    if not wire.SUPPORTED:
-        return []
     answers = []
-    for path in glob.glob(f"{wire.runtime_dir()}/{wire.project_prefix(os.path.realpath(root))}*.sock"):
+    prefix = f"{wire.runtime_dir()}/{wire.project_prefix(os.path.realpath(root))}"
+    for path in glob.glob(f"{glob.escape(prefix)}*.sock"):
         try:
             with closing(wire.connect(path)) as connection:
                 wire.send(connection, (question,))
@@ -45,6 +45,10 @@ def _ask_all(root: Path, question: str) -> list[dict[str, Any]]:
 
 
 def _is_running(pid: int) -> bool:
+    if sys.platform == "win32":
+        from swarmhooks.service.pipes import is_running
+
+        return is_running(pid)
     try:
         os.kill(pid, 0)
     except OSError:

@@ -23,10 +23,12 @@ _INHERITED = (
     "SSL_CERT_",
     "PYTHONUTF8",
     "LD_LIBRARY_PATH",
+    *"SYSTEM WINDIR COMSPEC COMPUTERNAME USERNAME USERPROFILE APPDATA LOCALAPPDATA PROGRAM TEMP TMP".split(),
 )
 # It leaves the host's session by itself: posix_spawn cannot do that in Pythons built for old C libraries.
 _BOOT = """import os, sys
-os.setsid()
+if sys.platform != "win32":
+    os.setsid()
 folder = sys.argv.pop(1)
 if folder not in sys.path:
     sys.path.insert(0, folder)
@@ -35,14 +37,19 @@ main()"""
 
 
 def start(root: str, path: str, idle_seconds: float = 600) -> bool:
-    """Returns at once. The socket is listening by then, so later hooks queue up while the process loads."""
+    """Returns at once. A socket is listening by then, so later hooks queue up while the process loads."""
     from swarmhooks.system.locks import acquire
+    from swarmhooks.system.processes import detach, hand_over
 
     with suppress(OSError), ExitStack() as cleanup:
         os.makedirs(wire.runtime_dir(), mode=0o700, exist_ok=True)
         if not wire.is_private(wire.runtime_dir()):
             return False
         lock = acquire(lock_path(path), wait=0)
+        if sys.platform == "win32":
+            os.close(lock)  # A lock cannot be handed over there. Of those who race, one process gets it.
+            detach(*_command([root, path, str(idle_seconds)]))
+            return True
         cleanup.callback(os.close, lock)
         # A process that was leaving may have unlinked the file that we have just locked.
         if os.fstat(lock).st_ino != os.stat(lock_path(path)).st_ino:
@@ -53,7 +60,7 @@ def start(root: str, path: str, idle_seconds: float = 600) -> bool:
         cleanup.callback(listener.close)
         listener.bind(path)
         listener.listen(_BACKLOG)
-        _spawn([root, path, str(idle_seconds)], listener.fileno(), lock)
+        hand_over(*_command([root, path, str(idle_seconds)]), {LISTENER_FD: listener.fileno(), LOCK_FD: lock})
         return True
     return False
 
@@ -69,11 +76,9 @@ def lock_path(path: str) -> str:
     return path.removesuffix(".sock") + ".lock"
 
 
-def _spawn(arguments: list[str], listener: int, lock: int) -> None:
-    from swarmhooks.system.processes import hand_over
-
+def _command(arguments: list[str]) -> tuple[list[str], dict[str, str]]:
     env = {name: value for name, value in os.environ.items() if name.startswith(_INHERITED)}
     # glibc would keep a heap for each thread that has ever served a request.
     env["MALLOC_ARENA_MAX"] = "1"
     argv = [sys.executable, "-P", "-c", _BOOT, os.path.dirname(os.path.abspath(wire.PACKAGE)), *arguments]
-    hand_over(argv, env, {LISTENER_FD: listener, LOCK_FD: lock})
+    return argv, env

@@ -1,5 +1,7 @@
 """The resident process: answers all worktrees until it is idle, outdated or without a project."""
 
+from __future__ import annotations
+
 import faulthandler
 import gc
 import os
@@ -9,21 +11,23 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 from swarmhooks import __version__
 from swarmhooks.service import wire
 from swarmhooks.service.client import find_root
-from swarmhooks.service.launcher import LISTENER_FD, LOCK_FD, abandon
+from swarmhooks.service.launcher import LISTENER_FD, LOCK_FD, abandon, lock_path
 from swarmhooks.service.request import Afterwards, Answer, Request
 from swarmhooks.service.slots import Slots
 from swarmhooks.service.turns import Lanes
 from swarmhooks.service.worktrees import Worktrees
 from swarmhooks.system.files import signature
+from swarmhooks.system.locks import acquire
 
 _WATCHDOG_SECONDS = 60
 _DRAIN_SECONDS = 30
+_HOLD_FILES_SECONDS = 1
 _SPARE_THREADS = 2
 _GIVE_WAY_SECONDS = 30
 """Idle for this long, it makes room for a process in the sandbox that hooks now come from."""
@@ -31,7 +35,7 @@ _VERSION_FILE = os.path.join(wire.PACKAGE, "__init__.py")
 
 
 class Server:
-    def __init__(self, root: str, path: str, idle_seconds: float, listener: socket.socket) -> None:
+    def __init__(self, root: str, path: str, idle_seconds: float, listener: wire.Listener) -> None:
         self.stopping = threading.Event()
         self._worktrees = Worktrees(root)
         self._path = path
@@ -43,7 +47,7 @@ class Server:
         self._started = self._last_active = time.time()
         self._events = 0
         self._lock = threading.Lock()
-        self._waiting: set[socket.socket] = set()
+        self._waiting: set[wire.Connection] = set()
         self._accepting = 0
         self._working = 0
         self._lanes = Lanes()
@@ -58,6 +62,8 @@ class Server:
             # This timer needs no interpreter, so it ends a process that is stuck in native code.
             faulthandler.dump_traceback_later(_WATCHDOG_SECONDS, exit=True)
             self._beat()
+            if sys.platform == "win32":
+                self._let_go_of_files()
             self.stopping.wait(wire.HEARTBEAT_SECONDS)
         self._step_down()
         deadline = time.monotonic() + _DRAIN_SECONDS
@@ -65,6 +71,15 @@ class Server:
             time.sleep(wire.HEARTBEAT_SECONDS if self._waiting else 0.01)
             self._beat()
         self._slots.clear(has_successor=os.path.exists(self._path))
+
+    def _let_go_of_files(self) -> None:
+        """Windows lets nobody delete or move a folder in which a file is open."""
+        from swarmhooks.core.project import open_project
+
+        with self._lock:
+            if not self._working and time.time() - self._last_active > _HOLD_FILES_SECONDS:
+                for project in filter(None, map(open_project, self._worktrees.roots)):
+                    project.close_files()
 
     def _is_wanted(self) -> bool:
         idle = not self._working and time.time() - self._last_active > self._idle_seconds
@@ -109,7 +124,7 @@ class Server:
                 self._accepting += 1
         self.stopping.set()
 
-    def _accept(self) -> socket.socket | None:
+    def _accept(self) -> wire.Connection | None:
         with suppress(OSError, RuntimeError):
             connection, _ = self._listener.accept()
             with self._lock:
@@ -121,9 +136,9 @@ class Server:
             return connection
         return None
 
-    def _serve(self, connection: socket.socket) -> None:
+    def _serve(self, connection: wire.Connection) -> None:
         """If this fails, the closed connection sends the client down its own path, which reports why."""
-        with self._at_work() as afterwards, suppress(OSError), connection:
+        with self._at_work() as afterwards, suppress(OSError), closing(connection):
             try:
                 connection.settimeout(wire.SILENCE_SECONDS)
                 reply = self._answer_client(wire.receive(connection), connection, afterwards)
@@ -146,7 +161,7 @@ class Server:
             with self._lock:
                 self._working -= 1
 
-    def _answer_client(self, request: Any, connection: socket.socket, afterwards: Afterwards) -> Any:
+    def _answer_client(self, request: Any, connection: wire.Connection, afterwards: Afterwards) -> Any:
         if request[0] != "hook":
             if request[0] == "stop":
                 self._step_down()
@@ -204,20 +219,29 @@ class Server:
         }
 
 
-def _is_listening(connection: socket.socket) -> bool:
+def _is_listening(connection: wire.Connection) -> bool:
     try:
         return bool(connection.send(wire.HEARTBEAT))
     except OSError:
         return False
 
 
-def main() -> None:
+def _listen(path: str) -> wire.Listener:
+    if sys.platform == "win32":
+        from swarmhooks.service.pipes import Listener
+
+        acquire(lock_path(path), wait=wire.HEARTBEAT_SECONDS)  # Where another has it, this process ends.
+        return Listener(path)
     os.closerange(LOCK_FD + 1, 65536)  # Whatever the host let its hook inherit.
     for fd in (LISTENER_FD, LOCK_FD):
         os.set_inheritable(fd, False)
+    return socket.socket(fileno=LISTENER_FD)
+
+
+def main() -> None:
     os.chdir(os.sep)
     root, path, idle_seconds = sys.argv[1:]
-    server = Server(root, path, float(idle_seconds), socket.socket(fileno=LISTENER_FD))
+    server = Server(root, path, float(idle_seconds), _listen(path))
     signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=server.stopping.set).start())
     # A large plan is many small objects, which the default thresholds would scan again and again.
     gc.set_threshold(20_000, 20, 20)

@@ -4,6 +4,7 @@ Nothing depends on it. Every event checks the files for itself.
 """
 
 import os
+import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -44,7 +45,9 @@ class _Watcher(events.FileSystemEventHandler):
         self._is_stale = False
         files = [self._project.swarm / "plan.md", *_plan_file(self._project)]
         self._names |= {file.name for file in files}
-        for folder in {file.parent for file in files} - self._watches.keys():
+        # On Windows, the folders above a watched one cannot be moved.
+        folders = set() if sys.platform == "win32" else {file.parent for file in files}
+        for folder in folders - self._watches.keys():
             with suppress(OSError):  # The user may be out of inotify watches.
                 self._watches[folder] = self._observer.schedule(
                     self, os.fspath(folder), event_filter=list(_CHANGES)

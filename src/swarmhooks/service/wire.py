@@ -1,6 +1,5 @@
 """Where a repository's resident process listens, and how to talk to it. Imports nothing that costs time."""
 
-import _socket
 import marshal
 import os
 import sys
@@ -9,9 +8,19 @@ from swarmhooks.locate import place_in_repository
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Protocol
 
-SUPPORTED = sys.platform != "win32" and hasattr(_socket, "AF_UNIX")
+    class Connection(Protocol):
+        def settimeout(self, seconds: float, /) -> None: ...
+        def send(self, data: bytes, /) -> int: ...
+        def sendall(self, data: bytes, /) -> None: ...
+        def recv(self, size: int, /) -> bytes: ...
+        def close(self) -> None: ...
+
+    class Listener(Protocol):
+        def accept(self) -> tuple[Connection, Any]: ...
+
+
 HEARTBEAT = b"."
 HEARTBEAT_SECONDS = 0.5
 SILENCE_SECONDS = 4.0
@@ -25,11 +34,17 @@ _PRIME = 2**89 - 1
 
 def runtime_dir() -> str:
     """Fixed, because hosts pass their hooks different variables, and short, because socket paths must be."""
+    if sys.platform == "win32":
+        from swarmhooks.service.pipes import owner
+
+        return os.path.join(os.path.expanduser("~"), "AppData", "Local", "swarmhooks", "run", owner())
     return f"/tmp/swarmhooks-{os.getuid()}"
 
 
 def is_private(folder: str) -> bool:
     """Ours, closed to everyone else, and no link. The socket has no other protection, nor needs one."""
+    if sys.platform == "win32":
+        return True  # There the pipe itself is closed to others.
     status = os.lstat(folder)
     return status.st_uid == os.getuid() and status.st_mode & 0o170077 == 0o040000
 
@@ -55,6 +70,8 @@ def slots_folder(path: str) -> str:
 
 def invite(path: str, script: str) -> None:
     """From now on that script, run in this folder, asks this process without starting Python."""
+    if sys.platform == "win32":
+        return
     try:
         folder = slots_folder(path) + "/for" + os.path.normpath(os.path.join(os.sep, os.environ["PWD"]))
         if is_private(runtime_dir()):
@@ -76,7 +93,13 @@ def sandbox(process: int | str = "self") -> list[int]:
         return []
 
 
-def connect(path: str) -> _socket.socket:
+def connect(path: str) -> "Connection":
+    if sys.platform == "win32":
+        from swarmhooks.service import pipes
+
+        return pipes.connect(path, SILENCE_SECONDS)
+    import _socket
+
     if not is_private(os.path.dirname(path)):
         raise PermissionError(f"{os.path.dirname(path)} is not private")
     connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
@@ -89,12 +112,12 @@ def connect(path: str) -> _socket.socket:
     return connection
 
 
-def send(connection: _socket.socket, message: "Any") -> None:
+def send(connection: "Connection", message: "Any") -> None:
     body = marshal.dumps(message)
     connection.sendall(_FRAME + len(body).to_bytes(4) + body)
 
 
-def receive(connection: _socket.socket, patience: int = 0) -> "Any":
+def receive(connection: "Connection", patience: int = 0) -> "Any":
     """One message, after at most `patience` heartbeats."""
     data = bytearray()
     while len(data) < 5 or len(data) < 5 + int.from_bytes(data[1:5]):

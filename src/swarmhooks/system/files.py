@@ -20,6 +20,7 @@ _Key = tuple[str, Callable[[str], Any]]
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
 _MAX_CACHED_FILES = 512
+_READER_SECONDS = 2.0
 _PRIVATE = re.compile(r"(?:^|/)(?:\.git(?:/|$)|\.env(?:rc|\.[^/]*)?$)", re.IGNORECASE)
 # File times tick coarsely, so a second write within one tick can leave the signature unchanged.
 _FINE_TICK_NS = 25_000_000
@@ -36,7 +37,7 @@ def signature(path: str | Path) -> Signature | None:
 
 def is_settled(found: Signature) -> bool:
     """Whether any later write is sure to change this signature."""
-    changed_at = found[3]
+    changed_at = found[2 if sys.platform == "win32" else 3]  # There, ctime is the time of creation.
     tick = _FINE_TICK_NS if changed_at % 1_000_000_000 else _COARSE_TICK_NS
     return abs(time.time_ns() - changed_at) > tick
 
@@ -84,9 +85,20 @@ def write_atomically(path: Path, content: str | bytes, *, durable: bool = False)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        temporary.replace(path)
+        _replace(temporary, path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def _replace(new: Path, path: Path) -> None:
+    """Windows refuses for as long as anyone reads the old file."""
+    deadline = time.monotonic() + _READER_SECONDS
+    while sys.platform == "win32" and time.monotonic() < deadline:
+        with suppress(PermissionError):
+            return os.replace(new, path)
+        time.sleep(0.005)
+    new.replace(path)
+    return None
 
 
 @dataclass

@@ -10,11 +10,11 @@ from importlib import import_module
 
 def start(name: str, args: list[object], *, nice: int = 0, env: Mapping[str, str] | None = None) -> None:
     """`name` is `module:function`. The arguments travel as JSON, so a path arrives as text."""
-    from swarmhooks.system.processes import start as start_process
+    from swarmhooks.system.processes import detach
 
     # -P keeps a repository's own files from being imported in place of ours.
     argv = [sys.executable, "-P", "-m", __name__, name, str(nice), json.dumps(args, default=os.fspath)]
-    process = start_process(argv, env=env, stdin=None, stdout=None, stderr=None, start_new_session=True)
+    process = detach(argv, env)
     # A long-lived parent would otherwise collect zombies.
     threading.Thread(target=process.wait, daemon=True).start()
 

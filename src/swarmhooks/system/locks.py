@@ -12,11 +12,18 @@ if sys.platform == "win32":
     OPEN_FLAGS = os.O_BINARY
 
     def _take(descriptor: int) -> None:
-        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        _lock_far_byte(descriptor, msvcrt.LK_NBLCK)
 
     def _release(descriptor: int) -> None:
-        os.lseek(descriptor, 0, os.SEEK_SET)
-        msvcrt.locking(descriptor, msvcrt.LK_UNLCK, 1)
+        _lock_far_byte(descriptor, msvcrt.LK_UNLCK)
+
+    def _lock_far_byte(descriptor: int, mode: int) -> None:
+        """Nobody else can read a locked byte, so it lies beyond the file's content."""
+        os.lseek(descriptor, 2**31 - 2, os.SEEK_SET)
+        try:
+            msvcrt.locking(descriptor, mode, 1)
+        finally:
+            os.lseek(descriptor, 0, os.SEEK_SET)
 
 else:
     import fcntl
@@ -119,4 +126,4 @@ def _sign(path: str, holder: str) -> None:
     now = time.time_ns()
     os.utime(path, ns=(now, now))
     with open(holder, "wb") as file:
-        file.write(b"%d" % now)
+        file.write(b"%d" % os.lstat(path).st_mtime_ns)  # File systems round it, NTFS to 100 ns.

@@ -8,7 +8,10 @@ import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
+from errno import ENOENT
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
+
+from swarmhooks.system.programs import find_program
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -19,6 +22,7 @@ RUNAWAY_BYTES = 64 * 1024 * 1024
 """A command that has printed this much is not going to stop."""
 _DRAIN_SECONDS = 0.5
 _POLL_SECONDS = 0.005
+_NEW_GROUP, _NO_WINDOW, _LEAVE_JOB = 0x200, 0x8000000, 0x1000000
 
 
 class Finished(NamedTuple):
@@ -36,7 +40,25 @@ def start(argv: Sequence[str], cwd: str | Path = "", **options: Any) -> Popen[by
 
     for name in ("stdin", "stdout", "stderr"):
         options[name] = options.get(name, PIPE) or DEVNULL
-    return Popen(argv, cwd=cwd or os.path.abspath(os.sep), **options)
+    return Popen(_located(argv, options.get("env")), cwd=cwd or os.path.abspath(os.sep), **options)
+
+
+def detach(argv: Sequence[str], env: Mapping[str, str] | None) -> Popen[bytes]:
+    """Starts a program that outlives the hook and holds none of its streams."""
+    options: dict[str, Any] = {"env": env, "stdin": None, "stdout": None, "stderr": None}
+    if sys.platform != "win32":
+        return start(argv, start_new_session=True, **options)
+    try:
+        return start(argv, creationflags=_NEW_GROUP | _NO_WINDOW | _LEAVE_JOB, **options)
+    except PermissionError:  # The host's job lets nothing leave it.
+        return start(argv, creationflags=_NEW_GROUP | _NO_WINDOW, **options)
+
+
+def _located(argv: Sequence[str], env: Mapping[str, str] | None) -> list[str]:
+    program = argv[0] if os.path.dirname(argv[0]) else find_program(argv[0], env)
+    if program is None:
+        raise FileNotFoundError(ENOENT, os.strerror(ENOENT), argv[0])
+    return [program, *argv[1:]]
 
 
 def hand_over(argv: Sequence[str], env: Mapping[str, str], descriptors: Mapping[int, int]) -> None:
@@ -58,7 +80,7 @@ def capture(argv: Sequence[str], timeout: float, **options: Any) -> CompletedPro
     import subprocess
 
     try:
-        return subprocess.run(argv, capture_output=True, timeout=timeout, **options)
+        return subprocess.run(_located(argv, options.get("env")), capture_output=True, timeout=timeout, **options)
     except subprocess.TimeoutExpired:
         raise TimeoutError from None
 
@@ -107,12 +129,9 @@ def run_command(
     max_output: int = MAX_OUTPUT_BYTES,
 ) -> Finished:
     """A configured command, with a bound on its time, its output and what it leaves running."""
-    import shutil
     from subprocess import TimeoutExpired
 
-    # Windows would search this process's PATH, and not for .cmd files.
-    program = None if os.path.dirname(argv[0]) else shutil.which(argv[0], path=env.get("PATH"))
-    process = start(argv, cwd, executable=program, env=env, bufsize=0, start_new_session=True)
+    process = start(argv, cwd, env=env, bufsize=0, start_new_session=True)
     outputs = bytearray(), bytearray()
     threads = [
         threading.Thread(target=_feed, args=(process.stdin, stdin), daemon=True),
@@ -153,7 +172,9 @@ def _drain(pipe: IO[bytes], kept: bytearray, limit: int) -> None:
 def _end_group(process: Popen[bytes]) -> None:
     if sys.platform == "win32":
         if process.poll() is None:
-            start(["taskkill", "/T", "/F", "/PID", str(process.pid)]).communicate()
+            with suppress(OSError):
+                start(["taskkill", "/T", "/F", "/PID", str(process.pid)]).communicate()
+            process.kill()
     else:
         from signal import SIGKILL
 
