@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from swarmhooks.calls.paths import below
+
 
 class Site(NamedTuple):
     roots: tuple[str, ...]
@@ -15,6 +17,4 @@ class Site(NamedTuple):
 
     def below_root(self, path: str) -> str | None:
         """The rest of a path that starts with one of the roots."""
-        path = path.replace("\\", "/") + "/"
-        prefixes = (root.replace("\\", "/").rstrip("/") + "/" for root in self.roots)
-        return next((path[len(prefix) : -1] for prefix in prefixes if path.startswith(prefix)), None)
+        return next((rest for root in self.roots if (rest := below(path, root)) is not None), None)

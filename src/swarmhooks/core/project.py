@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
+from swarmhooks.calls.paths import below
 from swarmhooks.core.local import prepare_local
 from swarmhooks.core.settings.loader import ConfigLoader, Settings
 from swarmhooks.core.settings.schema import Config
@@ -83,9 +84,8 @@ class Project:
         for resolve in (str, os.path.realpath):
             resolved = resolve(absolute)
             for folder in (self.worktree, self.root):
-                prefix = os.path.join(folder, "")
-                if resolved.startswith(prefix):
-                    return resolved[len(prefix) :].replace(os.sep, "/")
+                if rest := below(resolved, os.fspath(folder)):
+                    return rest
         return None
 
     def find(self, relative: str) -> Path:

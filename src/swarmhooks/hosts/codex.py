@@ -109,10 +109,17 @@ WIRING = Wiring(
     signs=(".codex",),
     user_folder=("CODEX_HOME", ".codex", ""),
     executable="codex",
-    # It shows an error in every session if this event asks for longer.
-    entry=lambda launch, event: group(launch, event, timeout=3 if event == "SessionEnd" else TIMEOUT_SECONDS),
+    entry=lambda launch, event: group(
+        launch,
+        event,
+        command=launch.bash(),
+        commandWindows=launch.portable(),
+        # It shows an error in every session if this event asks for longer.
+        timeout=3 if event == "SessionEnd" else TIMEOUT_SECONDS,
+    ),
     project_top=(f'd=$PWD; until [ -z "$d" ] || {_AT_TOP}; do d=${{d%/*}}; done; ', "$d"),
     any_shell=True,
+    windows_shells=("powershell", "cmd"),
     trust_step="Start codex, trust the folder, then trust the hooks under /hooks. "
     "Until then it skips them without a word.",
     trust_covers_user_hooks=True,

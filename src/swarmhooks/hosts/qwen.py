@@ -89,6 +89,7 @@ WIRING = Wiring(
         Variable("QWEN_CODE_SIMPLE"),
     ),
     project_top=("", "${QWEN_PROJECT_DIR:-.}"),
+    windows_shells=("cmd", "bash", "powershell"),
     trust_step="If you have turned on folder trust in Qwen Code, trust the folder.",
     root_only=True,
 )

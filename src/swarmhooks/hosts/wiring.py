@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import field
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from swarmhooks.values import light_dataclass
 
@@ -22,13 +22,16 @@ class Launch(Protocol):
     @property
     def user_install(self) -> str | None: ...
 
+    def portable(self, event: str | None = None) -> str: ...
+
     def bash(self, event: str | None = None) -> str: ...
 
     def powershell(self, event: str | None = None) -> str: ...
 
 
 def group(launch: Launch, event: str, **fields: Any) -> dict[str, Any]:
-    return {"hooks": [{"type": "command", "command": launch.bash(), "timeout": TIMEOUT_SECONDS, **fields}]}
+    handler = {"type": "command", "command": launch.portable(), "timeout": TIMEOUT_SECONDS}
+    return {"hooks": [handler | fields]}
 
 
 @light_dataclass
@@ -104,6 +107,9 @@ class Wiring:
     """Shell commands that find the project from where a hook starts, and the word that then names it."""
     any_shell: bool = False
     """The host runs hooks in the user's own shell, which need not be a POSIX one."""
+    posix_shell: str = "bash"
+    windows_shells: tuple[Literal["bash", "powershell", "cmd"], ...] = ("powershell",)
+    """Those in which it may run a hook on Windows, in its order of preference."""
     trust_step: str = ""
     """Until this is done, the host skips the hooks."""
     trust_covers_user_hooks: bool = False

@@ -71,9 +71,8 @@ def exchange(
     if project is None:
         return "", "", 0
     request = (host, event, payload, env, cwd, request_id)
-    if (
-        not is_yes(env.get("SWARMHOOKS_NO_SERVICE"))
-        and (reply := _ask_service(project, wire.socket_path(project), request, script))
+    if not is_yes(env.get("SWARMHOOKS_NO_SERVICE")) and (
+        reply := _ask_service(project, wire.socket_path(project), request, script)
     ):
         return reply
     _use_site()

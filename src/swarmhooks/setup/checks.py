@@ -1,13 +1,11 @@
 """What `doctor` checks. A check is a function, in `CHECKS` or a manifest, that yields findings."""
 
 import glob
-import os
-import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from difflib import get_close_matches
 
 from swarmhooks.core.custom import installed_steps
-from swarmhooks.core.delivery.tokens import Counter
+from swarmhooks.core.delivery.tokens import Counter, has_tiktoken
 from swarmhooks.core.feature import features, resolve, switches
 from swarmhooks.core.notes import load_notes
 from swarmhooks.core.pipeline import contained, is_off
@@ -21,6 +19,7 @@ from swarmhooks.setup import host_checks, merging
 from swarmhooks.setup.finding import Finding, Status
 from swarmhooks.system.checkout import require_checkout
 from swarmhooks.system.git import GitError, NoRepository
+from swarmhooks.system.programs import find_program
 from swarmhooks.text.display import one_line
 
 Env = Mapping[str, str]
@@ -85,7 +84,11 @@ def notes(project: Project, env: Env) -> Iterator[Finding]:
 
 def tokenizer(project: Project, env: Env) -> Iterator[Finding]:
     name = Counter(env).name
-    if name == "estimate":
+    if not has_tiktoken():
+        yield Finding(
+            "tokenizer", "note", "Tokenizer: an estimate that errs high, as tiktoken is not installed."
+        )
+    elif name == "estimate":
         message = (
             "Tokenizer: an estimate that errs high, as the o200k_base vocabulary is not on this machine."
         )
@@ -131,7 +134,7 @@ def unknown_switches(project: Project, env: Env) -> Iterator[Finding]:
 
 
 def git(project: Project, env: Env) -> Iterator[Finding]:
-    if not shutil.which("git", path=env.get("PATH", "")):
+    if not find_program("git", env):
         message = "git is not on PATH, so there are no coupling warnings and no `check`."
         yield Finding("git", "warning", message, "Install git.")
         return
@@ -155,7 +158,7 @@ def errors(project: Project, env: Env) -> Iterator[Finding]:
 def program(project: Project, env: Env) -> Iterator[Finding]:
     """For `init`, which may have been started by a path that the hosts do not search."""
     venvs = [str(project.worktree / ".venv" / name) for name in ("bin", "Scripts")]
-    if not shutil.which("swarmhooks", path=os.pathsep.join([env.get("PATH", ""), *venvs])):
+    if not find_program("swarmhooks", env, *venvs):
         message = "Hosts will not find swarmhooks, and will carry on without it."
         yield Finding("program", "broken", message, host_checks.INSTALL_ADVICE)
 

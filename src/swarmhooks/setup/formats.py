@@ -13,7 +13,7 @@ from swarmhooks.setup.jsontext import JsonText, Location
 Empties = Mapping[str, str]
 """The text of whatever was there but empty before we filled it. Removal puts that back instead of pruning."""
 
-_COMMAND_KEYS = ("command", "bash", "powershell")
+_COMMAND_KEYS = ("command", "commandWindows", "bash", "powershell")
 _WHOLE_FILE = ""
 
 

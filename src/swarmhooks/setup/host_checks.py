@@ -1,6 +1,5 @@
 """`doctor`'s checks of each host: is it wired, does its command work, and has it ever called?"""
 
-import shutil
 import sys
 import time
 from collections.abc import Iterator, Mapping
@@ -18,6 +17,7 @@ from swarmhooks.setup.finding import Finding
 from swarmhooks.setup.probe import probe
 from swarmhooks.setup.site import Site, all_sites, in_use
 from swarmhooks.setup.switches import switched_off, unread_in_worktree
+from swarmhooks.system.programs import find_program
 
 INSTALL_ADVICE = (
     "Put swarmhooks on the PATH that the host starts with (pipx or `uv tool install` does), "
@@ -133,7 +133,8 @@ def _is_guarded(site: Site) -> bool:
 def _only_in_another_environment(root: Path, env: Mapping[str, str]) -> bool:
     """A clone can bring a .venv, so we run none but the one that the user ran us from."""
     venv = root / ".venv"
-    if shutil.which("swarmhooks-hook", path=env.get("PATH")) or Path(sys.prefix).resolve() == venv.resolve():
+    on_path = find_program("swarmhooks" if sys.platform == "win32" else "swarmhooks-hook", env)
+    if on_path or Path(sys.prefix).resolve() == venv.resolve():
         return False
     return any(venv.glob("*/swarmhooks*"))
 

@@ -6,7 +6,6 @@ Both are the clone's own and hold in all its worktrees. Nothing is committed, so
 import os
 import re
 import shlex
-import shutil
 import sysconfig
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -17,6 +16,7 @@ from swarmhooks.plan.readers import FORMATS
 from swarmhooks.setup.changes import Change, read_exactly
 from swarmhooks.setup.finding import Finding
 from swarmhooks.system.git import GitError, ask_git, git
+from swarmhooks.system.programs import find_program
 from swarmhooks.system.revisions import paths_in
 
 _DRIVER = "swarmhooks"
@@ -83,9 +83,7 @@ class MergeSetup:
         """Whether the command is today's, and its folder still holds the program."""
         written = re.fullmatch(rf'PATH="\$PATH":(.+); {re.escape(_MERGE)}', self.command or "")
         folder = "".join(shlex.split(written[1].replace("%%", "%"))) if written else ""
-        return bool(
-            folder and shutil.which("swarmhooks", path=os.pathsep.join([env.get("PATH", ""), folder]))
-        )
+        return bool(folder and find_program("swarmhooks", env, folder))
 
     def _with_users_rule(self, paths: list[str]) -> set[str]:
         """Ours would outrank theirs."""

@@ -5,7 +5,7 @@ The payload belongs to a scratch project, so the real one's state and log stay a
 
 import json
 import os
-import shutil
+import sys
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -19,6 +19,7 @@ from swarmhooks.hosts.registry import load_adapter
 from swarmhooks.setup.site import Site
 from swarmhooks.system.files import write_atomically
 from swarmhooks.system.processes import run_command
+from swarmhooks.system.programs import find_bash, find_powershell, find_program
 from swarmhooks.text.display import one_line
 
 PROBE_SECONDS = 30
@@ -70,10 +71,19 @@ def _send(argv: tuple[str, ...], event: str, guarded: bool, cwd: Path, env: Mapp
 def _argv(site: Site, handler: Mapping[str, Any] | None) -> tuple[str, ...]:
     """A file that lists no handlers finds the program the way the standard command does."""
     commands = Commands(site.wiring, site.reach)
-    handler = handler or {"bash": commands.bash(), "powershell": commands.powershell()}
-    if os.name == "nt" and "powershell" in handler:
-        return "powershell", "-NoProfile", "-Command", text(handler, "powershell")
-    return shutil.which("bash") or "/bin/sh", "-c", text(handler, "command", "bash")
+    handler, wiring, env = handler or {"command": commands.portable()}, site.wiring, site.env
+    if sys.platform != "win32":
+        own = env.get("SHELL") if wiring.any_shell else None
+        shell = find_program(own or wiring.posix_shell, env) or "/bin/sh"
+        return shell, "-c", text(handler, "command", "bash")
+    shells = {
+        "bash": (find_bash(env), "-c"),
+        "powershell": (find_program(find_powershell(env), env), "-NoProfile", "-NonInteractive", "-Command"),
+        "cmd": (env.get("COMSPEC"), "/d", "/s", "/c"),
+    }
+    name = next((name for name in wiring.windows_shells if shells[name][0]), wiring.windows_shells[-1])
+    program, *options = shells[name]
+    return program or name, *options, text(handler, "commandWindows", "powershell", "command")
 
 
 def _isolated(env: Mapping[str, str], scratch: str) -> dict[str, str]:

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -19,6 +18,7 @@ from swarmhooks.setup.formats import format_of
 from swarmhooks.setup.jsontext import Location
 from swarmhooks.system.files import write_atomically
 from swarmhooks.system.folders import home_dir, state_dir
+from swarmhooks.system.programs import find_program
 
 
 @dataclass(frozen=True)
@@ -156,7 +156,7 @@ def in_use(wiring: Wiring, root: Path | None, env: Mapping[str, str]) -> bool:
     return bool(
         (root and any((root / sign).exists() for sign in wiring.signs))
         or ((folder := user_folder(wiring, env)) and folder.is_dir())
-        or (wiring.executable and shutil.which(wiring.executable, path=env.get("PATH", "")))
+        or (wiring.executable and find_program(wiring.executable, env))
     )
 
 

@@ -80,7 +80,9 @@ def capture(argv: Sequence[str], timeout: float, **options: Any) -> CompletedPro
     import subprocess
 
     try:
-        return subprocess.run(_located(argv, options.get("env")), capture_output=True, timeout=timeout, **options)
+        return subprocess.run(
+            _located(argv, options.get("env")), capture_output=True, timeout=timeout, **options
+        )
     except subprocess.TimeoutExpired:
         raise TimeoutError from None
 

@@ -6,11 +6,13 @@ import re
 from collections.abc import Mapping
 from types import MappingProxyType
 
-from swarmhooks.calls.shell.script import UNKNOWN, Script
+from swarmhooks.calls.paths import is_on_windows, with_drive
+from swarmhooks.calls.shell.script import UNKNOWN, Script, program_name
 from swarmhooks.calls.shell.syntax import Dialect
 
 # The analysis uses these control codes as marks of its own, and no file name holds a lone surrogate.
 _RESERVED = re.compile("[\x00-\x07\ud800-\udfff]")
+_VERB_NOUN = re.compile(r"(?:^|[({|;=])\s{0,9}[A-Z][a-z]{1,15}-[A-Z][a-z]")
 
 
 def analyse(
@@ -20,10 +22,10 @@ def analyse(
     from swarmhooks.calls.shell.expansion import Shell
     from swarmhooks.calls.shell.walk import Walk
 
-    source, folder = _RESERVED.sub(UNKNOWN, command), cwd.replace("\\", "/") or "."
+    source, folder = _RESERVED.sub(UNKNOWN, command), with_drive(cwd, cwd).replace("\\", "/") or "."
     walk = Walk()
     script = walk.script(source, Shell(folder, shell, env))
-    if shell == "powershell" or not walk.met_powershell:
+    if shell == "powershell" or not (walk.met_powershell or _may_be_powershell(source, script, folder, env)):
         return script
     # A tool's name does not always tell its shell, so what reads like PowerShell is read both ways.
     other = Walk().script(source, Shell(folder, "powershell", env))
@@ -34,3 +36,12 @@ def analyse(
         leak=other.leak or script.leak,
         shown=other.shown or script.shown,
     )
+
+
+def _may_be_powershell(source: str, as_bash: Script, cwd: str, env: Mapping[str, str]) -> bool:
+    """Some hosts call their tool "bash" whichever shell the user has. These signs show a difference."""
+    from swarmhooks.calls.shell.cmdlets import is_alias
+
+    if not (is_on_windows(cwd) or program_name(env.get("SHELL", "")) == "pwsh"):
+        return any(map(_VERB_NOUN.search, as_bash.unparsed))
+    return bool(as_bash.unparsed) or "\\" in source or any(is_alias(one.program) for one in as_bash.commands)

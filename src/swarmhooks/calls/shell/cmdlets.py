@@ -30,6 +30,7 @@ _ALIASES = {
         format-list fl convertto-json convertfrom-json""",
 }
 _CMDLETS = {alias: name for name, aliases in _ALIASES.items() for alias in (name, *aliases.split())}
+_POSIX_TOO = "rm rmdir tee cat ls cp mv cd pushd popd echo".split()
 _VALUED = """path literalpath filepath destination newname name value encoding itemtype filter include exclude
     pattern erroraction warningaction outfile inputobject totalcount tail depth
     childpath command foregroundcolor width delimiter"""
@@ -42,6 +43,11 @@ _ENVIRONMENT = re.compile(r"env:[\\/]?(.*)", re.I)
 
 def is_cmdlet(program: str) -> bool:
     return "-" in program and program in _CMDLETS
+
+
+def is_alias(program: str) -> bool:
+    """Whether PowerShell knows the name, and a POSIX system has no such program."""
+    return program in _CMDLETS and program not in _POSIX_TOO
 
 
 def as_posix(argv: tuple[str, ...], stdin: str) -> tuple[str, ...]:

@@ -62,7 +62,7 @@ class Shell:
         if name in _HOST_FOLDERS and self.env.get(name):
             return (self.env[name],)
         if name in _HOST_FOLDERS:
-            home = self.env.get("HOME") or "~"
+            home = self.env.get("HOME") or self.env.get("USERPROFILE") or "~"
             below_home = {"HOME": "", "XDG_CONFIG_HOME": "/.config", "XDG_STATE_HOME": "/.local/state"}
             return (home + below_home[name] if name in below_home else "/tmp",)
         if name == "NULL" and self.dialect == "powershell":

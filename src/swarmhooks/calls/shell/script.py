@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Literal, NamedTuple
 
-from swarmhooks.calls.paths import absolute
+from swarmhooks.calls.paths import absolute, with_drive
 
 UNKNOWN = "\x01"
 SECRET = "\x02"
@@ -40,7 +40,7 @@ def program_name(word: str) -> str:
 
 def joined(cwd: str, path: str) -> str:
     """Keeps `..`, whose meaning depends on the links before it."""
-    path = path.replace("\\", "/").replace("\0", UNKNOWN)
+    path = with_drive(path, cwd).replace("\\", "/").replace("\0", UNKNOWN)
     return path if _ROOTED.match(path) else f"{cwd.rstrip('/')}/{path}"
 
 

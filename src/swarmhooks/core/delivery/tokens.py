@@ -6,6 +6,7 @@ import hashlib
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -72,7 +73,17 @@ def fetch_vocabulary(env: Mapping[str, str]) -> bool:
 def _vocabulary_path(env: Mapping[str, str]) -> Path | None:
     """An empty TIKTOKEN_CACHE_DIR means no cache, as it does to tiktoken."""
     folder = env.get("TIKTOKEN_CACHE_DIR")
-    return None if folder == "" else Path(folder or cache_dir(env) / "tiktoken", _FILE_NAME)
+    if folder == "" or not has_tiktoken():
+        return None
+    return Path(folder or cache_dir(env) / "tiktoken", _FILE_NAME)
+
+
+@cache
+def has_tiktoken() -> bool:
+    """It has no wheel for Windows on Arm."""
+    from importlib.util import find_spec
+
+    return find_spec("tiktoken") is not None
 
 
 def _usable_vocabulary(env: Mapping[str, str]) -> Path | None:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 from collections.abc import Mapping
 
 from swarmhooks.features.declared.answers import Answer, read_answer
@@ -10,6 +9,7 @@ from swarmhooks.features.declared.dialects import as_json, resource_of
 from swarmhooks.features.declared.model import Command, HandlerFailed, Hook, Payload
 from swarmhooks.features.declared.setting import MAX_OUTPUT_BYTES, NESTED_VARIABLE, Setting
 from swarmhooks.system.processes import run_command
+from swarmhooks.system.programs import find_bash, find_powershell
 from swarmhooks.text.display import one_line
 
 BLOCKING_EXIT_CODE = 2
@@ -51,11 +51,11 @@ def _argv(command: Command, payload: Payload, cwd: str, env: Mapping[str, str]) 
         return [_PLACEHOLDER.sub(lambda found: env[found[1]], word) for word in (command.line, *command.args)]
     if command.powershell:
         line = _PLACEHOLDER.sub(r"${env:\1}", command.line)
-        shell = "pwsh" if os.name != "nt" or shutil.which("pwsh", path=env.get("PATH")) else "powershell"
+        shell = find_powershell(env)
         # Without this, PowerShell turns a script's exit code 2 into 1.
         line += "\nif (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE }; exit 1 }"
         return [shell, "-NoProfile", "-NonInteractive", "-Command", line]
-    bash = shutil.which("bash", path=env.get("PATH"))
+    bash = find_bash(env)
     if bash is None and os.name == "nt":
         return [env.get("COMSPEC", "cmd.exe"), "/d", "/c", command.line]
     shell = bash or "/bin/sh"

@@ -47,7 +47,8 @@ class Places:
 
 def find_places(project: Project, env: Mapping[str, str]) -> Places:
     link = project.files.load(os.path.join(project.swarm, "link.json"), _link_id)
-    places = _places(project, project.local, env.get("XDG_DATA_HOME", ""), env.get("HOME", ""))
+    data_home = env.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_DATA_HOME", "")
+    places = _places(project, project.local, data_home, env.get("HOME", ""))
     linked = places.shared_folder / "links" / link if link else None
     # A clone can hold a link.json, but only the user can have made the folder.
     return (
@@ -65,10 +66,13 @@ def safe_path(project: Project, places: Places, name: str) -> Path:
 
 @lru_cache(maxsize=64)
 def _places(project: Project, local: Path, data_home: str, home: str) -> Places:
-    default = "Library/Application Support" if sys.platform == "darwin" else ".local/share"
+    default = {"darwin": "Library/Application Support", "win32": "AppData/Local"}.get(
+        sys.platform, ".local/share"
+    )
     data = Path(data_home) if os.path.isabs(data_home) else home_dir({"HOME": home}) / default
     prefix = "" if project.worktree == project.root else f"{zlib.crc32(os.fsencode(project.worktree)):08x}-"
-    return Places(project.swarm, data / "opencode-swarm", local, prefix)
+    shared = data / ("opencode-swarm/Data" if sys.platform == "win32" else "opencode-swarm")
+    return Places(project.swarm, shared, local, prefix)
 
 
 def _link_id(text: str) -> str | None:
