@@ -8,6 +8,7 @@ import pytest
 # The standard library and some dependencies choose their branch on import, so ours alone are refused.
 IMPORT_EVERYTHING = """
 import builtins, importlib, os, pathlib, signal, sys, types
+from unittest.mock import Mock
 
 POSIX_ONLY = {"fcntl", "resource", "pwd", "grp", "termios"}
 real_import = builtins.__import__
@@ -21,7 +22,8 @@ for stand_in, real, missing in (
 ):
     vars(stand_in).update({name: value for name, value in vars(real).items() if name not in missing.split()})
 windows_os.O_BINARY = 0
-STAND_INS = {"sys": windows, "os": windows_os, "signal": windows_signal, "msvcrt": types.ModuleType("msvcrt")}
+STAND_INS = {"sys": windows, "os": windows_os, "signal": windows_signal, "ctypes": Mock(Structure=object)}
+STAND_INS |= {name: types.ModuleType(name) for name in ("msvcrt", "_winapi")}
 
 def import_as_on_windows(name, scope=None, *args, **kwargs):
     if (scope or {}).get("__name__", "").startswith("swarmhooks"):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -260,6 +261,10 @@ class Session:
             was_open = self._swarm._sessions.pop(self.id, None) is not None
         if was_open and self._started:
             self._send(Kind.SUBAGENT_STOP if self._identity.get("parent_id") else Kind.SESSION_END, _SILENT)
+        # Windows lets nobody delete a folder in which a file is open.
+        if sys.platform == "win32" and not self._swarm._sessions:
+            for project in {self._project, self._swarm._project}:
+                project.close_files()
 
     def __enter__(self) -> Session:
         return self

@@ -36,7 +36,9 @@ def test_elsewhere_a_backslash_escapes_and_a_one_letter_folder_is_a_folder():
 def test_powershell_that_bash_cannot_read_is_judged_by_what_it_does(project):
     session = Swarm(project).session("s")
     for inner, decision in (("git status", "none"), ("git config --global user.name x", "deny")):
-        assert session.before_tool("bash", {"command": f"if (Test-Path a) {{ {inner} }}"}).decision == decision
+        assert (
+            session.before_tool("bash", {"command": f"if (Test-Path a) {{ {inner} }}"}).decision == decision
+        )
 
 
 def test_another_letter_case_is_the_root_unless_the_disk_has_both(project):
@@ -56,3 +58,14 @@ def test_a_clones_own_git_is_never_started(project, monkeypatch):
     monkeypatch.setenv("PATH", ".:", prepend=":")
 
     assert git(project, "--version").startswith(b"git version")
+
+
+def test_the_users_config_is_no_approval_where_the_two_folders_coincide(project, home, monkeypatch):
+    for name in ("XDG_CONFIG_HOME", "XDG_STATE_HOME"):
+        monkeypatch.setenv(name, str(home))
+    session = Swarm(project).session("s")
+    names = ("config.toml", "projects/a/trust.json")
+
+    rules = [session.before_tool("write", {"path": f"{home}/swarmhooks/{name}"}).rule for name in names]
+
+    assert rules == ["config-edit", "self-approval"]

@@ -24,7 +24,9 @@ COMMANDS = [
     ("copilot", ".github/hooks/swarmhooks.json", "preToolUse", "powershell", "pwsh"),
 ]
 CASES = [
-    pytest.param(*row[:4], shell, id=f"{row[0]}-{row[3]}-{shell}") for row in COMMANDS for shell in row[4].split()
+    pytest.param(*row[:4], shell, id=f"{row[0]}-{row[3]}-{shell}")
+    for row in COMMANDS
+    for shell in row[4].split()
 ]
 
 
@@ -36,7 +38,9 @@ def command_in(file, event, key):
 def send(shell, command, event, cwd, **env):
     """`piped` is PowerShell as Cursor starts it, with the payload in a pipeline."""
     call = {"tool_name": "Bash", "tool_input": {"command": "café now"}}
-    payload = json.dumps({"hook_event_name": event, "session_id": "s", "cwd": str(cwd), **call}, ensure_ascii=False)
+    payload = json.dumps(
+        {"hook_event_name": event, "session_id": "s", "cwd": str(cwd), **call}, ensure_ascii=False
+    )
     if shell == "piped":
         shell, command, payload = "pwsh", f"'{payload}' | & {{ $input | {command} }}", ""
     if not (program := shutil.which(shell)):
@@ -96,7 +100,9 @@ def test_the_users_hooks_run_their_own_install_and_no_clones(shell, project, tmp
         write(project / folder / "swarmhooks", "#!/bin/sh\necho the clone\n").chmod(0o755)
     install(own := tmp_path / "O'Neil & co")
 
-    assert denies(send(shell, Commands(wirings()["qwen"], "user", str(own)).portable(), "PreToolUse", project))
+    assert denies(
+        send(shell, Commands(wirings()["qwen"], "user", str(own)).portable(), "PreToolUse", project)
+    )
 
 
 @pytest.mark.parametrize("host", sorted({row[0] for row in COMMANDS}))

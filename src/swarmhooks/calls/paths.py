@@ -28,10 +28,9 @@ def is_on_windows(cwd: str) -> bool:
 
 def with_drive(path: str, cwd: str) -> str:
     """On Windows, `/c/shop` is `C:/shop`."""
-    alias = _DRIVE_ALIAS.match(path)
-    return (
-        f"{(alias[1] or alias[2]).upper()}:/{path[alias.end() :]}" if alias and is_on_windows(cwd) else path
-    )
+    if (alias := _DRIVE_ALIAS.match(path)) and is_on_windows(cwd):
+        return f"{(alias[1] or alias[2]).upper()}:/{path[alias.end() :]}"
+    return path
 
 
 def below(path: str, folder: str) -> str | None:

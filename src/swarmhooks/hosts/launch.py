@@ -84,8 +84,8 @@ class Commands(NamedTuple):
                 "| Where-Object { Test-Path -LiteralPath $_ })[0] }; "
             )
         return (
-            f"$swarmhooks = @(Get-Command swarmhooks -CommandType Application -ErrorAction Ignore)[0]; {further}"
-            f"try {{ if ($payload) {{ $payload | {call} }} else {{ {call} }} }} "
+            "$swarmhooks = @(Get-Command swarmhooks -CommandType Application -ErrorAction Ignore)[0]; "
+            f"{further}try {{ if ($payload) {{ $payload | {call} }} else {{ {call} }} }} "
             f"catch {{ [Console]::Error.WriteLine('{_WARNING}') }}; exit 0"
         )
 

@@ -79,10 +79,9 @@ def capture(argv: Sequence[str], timeout: float, **options: Any) -> CompletedPro
     """All the output of a program that we trust, at less cost than `run_command`. Raises TimeoutError."""
     import subprocess
 
+    argv = _located(argv, options.get("env"))
     try:
-        return subprocess.run(
-            _located(argv, options.get("env")), capture_output=True, timeout=timeout, **options
-        )
+        return subprocess.run(argv, capture_output=True, timeout=timeout, **options)
     except subprocess.TimeoutExpired:
         raise TimeoutError from None
 

@@ -26,6 +26,7 @@ MAX_WORD_CHARS = 2_000_000
 
 TEMP_VARIABLES = ("TMPDIR", "TEMP", "TMP", "RUNNER_TEMP")
 _HOST_FOLDERS = ("HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", *TEMP_VARIABLES)
+_WINDOWS_FOLDERS = ("USERPROFILE", "APPDATA", "LOCALAPPDATA")
 # Characters that are special only outside quotes are swapped for these until the word is whole.
 _OPEN, _COMMA, _CLOSE, _BREAK = "\x03\x04\x05\x06"
 _UNQUOTED = str.maketrans("{,}", _OPEN + _COMMA + _CLOSE)
@@ -59,7 +60,7 @@ class Shell:
             return self.variables[name]
         if name == "PWD":
             return (self.cwd,)
-        if name in _HOST_FOLDERS and self.env.get(name):
+        if name in (*_HOST_FOLDERS, *_WINDOWS_FOLDERS) and self.env.get(name):
             return (self.env[name],)
         if name in _HOST_FOLDERS:
             home = self.env.get("HOME") or self.env.get("USERPROFILE") or "~"

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator
 from functools import cache
 
+from swarmhooks.calls.paths import below
 from swarmhooks.calls.shell.credentials import holds_credentials
 from swarmhooks.calls.shell.script import DISKS, Access
 from swarmhooks.calls.site import Site
@@ -35,12 +36,15 @@ def check(access: Access, path: str, site: Site, *, by_shell: bool) -> Iterator[
         yield Finding("disk-overwrite", "ask", place)
     if _is_global_git_config(path, site):
         yield Finding("global-git-config", "deny", place)
+    # On Windows and macOS the user's config lies in the state folder.
+    is_config = below(path, config_dir(site.env).as_posix()) == "config.toml"
+    is_state = _within(path, state_dir(site.env).as_posix()) and not is_config
     # In git's folder lie the marks of the rules that the user typed.
-    if _within(path, state_dir(site.env).as_posix()) or ".git/swarmhooks/typed-" in path.lower():
+    if is_state or ".git/swarmhooks/typed-" in path.lower():
         yield Finding("self-approval", "deny", place)
     # A variable that names a host's own folder can put its settings under any name.
     folders = (wiring.user_folder for wiring in wirings().values() if wiring.user_folder)
-    homes = [site.env[variable] for variable, _, below in folders if not below and site.env.get(variable)]
+    homes = [site.env[variable] for variable, _, inner in folders if not inner and site.env.get(variable)]
     host_files = [f"{home}/{file}" for home in homes for file in _IN_HOST_HOME]
     folded = f"{path.lower()}/"
     holders = tuple(f"/{name.split('/')[0]}/" for name in _settings() if name.startswith("."))
@@ -75,4 +79,4 @@ def _is_global_git_config(path: str, site: Site) -> bool:
 
 
 def _within(path: str, folder: str) -> bool:
-    return f"{path}/".startswith(f"{folder}/")
+    return below(path, folder) is not None
