@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import idle_miner
+import postgres_server
 import pytest
 from hypothesis import HealthCheck, settings
 from support import BIN, PLAN, REPOSITORY, SHARED, commit, git, swarmhooks, write
@@ -37,6 +38,8 @@ def home(tmp_path_factory, monkeypatch):
     """Every test gets a scratch HOME, no resident process, and no way to download the vocabulary."""
     folder = tmp_path_factory.mktemp("home")
     for name in list(os.environ):
+        if name.startswith(("SWARMHOOKS_TEAM_", "PG")):
+            monkeypatch.delenv(name)
         if name.startswith(("XDG_", "GIT_", "TIKTOKEN_", "CLAUDE", "COPILOT_", "GEMINI_", "CODEX_")):
             monkeypatch.delenv(name)
     for name in ("SWARMHOOKS_OFF", "SWARMHOOKS_PLAN", "SWARMHOOKS_ROLE", "https_proxy", "no_proxy"):
@@ -124,3 +127,12 @@ def real_tokens(vocabulary_dir, monkeypatch):
     monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(vocabulary_dir))
     encoding = tiktoken.get_encoding("o200k_base")
     return lambda text: len(encoding.encode_ordinary(text))
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not postgres_server.find_programs():
+        pytest.skip("needs PostgreSQL's programs, and the extra `postgres`")
+    server = postgres_server.Postgres(fsync="off", shared_buffers="16MB")
+    yield server
+    server.remove()

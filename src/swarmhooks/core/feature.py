@@ -72,6 +72,8 @@ class Section(Generic[T]):
     """Called with no arguments, it gives the defaults."""
     needs_trust: bool = False
     """It starts a command, sends a request or changes what is recorded."""
+    keys_needing_trust: tuple[str, ...] = ()
+    """The same, for some of its keys."""
     kept_at: Mapping[str, object] = field(default_factory=dict)
     """Values that only a trusted project can change, once the user's own config has them."""
     locked_at: Mapping[str, object] = field(default_factory=dict)

@@ -157,6 +157,7 @@ def _rewritten(event: Event, outcome: Outcome) -> Event:
 
 
 def _finish(event: Event, scope: Scope) -> None:
+    scope.project.teams.use(event.env, scope.config)  # This may be another thread.
     known, decided = len(scope.problems), scope.outcome
     for work in scope.deferred:
         with contained("deferred work", scope.report):

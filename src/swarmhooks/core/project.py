@@ -21,6 +21,7 @@ from swarmhooks.system.files import FileCache, Signature, is_settled, open_priva
 from swarmhooks.text.scrubbing import scrub
 
 if TYPE_CHECKING:
+    from swarmhooks.core.team.place import Teams
     from swarmhooks.core.team.store import TeamStore
 
 MAX_ERROR_LOG_BYTES = 1024 * 1024
@@ -60,11 +61,15 @@ class Project:
         return self._local
 
     @cached_property
-    def team(self) -> "TeamStore":
-        """What this project shares with its twins in the repository's other worktrees."""
-        from swarmhooks.core.team.place import open_store
+    def teams(self) -> "Teams":
+        from swarmhooks.core.team.place import Teams
 
-        return open_store(self)
+        return Teams(self)
+
+    @property
+    def team(self) -> "TeamStore":
+        """What this project shares with its twins in other worktrees, and on a server with other clones."""
+        return self.teams.current
 
     def close_files(self) -> None:
         """A deleted file keeps its space while it is open. Each opens again when next used."""

@@ -60,7 +60,7 @@ class Overview:
             self.live |= {session.id: session for session in all_sessions(other.database) if session.live}
         self.waiting = Approvals(project.root, env).waiting()
         self.dark_matter: tuple[Item, ...] = self.attempt(lambda: unresolved_items(project), ())
-        self.problems += filter(None, (project.database.problem, project.team.problem))
+        self.problems += filter(None, (project.database.problem, project.team.problem, project.team.outage))
 
     @cached_property
     def activity(self) -> Activity:

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from swarmhooks.core.team.remote import Remote, RemoteStore
 from swarmhooks.core.team.sqlite import SqliteStore
 from swarmhooks.core.team.store import Agent
 
@@ -13,12 +14,40 @@ ANN, BOB = Agent("ann", "coder", "/a", "one", "left"), Agent("bob", "coder", "/b
 SECRET = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 
 
-@pytest.fixture(params=["sqlite"])
-def connect(tmp_path):
+class Current:
+    """A clone's store with its courier's work done at once, so that no test has to wait."""
+
+    def __init__(self, store):
+        self._store = store
+
+    def __getattr__(self, name):
+        if name in ("claims", "agents", "agent", "posts", "find", "latest"):
+            self._store.refresh(strict=True)
+        return getattr(self._store, name)
+
+    def report(self, *arguments):
+        self._store.report(*arguments)
+        self._store.refresh(strict=True)
+
+    def post(self, *arguments):
+        is_kept = self._store.post(*arguments)
+        self._store.refresh(strict=True)
+        return is_kept
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def connect(request, tmp_path):
     opened = []
+    if request.param == "postgres":
+        server = request.getfixturevalue("postgres")
+        remote = Remote(str(tmp_path), "postgresql://", str(tmp_path), lambda: server.url("postgres"))
 
     def another():
-        opened.append(SqliteStore(lambda create: tmp_path / "team.db"))
+        if request.param == "postgres":
+            copy = tmp_path / f"{len(opened)}.db"
+            opened.append(Current(RemoteStore(lambda create: copy, remote)))
+        else:
+            opened.append(SqliteStore(lambda create: tmp_path / "team.db"))
         return opened[-1]
 
     yield another
@@ -117,7 +146,9 @@ def test_clients_that_start_at_once_get_each_task_once(connect):
     assert sorted(claim.task for claim in got if claim) == tasks
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize(
+    ("connect", "seed"), [*(("sqlite", seed) for seed in range(5)), ("postgres", 0)], indirect=["connect"]
+)
 def test_claim_renew_lapse_and_complete_never_show_two_holders(connect, seed):
     """Each agent believes only what the store answered to it, and the beliefs never collide."""
     chance, tasks = random.Random(seed), list("abc")
@@ -152,6 +183,7 @@ def test_claim_renew_lapse_and_complete_never_show_two_holders(connect, seed):
             store.reopen(task)
             done.discard(task)
         assert len(set(holds.values())) == len(holds)
-        held = {(one.holder, one.task) for one in store.claims().values() if one.is_held(store.now())}
+        claims, now = store.claims().values(), store.now()
+        held = {(one.holder, one.task) for one in claims if one.is_held(now)}
         assert held == {(one.id, task) for one, task in holds.items() if one not in lapsed}
     assert grants > 20

@@ -13,6 +13,7 @@ from swarmhooks.core.settings.last_valid import BLANK, last_rules, valid_values
 from swarmhooks.core.settings.schema import Config
 from swarmhooks.core.settings.trust_record import Content, TrustRecord
 from swarmhooks.core.settings.validation import Layer, Location, build, key_name
+from swarmhooks.core.team import address
 from swarmhooks.errors import SwarmError
 from swarmhooks.locate import has_rules, rules_mark
 from swarmhooks.system.files import FileCache, Signature, signature
@@ -200,9 +201,16 @@ def _parse_ours(text: str) -> Layer | str:
     if text.count(".") >= MAX_KEY_PARTS and re.search(_LONG_KEY, text):
         raise SwarmError(f"holds a key of more than {MAX_KEY_PARTS} parts")
     try:
-        return tomllib.loads(text)
+        return _without_password(tomllib.loads(text))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise SwarmError(f"not valid TOML: {error}") from None
+
+
+def _without_password(layer: Layer) -> Layer:
+    """Settings are copied to the user's state folder, and shown by `trust`."""
+    if isinstance(team := layer.get("team"), dict) and isinstance(url := team.get("url"), str):
+        team["url"] = address.split(url)[0]
+    return layer
 
 
 def _parse_theirs(text: str) -> Layer:

@@ -22,6 +22,9 @@ def split(project: Layer, user: Layer) -> tuple[Layer, Layer]:
         kept = _among(known[name].kept_at, user.get(name, {}))
         if changed := {key: free[name][key] for key in kept if free[name].get(key, kept[key]) != kept[key]}:
             held[name], free[name] = changed, {**free[name], **kept}
+        if given := {key: free[name][key] for key in known[name].keys_needing_trust if key in free[name]}:
+            held[name] = {**held.get(name, {}), **given}
+            free[name] = {key: value for key, value in free[name].items() if key not in given}
     return free, held
 
 

@@ -40,7 +40,8 @@ class TeamTask:
 
 class Board:
     def __init__(self, project: Project, plan: Plan, giving_way: Collection[str] = ()) -> None:
-        """The claims of the agents in `giving_way` count as free."""
+        """The claims of the agents in `giving_way` count as free. For one who would claim, it may raise."""
+        project.team.refresh(strict=bool(giving_way))
         self._project = project
         self._now = project.team.now()
         self.claims = claims = project.team.claims()

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import os
+import threading
 import zlib
+from collections.abc import Mapping
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from swarmhooks.core.team import address
+from swarmhooks.core.team.settings import TEAM
 from swarmhooks.core.team.sqlite import SqliteStore
 from swarmhooks.core.team.store import TeamStore
 from swarmhooks.locate import place_in_repository, repository_of
@@ -18,12 +22,42 @@ from swarmhooks.system.folders import project_state_dir
 
 if TYPE_CHECKING:
     from swarmhooks.core.project import Project
+    from swarmhooks.core.settings.schema import Config
+    from swarmhooks.core.team.joining import Membership
 
 
-def open_store(project: Project) -> TeamStore:
-    store = SqliteStore(partial(_file_of, project.root))
-    forks.close_first(store, SqliteStore.close)
-    return store
+class Teams:
+    """A resident process serves callers whose environments may name different servers, or none."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._locate = partial(_file_of, project.root)
+        self._own = SqliteStore(self._locate)
+        self._joined: dict[tuple[str, str], Membership] = {}
+        self._thread = threading.local()
+        forks.close_first(self._own, SqliteStore.close)
+
+    @property
+    def current(self) -> TeamStore:
+        """That of this thread's latest event, or else of the process's own environment."""
+        store: TeamStore | None = getattr(self._thread, "store", None)
+        return store or self.use(os.environ, self._project.config(os.environ))
+
+    def use(self, env: Mapping[str, str], config: Config) -> TeamStore:
+        settings, store = config[TEAM], self._own
+        if where := _address_in(env.get(address.VARIABLE, "")) or settings.url:
+            if (key := (where, settings.name)) not in self._joined:
+                from swarmhooks.core.team.joining import Membership
+
+                self._joined.setdefault(key, Membership(self._project.root, self._locate, *key))
+            store = self._joined[key].store(env)
+        self._thread.store = store
+        return store
+
+
+@lru_cache(maxsize=16)
+def _address_in(url: str) -> str:
+    return url and address.split(url)[0]
 
 
 def _file_of(root: Path, create: bool) -> Path:

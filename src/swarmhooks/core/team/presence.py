@@ -39,6 +39,7 @@ def run(event: Event, scope: Scope) -> Outcome | None:
         known is None
         or abs(team.now() - known.seen) > min(_RESOLUTION_SECONDS, lease / _RENEWALS_IN_A_LEASE)
         or (known.ended, known.role, known.worktree) != (session.ended, session.role, worktree_of(scope))
+        or known.machine != machine()
     ):
         team.report(agent_of(scope), lease)
     if event.kind is Kind.AFTER_TOOL:
@@ -46,6 +47,8 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     if problem := team.problem:
         team.problem = None
         scope.report(problem)
+    if outage := team.outage:
+        scope.report(f"{outage}; no task can be claimed meanwhile, and the rest is sent later")
     return None
 
 

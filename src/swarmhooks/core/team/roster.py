@@ -35,6 +35,7 @@ class TeamAgent:
 def roster(project: Project, plan: Plan | None, lease: float) -> list[TeamAgent]:
     """The live ones first, and then the latest seen."""
     team = project.team
+    team.refresh()
     now = team.now()
     held = {claim.holder: claim for claim in team.claims().values() if claim.state == "held"}
 

@@ -6,27 +6,48 @@ import json
 import sqlite3
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any, TypeVar
 
 from swarmhooks.core.team.sqlite_file import TeamFile
-from swarmhooks.core.team.store import KEPT_SECONDS, Agent, Claim, Post, Unreachable, storable
-from swarmhooks.text.scrubbing import scrub
+from swarmhooks.core.team.store import KEPT_SECONDS, Agent, Claim, Post, Unreachable, body_text, storable
 
 T = TypeVar("T")
 
 CLAIM_WAIT_SECONDS = 15.0
 MAX_AGENTS = 1000
-_POSTS = "SELECT key, body, at, number FROM posts WHERE kind=?"
 _RELEASE = "UPDATE claims SET state='released', at=? WHERE state='held'"
 
 
 class SqliteStore:
     """See `TeamStore`."""
 
+    _POSTS = "SELECT key, body, at, number, 0 FROM posts WHERE kind=?"
+
     def __init__(self, locate: Callable[[bool], Path]) -> None:
         self._file = TeamFile(locate)
         self.problem: str | None = None
+
+    @property
+    def clone(self) -> str:
+        return ""
+
+    @property
+    def outage(self) -> str:
+        return ""
+
+    def refresh(self, *, strict: bool = False) -> None:
+        """The file is the store itself."""
+
+    def hurried(self) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def awaits(self, agent_id: str) -> bool:
+        return False
+
+    def later(self, function: str, *arguments: str) -> None:
+        """Worktrees read each other's files, and need nothing prepared."""
 
     def now(self) -> float:
         return time.time()
@@ -40,7 +61,7 @@ class SqliteStore:
             now = self.now()
             for task in tasks:
                 old = _claim_of(connection, task)
-                if old and (old.state == "done" or (old.is_held(now) and old.holder not in giving_way)):
+                if old and old.keeps_out(giving_way, now):
                     continue
                 connection.execute(f"{_RELEASE} AND holder=?", (now, agent.id))
                 return _put(connection, Claim.after(old, task, "held", agent, now, lease))
@@ -95,7 +116,7 @@ class SqliteStore:
         return self._read(_agents, f"SELECT * FROM agents ORDER BY seen DESC LIMIT {MAX_AGENTS}")
 
     def post(self, kind: str, key: str, body: Mapping[str, Any], *, lasting: bool = False) -> bool:
-        key, text = storable(key), json.dumps(scrub(dict(body)), separators=(",", ":"), sort_keys=True)
+        key, text = storable(key), body_text(body)
         if self._read(list, "SELECT 1 FROM posts WHERE kind=? AND key=? AND body=?", kind, key, text):
             return True
         try:
@@ -108,10 +129,10 @@ class SqliteStore:
         return True
 
     def find(self, kind: str, key: str) -> Post | None:
-        return next(iter(self._read(_posts, f"{_POSTS} AND key=?", kind, storable(key))), None)
+        return next(iter(self._read(_posts, f"{self._POSTS} AND key=?", kind, storable(key))), None)
 
     def posts(self, kind: str, after: int = 0) -> Sequence[Post]:
-        return self._read(_posts, f"{_POSTS} AND number>? ORDER BY number", kind, after)
+        return self._read(_posts, f"{self._POSTS} AND number>? ORDER BY number", kind, after)
 
     def latest(self, kind: str) -> int:
         rows = self._read(list, "SELECT max(number) FROM posts WHERE kind=?", kind)
@@ -146,4 +167,4 @@ def _agents(rows: list[Any]) -> list[Agent]:
 
 
 def _posts(rows: list[Any]) -> list[Post]:
-    return [Post(key, json.loads(body), at, number) for key, body, at, number in rows]
+    return [Post(key, json.loads(body), at, number, bool(far)) for key, body, at, number, far in rows]

@@ -22,6 +22,7 @@ _MAX_CACHED_READS = 256
 _SCHEMA = f"""
 PRAGMA journal_mode=WAL;
 BEGIN IMMEDIATE;
+{{tables}}
 CREATE TABLE IF NOT EXISTS agents (id TEXT PRIMARY KEY, role TEXT, worktree TEXT, machine TEXT, branch TEXT,
     host TEXT, model TEXT, parent TEXT, ended INTEGER, seen REAL);
 CREATE TABLE IF NOT EXISTS claims (task TEXT PRIMARY KEY, state TEXT, holder TEXT, worktree TEXT, branch TEXT,
@@ -38,8 +39,9 @@ COMMIT;
 
 
 class TeamFile:
-    def __init__(self, locate: Callable[[bool], Path]) -> None:
-        """`locate(create)` gives the file's path, and on request makes its folder."""
+    def __init__(self, locate: Callable[[bool], Path], tables: str = "") -> None:
+        """`locate(create)` gives the file's path, and on request makes its folder. `tables` go first."""
+        self._schema = _SCHEMA.format(tables=tables)
         self._locate = locate
         self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
@@ -102,7 +104,7 @@ class TeamFile:
         connection = sqlite3.connect(self._path, wait, isolation_level=None, check_same_thread=False)
         self._connection = connection
         try:
-            _prepare(connection, wait)
+            _prepare(connection, self._schema, wait)
         except Unreachable:
             self.close()
             raise
@@ -117,13 +119,13 @@ class TeamFile:
         return f"it is kept as {kept}, and a new one begins"
 
 
-def _prepare(connection: sqlite3.Connection, wait: float) -> None:
+def _prepare(connection: sqlite3.Connection, schema: str, wait: float) -> None:
     deadline = time.monotonic() + wait
     while True:
         try:
             connection.execute("PRAGMA synchronous=NORMAL")
             if not _check_version(connection):
-                connection.executescript(_SCHEMA)
+                connection.executescript(schema)
             return
         except sqlite3.OperationalError as error:
             # Two processes switching a new file to WAL get "busy" without SQLite waiting.

@@ -7,21 +7,30 @@ raises: they set `problem`. A store redacts what it is given, and is never given
 
 from __future__ import annotations
 
+import json
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import AbstractContextManager
 from typing import Any, Literal, NamedTuple, Protocol
 
 from swarmhooks.errors import SwarmError
-from swarmhooks.text.scrubbing import scrub_key
+from swarmhooks.text.scrubbing import scrub, scrub_key
 
 SCHEMA_VERSION = 1
 KEPT_SECONDS = 30 * 24 * 3600
 """For agents, and for posts that are not `lasting`."""
+
+MAX_POST_BYTES = 256 * 1024
+"""On a server."""
 
 State = Literal["held", "done", "released"]
 
 
 class Unreachable(SwarmError):
     """The store gave no answer, which is not the same as "nothing is ready"."""
+
+
+class Pending(Unreachable):
+    """A hook's claim is on its way. A later event finds it granted or refused."""
 
 
 class Agent(NamedTuple):
@@ -69,6 +78,9 @@ class Claim(NamedTuple):
     def is_held(self, now: float) -> bool:
         return self.state == "held" and now < self.expires
 
+    def keeps_out(self, giving_way: Collection[str], now: float) -> bool:
+        return self.state == "done" or (self.is_held(now) and self.holder not in giving_way)
+
 
 class Post(NamedTuple):
     key: str
@@ -76,11 +88,33 @@ class Post(NamedTuple):
     at: float
     number: int
     """Grows with each change."""
+    foreign: bool = False
+    """It came from another clone, so it may inform an agent, and never stop one."""
 
 
 class TeamStore(Protocol):
     problem: str | None
     """The latest fault, for whoever reports it to clear."""
+
+    @property
+    def clone(self) -> str:
+        """Tells this clone from the others on a server. Empty where there is no server."""
+
+    @property
+    def outage(self) -> str:
+        """Why the server cannot be reached, for as long as that lasts."""
+
+    def refresh(self, *, strict: bool = False) -> None:
+        """Sends what waits, and brings the copy up to date. Not for hooks. If `strict`, it may raise."""
+
+    def hurried(self) -> AbstractContextManager[None]:
+        """For hooks. Inside, this thread's changes to claims may be queued, and `claim` raise `Pending`."""
+
+    def awaits(self, agent_id: str) -> bool:
+        """Whether a claim of this agent's is queued."""
+
+    def later(self, function: str, *arguments: str) -> None:
+        """Has `module:function` called off the hook's path, with the store first. Only on a server."""
 
     def now(self) -> float:
         """The store's clock. Compare its times with no other."""
@@ -126,6 +160,10 @@ class TeamStore(Protocol):
 
     def close(self) -> None:
         """It opens again when next used."""
+
+
+def body_text(body: Mapping[str, Any]) -> str:
+    return json.dumps(scrub(dict(body)), separators=(",", ":"), sort_keys=True)
 
 
 def storable(name: str) -> str:

@@ -9,7 +9,7 @@ from swarmhooks.core.roles import LEAD
 from swarmhooks.core.scope import Scope
 from swarmhooks.core.team import ticks
 from swarmhooks.core.team.presence import COMMAND_LINE
-from swarmhooks.core.team.store import Agent, Claim, storable
+from swarmhooks.core.team.store import Agent, Claim, Pending, storable
 from swarmhooks.core.work import holding
 from swarmhooks.core.work.stake import STAKE, Stake, does_tasks
 from swarmhooks.events import Event, Kind
@@ -121,6 +121,8 @@ def _move_along(scope: Scope, plan: Plan, stake: Stake) -> None:
     """The claim of an agent that works through the plan follows its current task."""
     if stake.stage == "held" and scope.task and scope.task.key == stake.task:
         return
+    if stake.stage == "wanted" and holding.is_waiting(scope):
+        return
     holding.drop(scope)
     if stake.stage != "lent":
         _take_next(scope, plan, loose=True)
@@ -135,7 +137,11 @@ def _take_next(scope: Scope, plan: Plan, *, loose: bool) -> None:
         return
     # Another agent may be taking the same one at this moment.
     tasks = [position.task, *plan.ready()]
-    claim = holding.take_first(scope, tasks)
+    try:
+        claim = holding.take_first(scope, tasks)
+    except Pending:
+        scope.session.state[STAKE] = Stake(position.task.key, "wanted", loose)
+        return
     task = claim and plan.find(claim.task)
     if task and loose and plan.current and task.key == plan.current.key:
         scope.session.state[STAKE] = Stake(task.key, "held", loose=True)

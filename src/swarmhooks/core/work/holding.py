@@ -12,7 +12,7 @@ from swarmhooks.core.state import SESSION, Key
 from swarmhooks.core.team import claiming, ticks
 from swarmhooks.core.team.presence import agent_of
 from swarmhooks.core.team.settings import TEAM
-from swarmhooks.core.team.store import Claim, Unreachable, storable
+from swarmhooks.core.team.store import Claim, Pending, Unreachable, storable
 from swarmhooks.core.work.position import is_unfinished
 from swarmhooks.core.work.stake import STAKE, Stage, Stake, holder_of
 from swarmhooks.events import Event, Kind
@@ -28,6 +28,7 @@ _MAX_RECORDED_TICKS = 50
 NEWS = Key("claim_news", dict[str, Any], SESSION, __name__)
 """What the agent has yet to be told: a macro of prompts/claims.j2 and its values."""
 INHERITED = Key("inherited", dict[str, Any], SESSION, __name__)
+_LAPSED = Key("lapsed_at", float, SESSION, __name__)
 _BRANCH = Key("plan_branch", str, SESSION, __name__)
 
 
@@ -40,7 +41,7 @@ def give(scope: Scope, task: Task, stage: Stage, *, loose: bool = False) -> None
 
 def drop(scope: Scope) -> None:
     stake = scope.session.state[STAKE]
-    if stake.stage == "held":
+    if stake.stage == "held" or (stake.stage == "wanted" and is_waiting(scope)):
         with reporting(scope):
             scope.project.team.release(stake.task, scope.session.id)
     del scope.session.state[STAKE], scope.session.state[INHERITED]
@@ -57,12 +58,18 @@ def take(scope: Scope, task: Task, *, by_person: bool = False) -> None:
         return
     with reporting(scope):
         known = project.team.claims().get(task.key)
-        if known and by_person and _is_others(scope, known, task):
-            _tell(scope, "taken_over", task, known)
-            if known.state == "done":
-                ticks.reopen(project, task.key, "unticked")
+        taken = known if known and by_person and _is_others(scope, known, task) else None
+        if taken and taken.state == "done":
+            ticks.reopen(project, task.key, "unticked")
         if not take_first(scope, [task], [known.holder] if known and by_person else []):
             _lose(scope, task, project.team.claims().get(task.key), "refused")
+        elif taken:
+            _tell(scope, "taken_over", task, taken)
+
+
+def is_waiting(scope: Scope) -> bool:
+    """For a server's answer to its claim."""
+    return scope.project.team.awaits(scope.session.id)
 
 
 def take_first(scope: Scope, tasks: Sequence[Task], over: Collection[str] = ()) -> Claim | None:
@@ -102,8 +109,16 @@ def keep(event: Event, scope: Scope) -> None:
     own = claiming.held_by(project, storable(session.id))
     if own and not own.is_held(project.team.now()):
         project.team.report(agent_of(scope), scope.config[TEAM].lease_seconds)
+        if project.team.outage and (task := scope.plan and scope.plan.find(own.task)):
+            if session.state[_LAPSED] != own.expires:
+                session.state[_LAPSED] = own.expires
+                _tell(scope, "lapsed", task, own._replace(at=own.expires))
+            return
+    if own and (own.task, "held") != stake[:2] and is_waiting(scope):
+        return
     if own and (own.task, "held") != stake[:2] and (task := scope.plan and scope.plan.find(own.task)):
-        give(scope, task, "held")  # It was claimed in this agent's name.
+        # It was claimed in this agent's name, or granted since its last event.
+        give(scope, task, "held", loose=stake.loose and stake.stage == "wanted")
         note_granted(scope, own.task)
     elif own is None and stake.stage in ("wanted", "held", "lent", "done"):
         task = scope.plan and scope.plan.find(stake.task)
@@ -124,7 +139,7 @@ def _follow(event: Event, scope: Scope, stake: Stake, task: Task) -> None:
     elif stake.stage == "lent":
         return
     elif stake.stage == "wanted" or claim is None:
-        if event.kind is not Kind.BEFORE_TOOL and not stake.loose:
+        if event.kind is not Kind.BEFORE_TOOL and not stake.loose and not is_waiting(scope):
             take(scope, task)
     elif (holder := project.team.agent(claim.holder)) and holder.parent == me:
         settle(scope, "lent")
@@ -175,9 +190,12 @@ def note_branch(scope: Scope) -> None:
 
 @contextmanager
 def reporting(scope: Scope) -> Iterator[None]:
-    """The brief and the guard work without the store."""
+    """The brief and the guard work without the store, and wait for no server."""
     try:
-        yield
+        with scope.project.team.hurried():
+            yield
+    except Pending:
+        return
     except Unreachable as error:
         scope.report(str(error))
 

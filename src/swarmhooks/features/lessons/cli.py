@@ -161,7 +161,9 @@ def promote(
 
 
 def _open(root: Path | None) -> Index:
-    index = open_with_bullets(require_project(root), os.environ)
+    project = require_project(root)
+    project.team.refresh()
+    index = open_with_bullets(project, os.environ)
     for problem in index.problems:
         show(f"swarmhooks: {problem}", error=True)
     return index

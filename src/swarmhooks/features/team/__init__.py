@@ -24,5 +24,6 @@ FEATURE = Feature(
         "release": "claims_release",
         "merge-driver": "merge_driver",
     },
+    checks=("server_check:server",),
     settings=(ADVERSARIAL, DELEGATION),
 )

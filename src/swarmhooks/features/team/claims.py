@@ -52,7 +52,7 @@ def _post_work(scope: Scope, key: str) -> None:
 
     team, me = scope.project.team, agent_of(scope)
     known = team.find(WORK, key)
-    before = known.body if known and known.body["worktree"] == me.worktree else None
+    before = known.body if known and not known.foreign and known.body["worktree"] == me.worktree else None
     edited = [*(before["record"]["edited"] if before else ()), *(edit.path for edit in scope.edits)]
     files = tuple(path for path in dict.fromkeys(edited) if not path.startswith(".swarm/"))
     if known and known.body["holder"] != me.id and not scope.edits:
@@ -124,7 +124,8 @@ def _under_review(scope: Scope, key: str) -> Iterator[Candidate]:
 
 def _place(scope: Scope, work: Mapping[str, Any]) -> dict[str, str]:
     is_here = (work["worktree"], work["machine"]) == (worktree_of(scope), machine())
-    return {"worktree": "" if is_here else work["worktree"], "branch": work["branch"]}
+    folder = work["worktree"] if work["machine"] == machine() else f"{work['machine']}:{work['worktree']}"
+    return {"worktree": "" if is_here else folder, "branch": work["branch"]}
 
 
 def _already_held(delegation: Delegation, scope: Scope) -> Iterator[Candidate]:

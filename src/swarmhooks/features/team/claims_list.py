@@ -15,7 +15,7 @@ def command(root: RootOption = None, as_json: JsonOption = False) -> None:
     project = require_project(root)
     plan = load_plan(project, require_config(project).plan.path)
     tasks = Board(project, plan).tasks() if plan else []
-    if problem := project.team.problem:
+    if problem := project.team.problem or project.team.outage:
         raise SwarmError(problem)
     if as_json:
         print_json({"tasks": list(map(asdict, tasks))})

@@ -36,7 +36,7 @@ def command(
     )
     holder = (
         (project.team.agent(name) or new)
-        ._replace(worktree=new.worktree, branch=new.branch, ended=False)
+        ._replace(worktree=new.worktree, machine=new.machine, branch=new.branch, ended=False)
         .stored()
     )
     granted = claiming.claim(project, plan, holder, lease, wanted)

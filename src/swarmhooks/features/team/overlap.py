@@ -2,19 +2,29 @@
 
 from __future__ import annotations
 
+import time
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
+from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from swarmhooks.core.scope import Scope
+from swarmhooks.core.team.presence import live_elsewhere, machine
+from swarmhooks.core.team.store import Agent
 from swarmhooks.events import Candidate, Event, Outcome
+from swarmhooks.system.git_head import is_mid_merge
 
 if TYPE_CHECKING:
     from swarmhooks.features.team.overlap_branches import Branches
+    from swarmhooks.features.team.overlap_lines import Change
 
 RULE = "overlap"
 MAX_FILES = 50
 MAX_WARNINGS = 3
 MAX_PLACES = 3
+_POST_LINES = "swarmhooks.features.team.overlap_afar:post_lines"
 _LINE_BY_LINE = ("unspecified", "set", "unset", "text", "binary")
 
 
@@ -39,10 +49,33 @@ def run(event: Event, scope: Scope) -> Outcome | None:
             for path in paths:
                 if pair.out_of_time or len(warnings) >= MAX_WARNINGS:
                     break
-                if (clash := _clash(pair, path)) and _merges_by_line(pair, path):
-                    warning = _warning(scope, pair, path, clash)
+                if (clash := _clash(pair, path)) and _merges_by_line(pair.ours.root, path):
+                    warning = _warning(scope, pair.mate.agent, path, clash)
                     warnings += [] if scope.session.knows(warning) else [warning]
+    if scope.project.team.clone:
+        for path in paths:
+            scope.defer(partial(scope.project.team.later, _POST_LINES, str(scope.project.worktree), path))
+        fresh = (warning for warning in _afar(scope, paths) if not scope.session.knows(warning))
+        warnings += islice(fresh, MAX_WARNINGS - len(warnings))
     return Outcome(candidates=warnings) if warnings else None
+
+
+def _afar(scope: Scope, paths: list[str]) -> Iterator[Candidate]:
+    mates = [mate for mate in live_elsewhere(scope) if not set(paths).isdisjoint(mate.files)]
+    if not mates or is_mid_merge(scope.project.worktree):
+        return
+    from swarmhooks.features.team.overlap_afar import compare, lines_of
+    from swarmhooks.features.team.overlap_branches import MAX_SECONDS, Side
+    from swarmhooks.system.git import GitError
+
+    ours, deadline = Side(scope.project.worktree), time.monotonic() + MAX_SECONDS
+    for path in paths:
+        for mate, lines in lines_of(scope.project.team, mates, path):
+            if time.monotonic() > deadline:
+                return
+            with suppress(GitError):
+                if (found := compare(ours, path, lines)) and _merges_by_line(ours.root, path):
+                    yield _warning(scope, mate.agent, path, _clash_at(*found))
 
 
 def _clash(pair: Branches, path: str) -> _Clash | None:
@@ -63,26 +96,28 @@ def _clash(pair: Branches, path: str) -> _Clash | None:
     if not (theirs or pair.theirs.has(path) or (theirs := pair.successor(pair.theirs, base))):
         return _Clash("deleted_there", [])
     found = list(collisions(changed_lines(base, ours), changed_lines(base, theirs)))
-    if not found:
-        return None
+    return _clash_at("changed" if base else "created", found) if found else None
+
+
+def _clash_at(macro: str, found: list[tuple[Change, Change]]) -> _Clash:
     places = dict.fromkeys((own.first + 1, max(own.first + 1, own.last)) for own, _ in found)
     identity = sum({other.start for _, other in found})
-    return _Clash("changed" if base else "created", list(places), identity)
+    return _Clash(macro, list(places), identity)
 
 
-def _merges_by_line(pair: Branches, path: str) -> bool:
+def _merges_by_line(root: Path, path: str) -> bool:
     """Not a file that git ignores, or gives to a merge driver."""
     from swarmhooks.system.git import git
 
-    rule = (
-        git(pair.ours.root, "check-attr", "-z", "merge", "--", path).split(b"\0")[2].decode(errors="replace")
-    )
-    return rule in _LINE_BY_LINE and not git(pair.ours.root, "check-ignore", "--", f"./{path}", counts=True)
+    rule = git(root, "check-attr", "-z", "merge", "--", path).split(b"\0")[2].decode(errors="replace")
+    return rule in _LINE_BY_LINE and not git(root, "check-ignore", "--", f"./{path}", counts=True)
 
 
-def _warning(scope: Scope, pair: Branches, path: str, clash: _Clash) -> Candidate:
-    agent, line = pair.mate.agent, clash.places[0][0] if clash.places else 0
+def _warning(scope: Scope, agent: Agent, path: str, clash: _Clash) -> Candidate:
+    line = clash.places[0][0] if clash.places else 0
     places, more = clash.places[:MAX_PLACES], len(clash.places[MAX_PLACES:])
-    text = scope.say(f"worktrees.{clash.macro}", path=path, agent=agent._asdict(), places=places, more=more)
-    key = f"{RULE} {path} {agent.worktree} {clash.macro} {clash.identity}"
+    say = partial(scope.say, path=path, agent=agent._asdict(), places=places, more=more)
+    is_near = agent.machine == machine()
+    text = say(f"worktrees.{clash.macro}") if is_near else say("worktrees.afar", kind=clash.macro)
+    key = f"{RULE} {path} {agent.machine} {agent.worktree} {clash.macro} {clash.identity}"
     return Candidate.warning(RULE, text, key=key, path=path, line=line)

@@ -27,7 +27,7 @@ class Change(NamedTuple):
 def changed_lines(base: str, text: str) -> list[Change]:
     lines = text.split("\n")
     return [
-        Change(old.start, old.stop, new.start, new.stop, _digest(lines[new.start : new.stop]))
+        Change(old.start, old.stop, new.start, new.stop, digest(lines[new.start : new.stop]))
         for old, new in differences(base, text)
     ]
 
@@ -43,5 +43,5 @@ def collisions(ours: Sequence[Change], theirs: Sequence[Change]) -> Iterator[tup
         left, right = left + (one.stop <= other.stop), right + (other.stop <= one.stop)
 
 
-def _digest(lines: list[str]) -> str:
+def digest(lines: list[str]) -> str:
     return hashlib.sha256(repr(lines).encode()).hexdigest()[:12]

@@ -26,7 +26,9 @@ def publish(project: Project, name: str, records: Sequence[Record]) -> None:
     for record in records if name in _KINDS else ():
         origin = _origin(project)
         body = {"origin": origin, "record": record}
-        project.team.post(_KINDS[name], f"{record.get('id')} {origin}", body, lasting=True)
+        # Containers share host names, so on a server the clone is part of the key.
+        key = f"{record.get('id')} {origin} {project.team.clone}".rstrip()
+        project.team.post(_KINDS[name], key, body, lasting=True)
 
 
 def mirror(project: Project, places: Places) -> None:
@@ -47,7 +49,8 @@ def mirror(project: Project, places: Places) -> None:
 def _from_others(project: Project, kind: str) -> Iterator[Record]:
     """For this checkout's own, its files are the truth: a line that was deleted there is gone."""
     own = _origin(project)
-    return (post.body["record"] for post in project.team.posts(kind) if post.body["origin"] != own)
+    posts = project.team.posts(kind)
+    return (post.body["record"] for post in posts if post.foreign or post.body["origin"] != own)
 
 
 def _origin(project: Project) -> str:
