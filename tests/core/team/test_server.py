@@ -59,9 +59,7 @@ def test_many_make_the_tables_at_once_and_an_old_client_changes_nothing(postgres
         got = list(pool.map(lambda store: store.claim(list("abcd"), ANN, 600), stores))
     assert sorted(claim.task for claim in got if claim) == list("abcd")
     postgres.sql(database, "UPDATE swarmhooks.version SET version = version + 1")
-    everything = (
-        "SELECT (SELECT json_agg(c) FROM swarmhooks.claims c), (SELECT count(*) FROM swarmhooks.posts)"
-    )
+    everything = "SELECT json_agg(c), (SELECT count(*) FROM swarmhooks.posts) FROM swarmhooks.claims c"
     before = postgres.sql(database, everything)
     for store in (stores[0], connect(postgres.url(database))):
         store.post("note", "a", {})
