@@ -49,8 +49,8 @@ _SHAPES: dict[str, Any] = {
     "lines": {"commit": str, "base": str, "exists": bool, "changes": [[(int, str)]]},
 }
 """What readers take for granted, by kind of post. A key that ends in "?" may be absent."""
-_UNSCREENED = ("lesson", "retraction", "learned", "tick")
-"""Lessons are screened by their readers, which quarantine them with a reason. A tick is only compared."""
+_SCREENED_BY_READERS = {"lesson": ["record"], "retraction": ["record"], "learned": ["text"], "tick": ["text"]}
+"""Those quarantine a lesson with its reason. A tick's text is only compared."""
 
 
 def store_claim(copy: sqlite3.Connection, names: Names, fields: Sequence[Any]) -> None:
@@ -86,8 +86,8 @@ def store_post(copy: sqlite3.Connection, names: Names, fields: Sequence[Any]) ->
         known = copy.execute("SELECT body FROM posts WHERE kind=? AND key=?", (kind, key)).fetchone()
         # What this clone wrote stays its own. Whatever else is stored here has arrived, whoever signed it.
         if known != (body_text(body),):
-            is_quoted = kind not in _UNSCREENED
-            text = body_text(_screened(body, keeps_lines=False) if is_quoted else body)
+            spared = {key: body[key] for key in _SCREENED_BY_READERS.get(kind, ()) if key in body}
+            text = body_text(_screened(body | dict.fromkeys(spared), keeps_lines=False) | spared)
             if known != (text,):
                 copy.execute("REPLACE INTO posts VALUES (NULL,?,?,?,?,?,1)", (kind, key, text, at, lasting))
 

@@ -62,6 +62,8 @@ class Exchange:
         closer.start()
 
     def close(self) -> None:
+        if self._closer:
+            self._closer.cancel()
         with self._lock:
             if self._server:
                 self._server.close()
