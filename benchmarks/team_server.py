@@ -4,7 +4,7 @@
 
 Each simulated agent is a clone with a connection of its own. It fetches the news each second, as a courier
 does, and reports an edit every five. The same reports go into the baseline's SQLite store. Two real clones
-and the baseline run real hooks, by turns. It takes about four times `--seconds`. Linux only.
+and the baseline run real hooks, by turns. It takes about five times `--seconds`. Linux only.
 """
 
 import argparse
@@ -113,6 +113,29 @@ def hook_ratios(places, seconds):
     return list(ratios.values())
 
 
+def processor_ratio(places, seconds):
+    """The pipeline's own processor time for a read and an edit, which a busy machine disturbs far less."""
+    times, deadline = {name: [] for name in places}, time.monotonic() + seconds
+    sessions = {name: Swarm(root).session("timed", role="coder") for name, (root, _) in places.items()}
+    for turn in count():
+        for name, (root, env) in sorted(places.items(), reverse=turn % 2 == 0):
+            os.environ[VARIABLE] = env.get(VARIABLE, "")
+            session, path, text = sessions[name], root / "src/module.py", source(turn, 5)
+            began = time.thread_time()
+            for tool, arguments in (("read", {}), ("write", {"content": text})):
+                session.before_tool(tool, {"path": str(path), **arguments})
+                if arguments:
+                    path.write_text(text)
+                session.after_tool(tool, {"path": str(path), **arguments})
+            times[name].append(time.thread_time() - began)
+        if time.monotonic() > deadline and turn > 2:
+            break
+    os.environ[VARIABLE] = places["server"][1][VARIABLE]
+    ours, baseline = (statistics.median(times[name][1:]) for name in ("server", "sqlite"))
+    print(f"  processor time: {ours / baseline:.2f} times SQLite's {1000 * baseline:.1f} ms ({turn} runs)")
+    return ours / baseline
+
+
 def lesson_delays(writer, reader, env, seconds):
     """From the return of `lessons add` to the hook's reply that holds the lesson."""
     deadline, session = time.monotonic() + seconds, Swarm(reader).session("reader", role="coder")
@@ -151,7 +174,7 @@ def measure(folder, server, size, seconds):
         time.sleep(min(10, seconds))
         used, began = cpu_seconds(server), time.monotonic()
         print("A hook's cost:")
-        ratios = hook_ratios(places, seconds)
+        ratios = [*hook_ratios(places, seconds), processor_ratio(places, seconds / 2)]
         print(f"The server used {(cpu_seconds(server) - used) / (time.monotonic() - began):.2f} of a core")
         delays = list(lesson_delays(roots[1], roots[2], env, seconds))
         middle = statistics.median(delays)
@@ -167,7 +190,7 @@ def measure(folder, server, size, seconds):
     others.join()
     server.kill()
     print("A hook's cost with the server dead:")
-    return max(ratios + hook_ratios(places, seconds / 2))
+    return max(*ratios, *hook_ratios(places, seconds / 2), processor_ratio(places, seconds / 2))
 
 
 def main():
