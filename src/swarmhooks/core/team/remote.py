@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 GRANT_WAIT_SECONDS = 0.25
 """How long a hook waits for a claim, and only while the server has been answering at once."""
 _RETRY_SECONDS = 5.0
+_LINK_SECONDS = 0.1
 
 
 class Remote(NamedTuple):
@@ -60,10 +61,15 @@ class RemoteStore(SqliteStore):
         self._exchange: Exchange | None = None
         self._thread = threading.local()
         self._failed_at = -_RETRY_SECONDS
+        self._link = 0.0, Link()
 
     @property
     def link(self) -> Link:
-        return self._read(link_in, LINK)
+        """An event asks several times, and it seldom changes."""
+        read_at, link = self._link
+        if not link.seed or time.monotonic() - read_at > _LINK_SECONDS:
+            self._link = _, link = time.monotonic(), self._read(link_in, LINK)
+        return link
 
     @property
     def clone(self) -> str:
@@ -227,6 +233,7 @@ class RemoteStore(SqliteStore):
             self._failed_at = time.monotonic()
             raise
         finally:
+            self._link = 0.0, Link()
             self.exchange.close_soon()
 
     def _decide(self, change: Change, holder: str | None) -> bool:
