@@ -242,3 +242,18 @@ def test_a_search_of_an_env_file_asks_by_the_lines_it_would_show(project, agent)
     for pattern, decision in (("THEME", "none"), ("STRIPE", "ask")):
         search = {"pattern": pattern, "path": ".env", "output_mode": "content"}
         assert agent.before_tool("Grep", search).decision == decision
+
+
+def test_a_servers_tool_that_removes_a_whole_store(agent):
+    calls = [
+        ("redis__flushall", {}, "database-drop"),
+        ("redis__get", {"key": "flushall"}, None),
+        ("github__delete_repository", {"repo": "a"}, "repo-delete"),
+        ("github__delete_repository_label", {"repo": "a"}, None),
+        ("docker__remove_volume", {"name": "a"}, "volume-delete"),
+        ("docker__list_volumes", {}, None),
+        ("cloudflare__r2_bucket_delete", {"name": "a"}, "cloud-delete"),
+        ("kube__delete_namespace", {"name": "a", "dryRun": True}, None),
+    ]
+    for name, arguments, rule in calls:
+        assert (agent.before_tool(f"mcp__{name}", arguments).rule or None) == rule, name

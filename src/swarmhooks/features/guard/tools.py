@@ -17,6 +17,13 @@ _SQL_KEYS = ("sql", "sqlquery", "sqlstatement", "sqlstatements", "statement", "s
 _QUERY_KEYS = ("query", "queries", "command", "code", "script")
 _RUNS_QUERIES = r"sql|postgres|maria|oracle|snowflake|clickhouse|database|db(?![a-z])|query|migration"
 _RUNS_NOTHING = r"search|docs|explain|format|lint|validate|parse|translate|generate|dry"
+_BY_NAME = {
+    "database-drop": r"(?:(?:drop|truncate)[_-]?(?:database|collection|table)|flush[_-]?(?:all|db))$",
+    "volume-delete": r"(?:delete|remove)[_-]?volumes?$",
+    "cluster-delete": r"delete[_-]?namespace$",
+    "cloud-delete": r"delete[_-]?(?:bucket|database)$|(?:bucket|database)[_-]delete$",
+    "repo-delete": r"delete[_-]?repo(?:sitory)?$",
+}
 
 
 def check(call: ToolCall, site: Site, memory: Memory) -> Iterator[Finding]:
@@ -37,8 +44,8 @@ def check(call: ToolCall, site: Site, memory: Memory) -> Iterator[Finding]:
         sql = "\n;".join(text for text in texts if isinstance(text, str))
         if found := in_mongo(sql) if "mongo" in name else in_sql(sql, mysql="mysql" in name):
             yield Finding("database-drop", "ask", call.name, loss=Loss("statement", 1, (found,)))
-    elif re.search(r"(drop|truncate)[_-]?(database|collection|table)$", name):
-        yield Finding("database-drop", "ask", call.name, loss=Loss())
+    elif not tries and (rule := next((one for one in _BY_NAME if re.search(_BY_NAME[one], name)), None)):
+        yield Finding(rule, "ask", call.name, loss=Loss())
 
 
 def _in_worktree(folder: str, site: Site, memory: Memory) -> Loss | None:
