@@ -79,6 +79,15 @@ def test_what_counts_as_a_verdict(team):
         "1.1 REJECTED\n1.2 APPROVED": "ready",
         "Approved. Bad input is rejected, as it should be.": "done",
         "The test that FAILED before passes now.": "done",
+        "VERDICT: REJECTED\nLint status: passed": "ready",
+        "REJECTED: it rounds twice. Test result: passed": "ready",
+        "REJECTED - it cannot be APPROVED until that is mended": "ready",
+        "FAIL: test_vat\nPASS: test_sum": "ready",
+        "I cannot approve this.": "ready",
+        "Tests FAILED: 3 of 10": "ready",
+        "APPROVED. Bad input is now REJECTED with a 400.": "done",
+        "Approved. The first version was REJECTED for rounding.": "done",
+        "VERDICT: APPROVED\nResult: fail cases are covered": "done",
         "It was rejected last time.\nVERDICT: APPROVED": "done",
     }
     ann, states = finish(team), {}

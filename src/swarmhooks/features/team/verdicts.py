@@ -28,17 +28,23 @@ _MAX_TASKS = 20
 _READ_CHARS = 20_000
 _PRIORITY = 92
 _REJECTS = (
-    r"not approved|reject(?:ed|ing)?|needs?[ _](?:revision|changes|work|fixes)|changes[ _]requested"
-    r"|request(?:ing)?[ _]changes|fail(?:ed)?"
+    r"(?:not|can['’]?t|cannot)(?: be| yet)? approv(?:ed?|ing)|reject(?:ed|ing)?|changes[ _]requested"
+    r"|needs?[ _](?:revision|changes|work|fixes)|request(?:ing)?[ _]changes|fail(?:ed)?"
 )
-_APPROVES = r"approved?|accepted|lgtm|pass(?:ed)?"
+_APPROVES = r"approved?|accepted|lgtm|looks good to me|pass(?:ed)?"
 _WORD = rf"(?:(?P<rejected>{_REJECTS})|(?P<approved>{_APPROVES}))\b"
-# A verdict is labelled, or shouted, or opens a line. In "the input is rejected" the word is none.
-_FORMS = (
-    rf"(?i)\b(?:verdict|result|decision|status|outcome|recommendation)[\W_]{{1,8}}{_WORD}",
-    rf"\b(?!FAIL|PASS)(?=[A-Z]{{3}})(?i:{_WORD})",
-    rf"(?im)(?:^|[.!] )[^\w\n]{{0,8}}(?:I )?(?:(?:task )?[A-Z]{{0,5}}-?\d[\d.]*[^\w\n]{{1,5}}(?:is )?)?"
-    rf"{_WORD}(?=[^\w\n]{{0,3}}$|[*_]*[.:,!]| [-\u2013\u2014(]| (?:task|this|because)\b)",
+_SUBJECT = r"[^\w\n]{0,8}(?:I |(?:\d+ )?tests? )?(?:(?:task )?[A-Z]{0,5}-?\d[\d.]*[^\w\n]{1,5}(?:is )?)?"
+_ALONE = r"(?=[^\w\n]{0,3}$|[*_]*[.:,!]| [-\u2013\u2014(]| (?:task|this|because)\b)"
+# A verdict is labelled, or opens the text, or is shouted. In "the input is rejected" the word is none.
+_CLEAR_FORMS = (
+    rf"(?i)\b(?:verdict|decision|recommendation)[\W_]{{1,8}}{_WORD}",
+    rf"(?im)\A\s*{_SUBJECT}(?!fail|pass){_WORD}{_ALONE}",
+    rf"\b(?!FAIL|PASS)(?<!be )(?=[A-Z]{{3}})(?i:{_WORD})",
+)
+# These may each speak of one part, such as the linter's result, so one that fails decides.
+_PARTIAL_FORMS = (
+    rf"(?i)\b(?:result|status|outcome)[\W_]{{1,8}}{_WORD}",
+    rf"(?im)(?:^|[.!] ){_SUBJECT}{_WORD}{_ALONE}",
 )
 
 
@@ -140,7 +146,9 @@ def _for_agent(scope: Scope) -> Iterator[Post]:
 def _verdict_in(text: str) -> tuple[str, int]:
     """The last of the clearest kind, and where it stands."""
     text = text if len(text) <= _READ_CHARS else text[: _READ_CHARS // 2] + text[-_READ_CHARS // 2 :]
-    for form in _FORMS:
+    for form in _CLEAR_FORMS:
         if found := list(re.finditer(form, text)):
             return ("rejected" if found[-1]["rejected"] else "approved"), found[-1].start()
-    return "", 0
+    parts = [found for form in _PARTIAL_FORMS for found in re.finditer(form, text)]
+    worst = max(parts, key=lambda one: (bool(one["rejected"]), one.start()), default=None)
+    return ("rejected" if worst["rejected"] else "approved", worst.start()) if worst else ("", 0)
