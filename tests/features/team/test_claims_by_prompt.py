@@ -14,6 +14,8 @@ def hook(folder, session, event, **fields):
 GIVING = [
     "Implement task 1.4",
     "Can you do 1.4?",
+    "Your task is 1.4",
+    "When you are ready, can you do 1.4?",
     "TASK: 1.4\nFILE: label.py",
     "Task 1.4: Test the label printer",
     "Check the docs, then work on 1.4",
@@ -30,6 +32,7 @@ NOT_GIVING = [
     "Task 1.4 is ready for review",
     "What does task 1.4 need?",
     "Should we start 1.4",
+    "How would you do task 1.4?",
     "Explain how to implement 1.4",
     "I think task 1.4 is badly worded",
     "Do not start task 1.4",

@@ -21,7 +21,8 @@ _NAMED = r"(?:\btasks?|\bitem|\btarea|\btâche|\baufgabe|\bзадач\w|任务|�
 _INTRODUCED = (
     r"(?:^|\b(?:do|implement|start|begin|finish|complete|continue|resume|take|handle|tackle|review|test|verify|fix"
     r"|step|(?:work(?:ing)?|focus) on|pick up|(?:start|continue|proceed|on) with|(?:move|go) (?:on )?to"
-    r"|build|execute|look at|claim|take over|redo|rework|check|tests? for|review of|approved?|reject(?:ed)?)"
+    r"|task is|build|execute|look at|claim|take over|redo|rework|check|tests? for|review of"
+    r"|approved?|reject(?:ed)?)"
     r"|做|实现|完成|开始|继续)"
     r"[\s:#*`\"'(-]{0,6}"
 )
@@ -50,6 +51,7 @@ _WORK = (
 _ASK = r"\b(?:explain|describe|summari[sz]e|estimate|tell me|show me|look at)\b|解释"
 _VERB = f"(?i)(?P<check>{_CHECK})|(?P<ask>{_ASK})|(?P<work>{_WORK})"
 _QUESTION = r"(?i)\W*(?:what|why|how|who|when|where|which|is|are|was|did|does|has|should|do (?:we|you|i))\b"
+_WH_QUESTION = r"(?i)\W*(?:what|why|how|where|which)\b(?!.*\bplease\b)"
 _REQUEST = r"(?i)\b(?:(?:can|could|would|will) you|please|puedes|peux-tu|kannst du)\b|请"
 _SENTENCE_END = r"[.!?;](?=\s|$)|[\n。？！；]"
 _JOINT = r"(?i),|\b(?:and|then|but)\b"
@@ -120,7 +122,7 @@ def _purpose(text: str, match: re.Match[str], task: Task) -> Purpose | None:
     opening = re.split(_SENTENCE_END, before)[-1]
     stop = re.search(_SENTENCE_END, after)
     is_question = (stop and stop[0] in "?？") or re.match(_QUESTION, opening)
-    if is_question and not re.search(_REQUEST, opening):
+    if is_question and (re.match(_WH_QUESTION, opening) or not re.search(_REQUEST, opening)):
         return "ask"
     if purpose := _by_verb(opening):
         return purpose
