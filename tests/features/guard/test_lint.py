@@ -143,3 +143,33 @@ def test_input_and_output_larger_than_a_pipe(tmp_path):
         echo, cwd=tmp_path, env=os.environ, timeout=30, stdin=b"x" * 999_999, max_output=10
     )
     assert (finished.exit_code, finished.stdout, finished.truncated) == (0, "x" * 10, True)
+
+
+FORMATS = {
+    "stylish": ("/r/a.py\n", "  {line}:7  error  '{name}' is not defined  no-undef\n", "x {count} problems"),
+    "tsc": ("", "a.py({line},5): error TS2304: Cannot find name '{name}'.\n  Of this type.\n", ""),
+    "tsc --pretty": (
+        "",
+        "a.py:{line}:5 - error TS2304: Unknown name.\n\n{line} x = {name}\n      ~~~\n",
+        "Found {count} errors in the same file, starting at: a.py:1",
+    ),
+    "mypy": ("", "a.py:{line}: error: No {name} on line {line}  [name-defined]\n", "Found {count} errors"),
+    "golangci-lint": ("", "a.py:{line}:2: undefined (typecheck)\nx = {name}\n    ^\n", "{count} issues:"),
+    "shellcheck": ("", "In a.py line {line}:\nx = y\n^-- SC2154: {name} is not assigned.\n", "See the wiki"),
+}
+
+
+@pytest.mark.parametrize(("form", "end"), [*((form, "\n") for form in FORMATS), ("stylish", "\r\n")])
+def test_old_findings_are_left_out_in_each_format(project, agent, configure_user, form, end):
+    write(
+        project / "lint.py",
+        f"import sys\nhead, one, total = {FORMATS[form]!r}\n"
+        "found = [one.format(line=n, name=text[4:].strip()) for n, text in enumerate(open('a.py'), 1)"
+        " if text.strip()]\n"
+        "said = head + ''.join(found) + total.format(count=len(found))\n"
+        f"sys.stdout.buffer.write(said.replace('\\n', {end!r}).encode())\nsys.exit(1)\n",
+    )
+    configure_user(linter("exec(open('lint.py').read())"))
+    write(project / "a.py", f"x = older{end}")
+    said = agent_writes(agent, project / "a.py", f"x = newer{end}{end}x = older{end}").context
+    assert "newer" in said and "older" not in said

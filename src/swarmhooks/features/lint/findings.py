@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from swarmhooks.text.keys import key_of
@@ -17,6 +18,8 @@ _UNDER_ITS_MESSAGE = re.compile(r"\s*(?:-->|[╭┌,][─-])")
 _UNDER_ITS_FILE = re.compile(r"\s*\d+:\d+\s")
 _QUOTED_SOURCE = re.compile(r"[\s>]*\d*\s*[|│]")
 _FOLLOWS = re.compile(r"\s|(?:help|note|hint)\b|\^")
+_POINTS_UP = re.compile(r"\s*(?:\^|~+$)")
+_TOTAL = re.compile(r"Found \d+ errors? in ")
 _NUMBER = re.compile(r"\b\d+\b")
 
 Mark = tuple[str, str]
@@ -39,9 +42,9 @@ class Finding(NamedTuple):
 def findings_in(lines: Sequence[str]) -> list[Finding]:
     found: list[Finding] = []
     title = ""
-    for text in lines:
-        quoted = _QUOTED_SOURCE.match(text)
-        place = None if quoted else _PLACE.search(text)
+    for text, following in zip_longest(lines, lines[1:], fillvalue=""):
+        place = None if _QUOTED_SOURCE.match(text) or _TOTAL.match(text) else _PLACE.search(text)
+        quoted = _QUOTED_SOURCE.match(text) or _POINTS_UP.match(following)
         last = found[-1] if found else None
         if not place:
             if last and last.line is not None and (quoted or _FOLLOWS.match(text)):
