@@ -1,7 +1,7 @@
 """Each framework's agent works in a worktree, and claims its task there."""
 
 import pytest
-from support import git
+from support import agent_runs, git
 
 from swarmhooks import Swarm
 
@@ -48,3 +48,17 @@ def test_an_agent_claims_the_next_ready_task_in_its_worktree(planned, run):
     swarm.session("first", role="coder").claim()
     run(swarm, cwd=side, claim=True)
     assert {(one.worktree, one.task) for one in swarm.agents()} == {(str(planned), "2.1"), (str(side), "2.2")}
+
+
+@pytest.mark.parametrize("run", [langchain, openai_agents, pydantic_ai])
+def test_the_end_of_a_run_logs_the_check_that_still_fails(planned, run, caplog):
+    swarm = Swarm(planned)
+    opened = swarm.session
+
+    def session(*args, **identity):
+        agent_runs(new := opened(*args, **identity), "pytest", "1 failed in 0.1s", failed=True)
+        return new
+
+    swarm.session = session
+    run(swarm)
+    assert "failing-check: `pytest` failed" in caplog.text

@@ -143,6 +143,7 @@ SCRIPT_WORDS: dict[CheckKind, str] = {
     "build": "build compile assemble package",
     "several": "check checks ci verify validate precommit quality qa",
 }
+SHORT_FOR = {"t": "test"}
 NOT_A_CHECK = "watch dev serve start clean install setup seed gen generate update deploy publish release open"
 """A script with one of these words in its name does something else, whatever else the name holds."""
 BARE_BUILDS = "make gmake"

@@ -5,7 +5,8 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from functools import partial
+from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 from swarmhooks.calls import check_table as table
@@ -114,7 +115,7 @@ def _started(check: Check, commands: Sequence[Command], at: int, source: str) ->
     begins = re.search(rf"(?<![\w/.-]){re.escape(outer.argv[0])}(?![\w/.-])", source)
     before = source[max(begins.start() - 300, 0) : begins.start()] if begins else ""
     variables = re.search(r"""(?:^|[\s(;&])((?:\w+=(?:[^\s"';&|()]|"[^"]*"|'[^']*')* +)+)$""", before)
-    later = [one for one in commands[at + 1 :] if one.argv]
+    later = list(dropwhile(partial(_is_run_by, command), (one for one in commands[at + 1 :] if one.argv)))
     rest = re.sub(r""""[^"]*"|'[^']*'|\\\n""", "", source[begins.end() if begins else 0 :]).strip()
     programs = {one.program for one in later}
     searched = bool(later) and later[-1].program in table.SEARCHES.split() and "|" in rest
@@ -130,6 +131,11 @@ def _started(check: Check, commands: Sequence[Command], at: int, source: str) ->
         last=programs <= set(table.SELDOM_FAIL.split()),
         then_writes=Script(tuple(one for one in later if not one.wraps)).writes,
     )
+
+
+def _is_run_by(command: Command, one: Command) -> bool:
+    """What `docker exec` or `mise run` is given is listed as a command of its own."""
+    return one.in_container or (command.wraps and one.argv == command.argv[-len(one.argv) :])
 
 
 def _read(argv: Sequence[str], cwd: str) -> list[Check]:
@@ -193,7 +199,7 @@ def _scripts(program: str, runner: Runner, args: Sequence[str], cwd: str) -> Ite
         return
     names, targets = (words, []) if runner.many else (words[:1], words[1:])
     scope = _scope(options, runner.selects, package + targets)
-    for name in names:
+    for name in (table.SHORT_FOR.get(name, name) for name in names):
         if "/" not in name and (kind := _kind_of(name)):
             yield Check(kind, f"{program} {name}", scope, cwd)
 

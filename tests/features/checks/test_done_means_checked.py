@@ -221,3 +221,33 @@ def test_each_rule_has_its_own_switch(agent, project, off, on):
     (line,) = agent.run_end().notices
     assert on in line
     assert off not in line
+
+
+@pytest.mark.parametrize(
+    ("command", "text", "told"),
+    [("./codemod", "TOTAL = 2\n", True), ("./tidy", "TOTAL=1\n", False), ("make test", "TOTAL = 2\n", False)],
+)
+def test_code_that_a_program_rewrote_counts_at_the_end_of_the_turn(agent, project, command, text, told):
+    write(project / "cart.py", "TOTAL = 1\n")
+    commit(project)
+    agent.before_tool("bash", {"command": command})
+    write(project / "cart.py", text)
+    agent.after_tool("bash", {"command": command})
+    assert ("since cart.py changed" in "".join(agent.run_end().notices)) == told
+    agent.prompt("Thanks")
+    assert not agent.run_end().notices
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "docker compose run --rm web pytest",
+        "docker exec app npm test",
+        "mise run test",
+        "pixi run test",
+        "npm t",
+    ],
+)
+def test_the_exit_status_of_a_launcher_is_its_checks(agent, command):
+    agent_runs(agent, command, "it broke", failed=True)
+    assert agent.run_end().notices == (f"failing-check: `{command}` failed its last run.",)

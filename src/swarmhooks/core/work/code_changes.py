@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 import os
+import re
 import time
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
-from swarmhooks.core.scope import Scope
+from swarmhooks.core.scope import FileEdit, Scope
 from swarmhooks.core.state import SESSION, Key
 from swarmhooks.core.work.checks import CHANGED, RUNS, CheckRun, lineage
 from swarmhooks.events import Event
 from swarmhooks.system.file_kinds import is_code
 
 MAX_CHANGED_FILES = 200
+
+# Formatters move white space and lines, and add or drop these marks.
+_SUBSTANCE = re.compile(r"""\w+|[^\w\s'",;()\\]""")
 
 _MADE = Key("checks:made", list[str], SESSION, __name__)
 
@@ -50,6 +55,23 @@ def note_again(scope: Scope, written: Sequence[str]) -> None:
     }:
         for session in lineage(scope.session):
             session.state.update(CHANGED, partial(_with_changes, changed, set()))
+
+
+def note_found(scope: Scope, edits: Sequence[FileEdit]) -> None:
+    """For what programs changed and no hook has seen yet. A formatter leaves nothing to check."""
+    if changed := {
+        edit.path: _modified(scope, edit.path) for edit in edits if is_code(edit.path) and not is_layout(edit)
+    }:
+        for session in lineage(scope.session):
+            session.state.update(CHANGED, partial(_with_changes, changed, set()))
+
+
+def is_layout(edit: FileEdit) -> bool:
+    if not (edit.before and edit.after):
+        return False
+    old, new = Counter(edit.before.split("\n")), Counter(edit.after.split("\n"))
+    gone, come = (sorted(_SUBSTANCE.findall("\n".join(lines.elements()))) for lines in (old - new, new - old))
+    return gone == come
 
 
 def _with_changes(

@@ -12,6 +12,7 @@ from swarmhooks.calls.effects import Effects
 from swarmhooks.calls.git_effects import GitEffect
 from swarmhooks.core.scope import FileEdit, Scope
 from swarmhooks.core.state import SESSION, Key
+from swarmhooks.core.work import code_changes
 from swarmhooks.core.work.keeping import Keeping
 from swarmhooks.core.work.ledger import Ledger
 from swarmhooks.core.work.shelf import free_the_gone
@@ -111,6 +112,11 @@ def _between_turns(event: Event, scope: Scope, ledger: Ledger) -> None:
     state[_LAST_EVENT] = now
     if scope.ticked and ledger.windows:
         _sweep_at_a_tick(scope, ledger, now)
+    elif ledger.windows and event.kind is Kind.RUN_END and not ledger.is_vast:
+        # The edits wait for the agent's next turn, but that they are unchecked is for the person, now.
+        state[_SWEPT] = (time.time(), scope.session.tool_calls)
+        _sweep_now(scope, ledger, now, at_once=False)
+        code_changes.note_found(scope, ledger.peek_held())
     elif ledger.windows or (stale and event.kind is not Kind.RUN_END):
         state[_SWEPT] = (time.time(), scope.session.tool_calls)
         _sweep_soon(scope, ledger, now)

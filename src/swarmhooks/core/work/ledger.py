@@ -129,6 +129,9 @@ class Ledger:
         job = [self._session.id, until, is_late, self._keeping.denied, self._keeping.exempt]
         jobs.start(f"{__name__}:sweep_job", [self._project.root, self._tree.root, *job])
 
+    def peek_held(self) -> list[FileEdit]:
+        return list(map(self._unsealed_edit, self._shelf.held))
+
     def take_held(self) -> list[FileEdit]:
         found, self._found = self._found, []
         return [*map(self._unsealed_edit, self._shelf.take_held()), *found]

@@ -82,6 +82,10 @@ class Shelf:
         if edits:
             self._state.update(self._held, lambda known: _within_bounds([*known, *edits][-MAX_HELD_FILES:]))
 
+    @property
+    def held(self) -> list[Held]:
+        return self._state[self._held]
+
     def take_held(self) -> list[Held]:
         return self._state.take(self._held)
 

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import os
-import re
-from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
-from swarmhooks.core.scope import FileEdit, Scope
+from swarmhooks.core.scope import Scope
 from swarmhooks.core.session import Session
 from swarmhooks.core.state import SESSION, Key
-from swarmhooks.core.work.pauses import heir, pause_at
+from swarmhooks.core.work.code_changes import is_layout
+from swarmhooks.core.work.pauses import Pause, heir, pause_at
 from swarmhooks.events import Candidate, Event, Outcome
 from swarmhooks.features.coupling.strong_partners import Strong, rank_ahead, strong_partners
 from swarmhooks.text.display import one_line
@@ -21,9 +20,6 @@ MAX_WAITING_FILES = 30
 MAX_NAMED_PARTNERS = 2
 MAX_FILES_OF_A_COMMAND = 8
 """Commands that change more are sweeping: a formatter, a generator, a search and replace."""
-
-# Formatters move white space and lines, and add or drop these marks.
-_SUBSTANCE = re.compile(r"""\w+|[^\w\s'",;()\\]""")
 
 _WAITING = Key("missed_partner:waiting", list[str], SESSION, __name__)
 _NAMED = Key("missed:", bool, SESSION, __name__)
@@ -35,13 +31,12 @@ def run(event: Event, scope: Scope) -> Outcome:
         scope.defer(partial(rank_ahead, scope.project, changed, has_replied=scope.replies_first))
     waiting = scope.session.state[_WAITING]
     pause = pause_at(event, scope) if waiting else None
-    # Moving on to other files is how an agent gets to the partners.
-    if pause is None or pause.moved_to:
+    if pause is None:
         return Outcome()
     if pause.ends_turn and (parent := heir(scope)):
         _hold(scope.session.state.take(_WAITING), parent)
         return Outcome()
-    missed = [_described(path, partner) for path, partner in _missed(waiting, scope)]
+    missed = [_described(path, partner) for path, partner in _missed(waiting, pause, scope)]
     if pause.ends_turn:
         return Outcome(notices=[scope.say("dark_matter.left_unchanged", pairs=missed)] if missed else ())
     return Outcome(
@@ -63,15 +58,7 @@ def _meant(event: Event, scope: Scope) -> list[str]:
         return []
     by_tool = {scope.project.relative(write.path) for write in event.tool.writes} if event.tool else set()
     swept = sum(edit.path not in by_tool for edit in scope.edits) > MAX_FILES_OF_A_COMMAND
-    return [edit.path for edit in scope.edits if (edit.path in by_tool or not swept) and not _is_layout(edit)]
-
-
-def _is_layout(edit: FileEdit) -> bool:
-    if not (edit.before and edit.after):
-        return False
-    old, new = Counter(edit.before.split("\n")), Counter(edit.after.split("\n"))
-    gone, come = (sorted(_SUBSTANCE.findall("\n".join(lines.elements()))) for lines in (old - new, new - old))
-    return gone == come
+    return [edit.path for edit in scope.edits if (edit.path in by_tool or not swept) and not is_layout(edit)]
 
 
 def _hold(paths: list[str], session: Session) -> None:
@@ -80,10 +67,11 @@ def _hold(paths: list[str], session: Session) -> None:
     )
 
 
-def _missed(waiting: list[str], scope: Scope) -> Iterator[tuple[str, Strong]]:
-    """The surest first. A file goes on waiting while it is not ranked."""
+def _missed(waiting: list[str], pause: Pause, scope: Scope) -> Iterator[tuple[str, Strong]]:
+    """The surest first. A file goes on waiting while it is not ranked, or the agent is at its partners."""
     state = scope.session.state
-    left = strong_partners(scope.project, waiting)
+    ranked = strong_partners(scope.project, list(filter(pause.covers, waiting)))
+    left = {path: found for path, found in ranked.items() if all(pause.covers(one[0]) for one in found)}
     if left:
         state.update(_WAITING, lambda known: [path for path in known if path not in left])
     pairs = [(path, partner) for path, found in left.items() for partner in found]
