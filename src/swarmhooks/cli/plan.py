@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from swarmhooks.core.cli import JsonOption, RootOption, any_project, print_json, require_config, show
+from swarmhooks.core.team.ticks import with_recorded
 from swarmhooks.plan import Candidate, Choice, Plan, Status, Why, choose_plan, list_plans
 
 _HOW_TO_START = """No plan at {path}.
@@ -35,7 +36,7 @@ def command(root: RootOption = None, as_json: JsonOption = False, every: AllOpti
     project = any_project(root)
     settings = require_config(project).plan
     choice = choose_plan(project, settings.path)
-    plan = choice.plan if choice else None
+    plan = with_recorded(project, choice.plan) if choice else None
     if plan and plan.problem:
         show(f"swarmhooks: {plan.problem}", error=True)
     found = list_plans(project, settings.path) if every or (plan and plan.rivals) else []
@@ -43,12 +44,12 @@ def command(root: RootOption = None, as_json: JsonOption = False, every: AllOpti
         listed = {"why": choice and choice.why, "plans": [_listed(one) for one in found]}
         print_json(position_json(plan) | (listed if every else {}))
         return
-    if not choice:
+    if not (choice and plan):
         lines = [_HOW_TO_START.format(path=settings.path)]
     elif choice.plan.rivals:
         lines = [_UNDECIDED, *(_summary(one) for one in found if one.path in choice.plan.rivals)]
     else:
-        heading, *position = _describe(choice.plan, settings.lookahead_tasks)
+        heading, *position = _describe(plan, settings.lookahead_tasks)
         lines = [heading, _reason(choice), *position]
     shown = (plan.path, *plan.rivals) if plan else ()
     if every and (others := [_summary(one) for one in found if one.path not in shown]):

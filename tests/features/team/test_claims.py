@@ -26,6 +26,30 @@ def test_one_swarm_warns_and_guards_in_a_sibling_worktree(any_team):
     assert "swallowed-error at a.py" in told
 
 
+@pytest.mark.parametrize("place", ["../side", ".claude/worktrees/side"])
+def test_path_rules_hold_for_an_agent_that_reaches_into_a_worktree(team, place):
+    write(team.root / ".swarm/config.toml", '[[guard.paths]]\nglob = "answers/**"\n')
+    git(team.root, "worktree", "add", "-qb", "side", place)
+    calls = {
+        f"echo x > {place}/answers/a.txt": "deny",
+        f"echo x > {place}/a.txt": "none",
+        f"git worktree remove {place}": "none",
+    }
+    assert {call: team.lead.before_tool("bash", {"command": call}).decision for call in calls} == calls
+
+
+def test_the_main_checkouts_uncommitted_rules_hold_in_a_worktree(any_team):
+    coder, config = any_team.agent("ann"), any_team.root / ".swarm/config.toml"
+    call, rule = (
+        ("write", {"path": "answers/a.txt", "content": "x"}),
+        '[[guard.paths]]\nglob = "answers/**"\n',
+    )
+    assert coder.before_tool(*call).decision == "none"
+    for text, decision in ((rule, "deny"), (rule + "[broken", "deny"), ("# No rules\n", "none")):
+        write(config, text)
+        assert coder.before_tool(*call).decision == decision
+
+
 def test_a_folder_of_another_project_is_refused(team, tmp_path):
     write(tmp_path / "other/.swarm/config.toml", "")
     for folder in ("other", "missing"):
@@ -53,6 +77,21 @@ def test_a_dependency_counts_once_its_tick_is_in_the_agents_own_checkout(team):
     assert {task.id: task.why for task in team.swarm.tasks()}["1.3"] == "needs 1.1 (done, not merged here)"
     team.merge("ann")
     git(team.tree("bob"), "merge", "-q", "main")
+    assert bob.claim("1.3").id == "1.3"
+
+
+@pytest.mark.parametrize("how", [(), ("--squash",)])
+def test_a_dependency_waits_for_its_code_whether_or_not_the_plan_is_committed(any_team, how):
+    ann, bob = any_team.agent("ann"), any_team.agent("bob")
+    assert ann.claim("1.1")
+    write(any_team.tree("ann") / "prices.py", "PRICES = {}\n")
+    assert ann.complete() and bob.claim("1.1") is bob.claim("1.3") is None
+    assert {task.id: task.why for task in any_team.swarm.tasks()}[
+        "1.3"
+    ] == "needs 1.1 (done, not merged here)"
+    assert ann.claim("1.3") and ann.release()
+    commit(any_team.tree("ann"))
+    git(any_team.tree("bob"), "merge", "-q", *how, "ann")
     assert bob.claim("1.3").id == "1.3"
 
 
@@ -118,13 +157,14 @@ def test_completing_changes_one_byte(project, plan):
     assert os.name != "posix" or path.stat().st_mode & 0o777 == 0o640
 
 
-def test_without_a_box_our_record_is_the_tick(project):
+def test_without_a_box_our_record_is_the_tick(project, cli):
     tasks = [{"id": 1, "title": "First", "status": "pending"}]
     tasks += [{"id": 2, "title": "Second", "status": "pending", "dependencies": [1]}]
     path = write(project / ".taskmaster/tasks/tasks.json", text := json.dumps({"master": {"tasks": tasks}}))
     coder = Swarm(project).session("ann", role="coder")
     assert coder.claim("2") is None and coder.claim().id == "1" and coder.complete()
     assert "Current task: 2" in Swarm(project).session("lead", role="architect").system_transform()
+    assert cli("plan", "--json").json["done"] == 1 and "Current: 2" in cli("plan").out
     assert coder.claim().id == "2" and path.read_text() == text
 
 

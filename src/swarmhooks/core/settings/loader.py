@@ -15,7 +15,7 @@ from swarmhooks.core.settings.trust_record import Content, TrustRecord
 from swarmhooks.core.settings.validation import Layer, Location, build, key_name
 from swarmhooks.core.team import address
 from swarmhooks.errors import SwarmError
-from swarmhooks.locate import has_rules, rules_mark
+from swarmhooks.locate import has_rules, is_project, place_in_repository, rules_mark
 from swarmhooks.system.files import FileCache, Signature, signature
 from swarmhooks.system.folders import config_dir, home_dir, project_state_dir
 from swarmhooks.text.display import one_line
@@ -93,6 +93,8 @@ class _Source:
     last_valid: Path
     rules_outlast_it: bool = False
     """Git takes this file away without anyone meaning to drop its rules."""
+    is_quiet: bool = False
+    """Its faults are for another checkout to report."""
 
     @property
     def is_users(self) -> bool:
@@ -153,6 +155,7 @@ class ConfigLoader:
                 self._root / ".opencode/opencode-swarm.json", self._files, _parse_theirs, kept / "swarm.json"
             ),
             _Source(config_dir(env) / "config.toml", _USER_FILES, _parse_ours, kept / "user.json"),
+            *self._main_rules(kept),
             _Source(
                 self._root / ".swarm/config.toml",
                 self._files,
@@ -161,6 +164,14 @@ class ConfigLoader:
                 rules_outlast_it=True,
             ),
         ]
+
+    def _main_rules(self, kept: Path) -> list[_Source]:
+        """A worktree's own config may be older than the main checkout's, or lack what is uncommitted."""
+        main = Path(place_in_repository(str(self._root)))
+        if main == self._root or not is_project(main):
+            return []
+        path, files = main / ".swarm/config.toml", FileCache(main)
+        return [_Source(path, files, _parse_rules, kept / "main.json", is_quiet=True)]
 
 
 def forget_rules(env: Mapping[str, str], root: Path) -> None:
@@ -213,6 +224,13 @@ def _without_password(layer: Layer) -> Layer:
     return layer
 
 
+def _parse_rules(text: str) -> Layer:
+    layer = _parse_ours(text)
+    guard = layer.get("guard") if isinstance(layer, dict) else None
+    rules = guard.items() if isinstance(guard, dict) else ()
+    return {"guard": {name: value for name, value in rules if isinstance(value, list)}}
+
+
 def _parse_theirs(text: str) -> Layer:
     try:
         return opencode_swarm.translate(json.loads(text))
@@ -230,7 +248,7 @@ def _stack(sources: list[_Source], contents: list[Layer | str | None], plan_path
             continue
         layer, wrong = valid_values(content, source.last_valid, partial(_name_key, source))
         layers.append(layer)
-        problems += wrong
+        problems += [] if source.is_quiet else wrong
     user = reduce(_merge, (layer for source, layer in zip(sources, layers, strict=True) if source.is_users))
     parts = [
         (layer, {}) if source.is_users else trust.split(layer, user)

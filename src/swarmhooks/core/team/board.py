@@ -46,21 +46,27 @@ class Board:
         self._now = project.team.now()
         self.claims = claims = project.team.claims()
         self._voided = {key: why for key, one in claims.items() if (why := ticks.why_reopened(project, one))}
-        self.plan = _with_open(ticks.with_recorded(project, plan), self._voided)
+        recorded = ticks.with_recorded(project, plan)
+        ahead = ticks.ticked_ahead_of_code(project, recorded, claims)
+        self.plan = _with_open(recorded, {*self._voided, *ahead})
         self._held = {
             key: one
             for key, one in claims.items()
             if one.is_held(self._now) and one.holder not in giving_way and self._is_unfinished(key)
         }
-        self._elsewhere = {
-            key: folder
-            for key, folder in ticks.ticked_in_twins(project, plan).items()
-            if not (key in claims and claims[key].reopened)
-        } | {
-            task.key: claims[task.key].worktree
-            for task in ticks.open_among(self.plan, claims)
-            if ticks.is_done(project, plan, task, claims[task.key])
-        }
+        self._elsewhere = (
+            {
+                key: folder
+                for key, folder in ticks.ticked_in_twins(project, plan).items()
+                if not (key in claims and claims[key].reopened)
+            }
+            | {
+                task.key: claims[task.key].worktree
+                for task in ticks.open_among(self.plan, claims)
+                if ticks.is_done(project, plan, task, claims[task.key])
+            }
+            | ahead
+        )
 
     def tasks(self) -> list[TeamTask]:
         """In the plan's order."""

@@ -26,10 +26,19 @@ Why = Literal["rejected", "released", "unticked"]
 
 _TICK, _REOPENED = "tick", "reopened"
 _COMPARED_CHARS = 200
+_MAX_AWAITED = 12
 
 
 def record_tick(project: Project, plan: Plan, task: Task, agent: Agent, *, held: bool = True) -> bool:
-    body = {"text": _words(task), "file": _file_of(project, plan), "machine": agent.machine}
+    body: dict[str, object] = {
+        "text": _words(task),
+        "file": _file_of(project, plan),
+        "machine": agent.machine,
+    }
+    if not (task.boxes and project.find(plan.path).is_relative_to(agent.worktree)):
+        from swarmhooks.core.team.unmerged import unmerged_code
+
+        body["code"] = unmerged_code(agent.worktree)
     project.team.post(_TICK, task.key, body, lasting=True)
     return project.team.complete(task.key, agent, held=held)
 
@@ -73,6 +82,20 @@ def with_recorded(project: Project, plan: Plan) -> Plan:
 def open_among(plan: Plan, claims: Mapping[str, Claim]) -> tuple[Task, ...]:
     """Most claims are of finished tasks, so they are gone through only when they or the plan have changed."""
     return _open_among(_Same(plan), _Same(claims)) if claims else ()
+
+
+def ticked_ahead_of_code(project: Project, plan: Plan, claims: Mapping[str, Claim]) -> dict[str, str]:
+    """The worktree, by task, of the latest ticks that show here while their code does not."""
+    from swarmhooks.core.team.unmerged import is_missing
+
+    done = sorted((one for one in claims.values() if one.state == "done"), key=lambda one: one.at)
+    found = {}
+    for claim in done[-_MAX_AWAITED:]:
+        task, post = plan.find(claim.task), project.team.find(_TICK, claim.task)
+        code = task and task.status == "done" and post and not post.foreign and post.body.get("code")
+        if code and not is_here(project, claim) and is_missing(os.fspath(project.worktree), code):
+            found[claim.task] = claim.worktree
+    return found
 
 
 def ticked_in_twins(project: Project, plan: Plan) -> dict[str, str]:

@@ -29,6 +29,13 @@ class OtherCheckouts:
             if not (names_folder or _within(path, shared) or _within(path, os.path.join(other, ".git"))):
                 yield Finding(_RULE, "ask", path, self._own)
 
+    def twin_of(self, path: str) -> Iterator[str]:
+        """For a file of another checkout, the same file in the agent's own, where rules have their root."""
+        top, own = next(_tops(os.path.normpath(path)), None), self._top
+        is_inside = top not in (own, os.path.normpath(path))  # Removing a whole worktree has its own rules.
+        if top and own and is_inside and place_in_repository(top) == place_in_repository(own):
+            yield os.path.normpath(os.path.join(own, os.path.relpath(path, top)))
+
     def check_git(self) -> Iterator[Finding]:
         """Git changes files without naming them."""
         from swarmhooks.calls.shell.git import read_git
@@ -44,9 +51,13 @@ class OtherCheckouts:
                 yield Finding(_RULE, "ask", command.text, self._own)
 
     @cached_property
+    def _top(self) -> str | None:
+        return next(_tops(self._root), None)
+
+    @cached_property
     def _own(self) -> str | None:
         """The top of the agent's checkout, if that is a linked worktree."""
-        top = next(_tops(self._root), None)
+        top = self._top
         linked = top and os.path.isfile(os.path.join(top, ".git")) and place_in_repository(top) != top
         return top if linked else None
 

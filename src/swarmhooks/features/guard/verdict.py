@@ -60,6 +60,8 @@ def _findings(effects: Effects, config: Config, memory: Memory) -> Iterator[Find
         for path in spellings(access):
             if not (searches and searches.answers_for(access)):
                 yield from policy.check_path(access, path, rules.paths, site)
+                for twin in others.twin_of(path) if rules.paths else ():
+                    yield from policy.check_path(access, twin, rules.paths, site)
             yield from guarded_files.check(access, path, site, by_shell=by_shell)
             yield from others.check_write(access, path)
     if by_shell:
