@@ -25,9 +25,11 @@ _ATTRIBUTE = f" merge={_DRIVER}"
 _DATA_SUFFIXES = (".json", ".jsonl", ".yaml", ".yml")
 # Git always has the last word, whatever becomes of our command. Before 2.44 it has no labels to give.
 _MERGE = (
-    "git merge-file -qp %A %O %B >/dev/null || swarmhooks merge-driver -- %A %O %B %P 2>/dev/null; "
+    "side=$(git merge-file -qp %A %O %B >/dev/null || "
+    "swarmhooks merge-driver -- %A %O %B %P $PPID 2>/dev/null); "
+    "case $side in --ours|--theirs) ;; *) side=;; esac; "
     "case %X in %%X) set -- ours base theirs;; *) set -- %X %S %Y;; esac; "
-    'git merge-file --marker-size=%L -L "$1" -L "$2" -L "$3" %A %O %B || exit 1'
+    'git merge-file $side --marker-size=%L -L "$1" -L "$2" -L "$3" %A %O %B || exit 1'
 )
 
 

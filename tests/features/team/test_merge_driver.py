@@ -120,6 +120,37 @@ def test_only_a_real_disagreement_conflicts(project, case):
     assert merged(project, path) == expected
 
 
+@pytest.mark.parametrize(
+    ("command", "word"),
+    [
+        (("merge", "-X", "ours", "side"), "Find"),
+        (("merge", "-Xtheirs", "side"), "Seek"),
+        (("pull", "--no-rebase", "--strategy-option=theirs", ".", "side"), "Seek"),
+        (("rebase", "-X", "theirs", "side"), "Find"),
+        (("cherry-pick", "-X", "theirs", "side"), "Seek"),
+    ],
+)
+def test_a_favoured_side_settles_a_conflict_as_it_does_without_us(project, command, word):
+    diverge(project, PLAN, TASKS, TASKS.replace("Search", "Find"), TASKS.replace("Search", "Seek"))
+    git(project, *command)
+    assert (project / PLAN).read_text("utf-8") == TASKS.replace("Search", word)
+
+
+def test_a_rebase_that_is_continued_still_favours_its_side(project):
+    diverge(project, PLAN, TASKS, TASKS.replace("Search", "Find"), TASKS.replace("Search", "Seek"))
+    git(
+        project,
+        "-c",
+        'sequence.editor=f() { (echo break; cat "$1") >"$1.new"; mv "$1.new" "$1"; }; f',
+        "rebase",
+        "-i",
+        "-Xtheirs",
+        "side",
+    )
+    git(project, "rebase", "--continue")
+    assert (project / PLAN).read_text("utf-8") == TASKS.replace("Search", "Find")
+
+
 def test_a_conflict_holds_only_the_disputed_task(project):
     theirs = ticked(ticked(TASKS, "1.2"), "1.3", box="[!]")
     diverge(project, PLAN, TASKS, ticked(TASKS, "1.1", "1.3"), theirs)

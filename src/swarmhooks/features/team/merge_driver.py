@@ -6,8 +6,10 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from swarmhooks.core.cli import show
 from swarmhooks.core.settings.schema import NOTES_PATH
 from swarmhooks.features.team.merge_notes import join_bullets
+from swarmhooks.features.team.merge_side import favoured_side
 from swarmhooks.features.team.merge_ticks import share_ticks
 from swarmhooks.system.file_kinds import MAX_FILE_BYTES
 from swarmhooks.system.merging import Conflict, lines_of, merge
@@ -32,8 +34,14 @@ class _Form(NamedTuple):
         return _BOM * self.bom + (text.replace("\n", "\r\n") if self.crlf else text)
 
 
-def command(ours: Path, base: Path, theirs: Path, path: str) -> None:
+def command(ours: Path, base: Path, theirs: Path, path: str, git_process: int) -> None:
     """For git, which `init` sets up to call it: settles ticks and added notes before a merge."""
+    _settle(ours, base, theirs, path)
+    if side := favoured_side(git_process):
+        show(f"--{side}")  # An option for `git merge-file`.
+
+
+def _settle(ours: Path, base: Path, theirs: Path, path: str) -> None:
     files = (ours, base, theirs)
     if any(file.stat().st_size > MAX_FILE_BYTES for file in files):
         return
