@@ -12,7 +12,10 @@ if sys.platform == "win32":
     OPEN_FLAGS = os.O_BINARY
 
     def _take(descriptor: int) -> None:
-        _lock_far_byte(descriptor, msvcrt.LK_NBLCK)
+        try:
+            _lock_far_byte(descriptor, msvcrt.LK_NBLCK)
+        except OSError as error:  # Not every C runtime says why.
+            raise BlockingIOError from error
 
     def _release(descriptor: int) -> None:
         _lock_far_byte(descriptor, msvcrt.LK_UNLCK)
