@@ -34,6 +34,13 @@ def test_the_brief_holds_only_relevant_lessons_and_a_prompt_brings_more_once(kno
     assert session.system_transform() == brief
 
 
+def test_a_lesson_that_the_host_loads_is_not_repeated(knowledge, project):
+    knowledge.seed(CSV, SAML)
+    write(project / "AGENTS.md", f"# Notes\r\n* **{CSV.lower()}**\r\n")
+    brief = knowledge.session(task="Export the SAML logins as CSV for Excel").system_transform()
+    assert SAML in brief and CSV not in brief
+
+
 def test_the_next_task_brings_its_lessons(knowledge, project):
     knowledge.seed(CSV, SAML)
     plan = write(project / ".swarm/plan.md", "- [ ] Export as CSV\n- [ ] Support SAML\n")

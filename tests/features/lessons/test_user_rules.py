@@ -149,6 +149,16 @@ def test_an_agents_words_are_no_source(knowledge):
     assert edit(lead).decision == "none"
 
 
+def test_a_rule_that_the_host_loads_is_not_repeated_and_still_asks(knowledge, project):
+    for rule in ("Never edit src/core.py.", "Always run the tests before committing."):
+        knowledge.session().prompt(rule)
+    write(project / "CLAUDE.md", "- Never edit `src/core.py`\n")
+    session = knowledge.session()
+    brief = session.system_transform()
+    assert "before committing" in brief and "core.py" not in brief
+    assert edit(session).decision == "ask"
+
+
 def test_a_rule_opens_every_brief_and_reaches_those_at_work(planned, knowledge):
     working = knowledge.briefed()
     knowledge.session().prompt(CORE)

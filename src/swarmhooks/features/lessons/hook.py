@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from swarmhooks.calls.effects import MAX_FOLLOWED
 from swarmhooks.core.delivery import window
+from swarmhooks.core.instructions import is_among, loaded_words
 from swarmhooks.core.scope import Scope
 from swarmhooks.core.session import FAILING
 from swarmhooks.core.settings.schema import NOTES_PATH
@@ -193,6 +194,8 @@ def _is_path(word: str) -> bool:
 def _offer(scope: Scope, found: list[tuple[Lesson, float]]) -> list[Candidate]:
     distinct = {lesson.id: (lesson, relevance) for lesson, relevance in found}.values()
     fresh = [pair for pair in distinct if scope.briefing or not scope.session.was_told(_KIND, pair[0].id)]
+    loaded = loaded_words(scope.project) if fresh else ""
+    fresh = [pair for pair in fresh if not is_among(pair[0].text, loaded)]
     heading = scope.say("lessons.heading") if fresh else ""
     return [
         Candidate(

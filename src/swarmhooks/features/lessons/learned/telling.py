@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from swarmhooks.core.delivery import window
+from swarmhooks.core.instructions import is_among, loaded_words
 from swarmhooks.core.scope import Scope
 from swarmhooks.core.state import SESSION, WINDOW, Key
 from swarmhooks.events import Candidate, Event, Kind, Outcome
@@ -72,13 +73,14 @@ def _with_retractions(lessons: Sequence[Learned], event: Event, scope: Scope) ->
 
 
 def _chosen(lessons: Sequence[Learned], event: Event, scope: Scope) -> list[Learned]:
-    """The newest of each kind."""
+    """The newest of each kind, but for those that the host loads by itself."""
+    loaded = loaded_words(scope.project)
     active = [
         one._replace(kind="hearsay")
         if one.kind == "rule" and not seals.is_sealed(scope.project, event.env, one.text)
         else one
         for one in lessons
-        if not one.reason
+        if not (one.reason or is_among(one.text, loaded))
     ]
     count = scope.config[LESSONS].max_inject_count
     others = min(MAX_OTHERS, count)
