@@ -8,8 +8,8 @@ from support import agent_runs, agent_writes, commit, open_project, write
 
 from swarmhooks import Swarm
 from swarmhooks.core.session import all_sessions
-from swarmhooks.core.work.created import created_paths
 from swarmhooks.core.work.record import Record, load_record
+from swarmhooks.features.guard.created import created_paths
 
 REQUEST = "Rewrite the billing rounding so that totals match the ledger. Do not touch the public API."
 TODOS = [

@@ -13,6 +13,7 @@ FEATURE = Feature(
     steps=(
         Step("guard", Phase.DECIDE, BEFORE, "hook", RULES, guarding=True, needs_trust=True),
         Step("guard", Phase.RECHECK, BEFORE, "hook:recheck", guarding=True),
+        Step("created", Phase.OBSERVE, BEFORE | AFTER, "created"),
         Step("guard", Phase.OBSERVE, AFTER, "memory"),
         Step("consent", Phase.SETTLE, BEFORE, "consent", required=True, guarding=True),
     ),

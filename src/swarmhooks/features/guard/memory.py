@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from swarmhooks.core.scope import Scope
 from swarmhooks.core.state import SESSION, Key
-from swarmhooks.core.work.created import created_paths, missing_paths
 from swarmhooks.errors import SwarmError
 from swarmhooks.events import Event
+from swarmhooks.features.guard.created import created_paths, missing_paths
 
 _ASKED = Key("guard:asked:", list[str], SESSION, __name__)
 _LEASES = Key("guard:leases", list[str], SESSION, __name__)
