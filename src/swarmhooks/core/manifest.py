@@ -15,7 +15,6 @@ FEATURE = Feature(
         Step("activity", Phase.OBSERVE, AFTER | PROMPT, "work.activity"),
         Step("record", Phase.OBSERVE, EVERY - BEFORE - _REQUESTS, "work.recording"),
         Step("leading", Phase.OBSERVE, AFTER | ENDS | PROMPT, "work.leading", required=True),
-        Step("claims", Phase.OBSERVE, STARTS | PROMPT | AFTER, "work.carrying_on"),
         Step("delivery", Phase.DELIVER, EVERY, "delivery.hook", previewed=True, required=True),
         Step("notices", Phase.DELIVER, EVERY, "delivery.notices", required=True),
     ),

@@ -10,6 +10,7 @@ _DELEGATION_RULES = ("delegation-size", "delegation-batch")
 FEATURE = Feature(
     __name__,
     steps=(
+        Step("claims", Phase.OBSERVE, STARTS | PROMPT | AFTER, "claims_by_prompt"),
         Step("adversarial", Phase.DECIDE, STARTS | BEFORE | PROMPT, "adversarial", ("same-model",)),
         Step("delegation", Phase.DECIDE, _DELEGATING, "delegation", _DELEGATION_RULES),
         Step("claim-news", Phase.ADVISE, EVERY, "claims", ("claim",), previewed=True),
