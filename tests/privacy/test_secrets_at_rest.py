@@ -222,7 +222,8 @@ def test_files_whose_text_is_not_kept_are_named_when_they_change(project):
     assert [(edit.path, edit.before, edit.after) for edit in edits] == [(name, "", "") for name in names]
 
 
-def test_lines_added_to_untracked_data_still_count(project):
+def test_lines_added_to_untracked_data_still_count(planned):
+    project = planned  # The size rules speak only on a plan task.
     write(project / "data.csv", "0\n" * 5000)
     session, _ = watch(project)
     assert not agent_writes(session, project / "data.csv", "0\n" * 5000 + "1\n").context

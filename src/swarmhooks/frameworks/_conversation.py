@@ -87,6 +87,7 @@ class Conversation:
         """Calls that wait for a person, by id."""
         self._prompt_due = is_subagent
         self._prompted: tuple[int, Plain] | None = None
+        self._last_prompt = ""
         self._verdicts: dict[str, Verdict] = {}
         self._held: deque[str] = deque()
         self._updates: deque[str] = deque(maxlen=MAX_WATCHED_UPDATES)
@@ -106,7 +107,7 @@ class Conversation:
         """`summary` is the newest one among the messages."""
         self._verdicts.clear()
         self.asked.clear()
-        if self._summary not in (None, summary) or (whole_history and self._lost_an_update(messages)):
+        if self._summary not in (None, summary) or (whole_history and self._lost_history(messages)):
             self.compacted(summary)
         self._summary = summary
         prompted = self._prompt(messages)
@@ -193,6 +194,7 @@ class Conversation:
         """Returns the summary to keep."""
         outcome = _logged(self.session.compacted(summary))
         self._updates.clear()
+        self._last_prompt = ""
         self._tokens = self._summary = None
         if outcome.decision == "deny":
             return outcome.reason
@@ -202,8 +204,10 @@ class Conversation:
         self._prompted = None
         _logged(self.session.run_end(failed=failed, can_send_back=False))
 
-    def _lost_an_update(self, messages: Sequence[Plain]) -> bool:
-        """However the history was trimmed, the brief is only true together with the updates since."""
+    def _lost_history(self, messages: Sequence[Plain]) -> bool:
+        """However the history was trimmed, the brief is only true with the prompt and the updates since."""
+        if self._last_prompt and not any(self._last_prompt in one.content for one in reversed(messages)):
+            return True
         ours = [one.content for one in messages if fence.CLOSING in one.content] if self._updates else []
         return not all(any(update in text for text in ours) for update in self._updates)
 
@@ -214,7 +218,7 @@ class Conversation:
         self._prompt_due = False
         if prompt is None or self._prompted == (len(messages), prompt):
             return Outcome()
-        self._prompted = (len(messages), prompt)
+        self._prompted, self._last_prompt = (len(messages), prompt), prompt.content
         return _logged(self.session.prompt(prompt.content))
 
     def _request(self, system: str, changes: Mapping[str, Any]) -> Request:
