@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
-from faults.team import LESSON, MODES, learn, make_project, rides_out
+from faults.team import LESSON, MODES, HookAgent, learn, make_project, rides_out
 
 UNSHARE = ["unshare", "--user", "--map-current-user", "--keep-caps", "--mount"]
 
@@ -32,6 +32,8 @@ def read_only(root):
     notes = shutil.copy(root / ".swarm/context.md", root.parent)
     subprocess.run(["mount", "--bind", "-o", "ro", root / ".swarm", root / ".swarm"], check=True)
     subprocess.run(["mount", "--bind", notes, root / ".swarm/context.md"], check=True)
+    # State that has moved to the home folder must see the notes first, or the lesson is nobody's.
+    HookAgent(root, "agent-0").prompt()
     learn(root)
     yield
     subprocess.run(["umount", "--lazy", root / ".swarm"], check=True)

@@ -2,7 +2,7 @@ import json
 import shutil
 
 import pytest
-from support import agent_runs, agent_writes, commit, git, swarmhooks, write
+from support import agent_runs, commit, git, swarmhooks, write
 
 from swarmhooks import Swarm
 
@@ -170,16 +170,21 @@ def test_a_rule_opens_every_brief_and_reaches_those_at_work(planned, knowledge):
     assert CORE in working.system_transform()
 
 
-def test_a_rule_asks_until_the_user_has_said_yes(knowledge, project):
+def test_a_rule_asks_once_a_session(knowledge, project):
     knowledge.session().prompt(CORE)
     session = knowledge.session()
     asked = edit(session)
     assert (asked.decision, asked.rule) == ("ask", "user-rule")
     assert CORE in asked.reason
-    assert edit(session).decision == "ask"
-    agent_writes(session, project / "src/core.py", "x = 1\n")
     assert edit(session).decision == "none"
     assert edit(knowledge.session()).decision == "ask"
+
+
+def test_a_call_that_is_resumed_is_asked_about_again(knowledge):
+    session = knowledge.session()
+    session.prompt(CORE)
+    calls = [session.before_tool("bash", {"command": "touch src/core.py"}, call_id=name) for name in "aab"]
+    assert [one.decision for one in calls] == ["ask", "ask", "none"]
 
 
 @pytest.mark.parametrize(
@@ -217,7 +222,9 @@ def test_a_rule_asks_until_the_user_has_said_yes(knowledge, project):
 def test_what_a_rule_forbids(knowledge, rule, forbidden, allowed):
     session = knowledge.session()
     assert learned(session.prompt(rule))
-    assert [one for one in forbidden + allowed if run(session, one).rule == "user-rule"] == forbidden
+    assert [
+        one for one in forbidden + allowed if run(knowledge.session(), one).rule == "user-rule"
+    ] == forbidden
 
 
 def test_the_notice_undoes_it_and_only_the_user_may(knowledge, cli, project):

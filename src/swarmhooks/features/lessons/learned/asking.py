@@ -1,4 +1,4 @@
-"""Asks before a call that one of the user's rules forbids. One yes holds for the session."""
+"""Asks before a call that one of the user's rules forbids. The user is asked once a session."""
 
 from __future__ import annotations
 
@@ -14,6 +14,8 @@ RULE = "user-rule"
 _REFUSED = r"(?i)user-rule|reject|denied|declined|doesn't want|not approved|cancel"
 
 _ALLOWED = Key("learned:allowed:", bool, SESSION, __name__)
+_ASKED = Key("learned:asked:", str, SESSION, __name__)
+"""The id of the call. A framework that resumes it must get the same answer."""
 
 
 def run(event: Event, scope: Scope) -> Outcome | None:
@@ -30,13 +32,20 @@ def run(event: Event, scope: Scope) -> Outcome | None:
             broken += [rule] if rule.id not in allowed and breaks(rule, event, scope) else []
             lifted += [rule] if retracts(rule, commands) else []
     if event.kind is Kind.AFTER_TOOL:
-        # Only a call that ran was allowed: after a no, trying again does not get past the rule.
+        # Where the host cannot ask, the user has not heard of it until an approved call has run.
         if not (event.failed and re.search(_REFUSED, event.text[:400])):
             for rule in broken:
                 state[_ALLOWED.of(rule.id)] = True
         return None
     for rule in broken:
         uses.note(scope, uses.REPEATED, rule.id)
+    if event.channel.can_ask:
+        call = event.tool.id or ""
+        broken = [
+            one
+            for one in broken
+            if state.claim(_ASKED.of(one.id), call) or (call and state[_ASKED.of(one.id)] == call)
+        ]
     if not (broken or lifted):
         return None
     texts = [rule.text for rule in broken or lifted]
