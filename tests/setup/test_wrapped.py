@@ -1,6 +1,7 @@
 """A hook command that the user wrapped around ours is theirs."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -60,3 +61,29 @@ def test_the_first_releases_codex_command_is_kept_and_found_working(repo, run):
     assert (doctor.code, "answered a test call" in doctor.out) == (0, True)
     run("init", "--host", "codex")
     assert path.read_text() == json.dumps(config)
+
+
+@pytest.mark.parametrize("host", sorted(RELEASED))
+def test_init_renews_the_first_releases_commands_where_they_stand(repo, run, host):
+    run("init", "--host", host)
+    path = repo / FILES[host]
+    wanted = json.loads(path.read_text())
+    for entries in wanted["hooks"].values():
+        entries[0].get("hooks", entries)[0]["timeout"] = 77
+        entries.append({"hooks": [{"type": "command", "command": "notify"}]})
+    old = json.loads(json.dumps(wanted))
+    for event, entries in old["hooks"].items():
+        handler = entries[0].get("hooks", entries)[0]
+        handler.pop("commandWindows", None)
+        for key, command in RELEASED[host][0].items():
+            handler[key] = re.sub(r"(hook copilot) \w+", rf"\1 {event}", command)
+    path.write_text(json.dumps(old))
+
+    doctor = run("doctor")
+    run("init", "--host", host)
+
+    assert (doctor.code, "work here, but are too old" in doctor.out) == (0, True)
+    if host == "codex":  # Its POSIX command stays as it was, and so does Codex's trust in it.
+        for entries in wanted["hooks"].values():
+            entries[0]["hooks"][0] |= RELEASED[host][0]
+    assert json.loads(path.read_text()) == wanted

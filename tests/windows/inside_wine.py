@@ -3,12 +3,16 @@
 import ctypes
 import json
 import os
+import re
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from subprocess import PIPE
+from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 from distlib.scripts import ScriptMaker
@@ -108,12 +112,38 @@ def test_each_command(shop, tmp_path, capsys):
         ("contract manifest codex", 0, "codex"),
         ("service status --json", 0, ""),
         (f"bundle codex {tmp_path / 'bundle'}", 0, "codex plugin"),
+        ("approve --json", 0, "["),
         ("uninstall", 0, ".qwen"),
     ]:
         code, said = main(line.split()), capsys.readouterr()
         if code != status or expected not in said.out + said.err:
             wrong.append((line, code, said))
     assert not wrong
+
+
+def test_a_declared_hook_runs_in_cmd(shop):
+    hook = {"name": "mark", "events": ["before_tool_dispatch"]}
+    handler = {"type": "command", "command": "echo ran> mark.txt"}
+    (shop / "mark.json").write_text(json.dumps(hook | {"handler": handler}))
+
+    swarmhooks("run", "PreToolUse", "--hooks", "mark.json", stdin=call(shop, "Bash", command="ls"))
+
+    assert (shop / "mark.txt").read_text().strip() == "ran"
+
+
+def test_serve(shop, monkeypatch):
+    monkeypatch.setenv("SWARMHOOKS_TOKEN", token := os.urandom(16).hex())
+    payload = json.dumps(call(shop, "Write", file_path="migrations/1.sql")).encode()
+    headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+    argv = [sys.executable, "-m", "swarmhooks", "serve", "--port", "0"]
+    with subprocess.Popen(argv, stdin=PIPE, stdout=PIPE, stderr=subprocess.STDOUT, text=True) as server:
+        try:
+            address = next(filter(None, (re.search(r"http://127[\d.]+:\d+", line) for line in server.stdout)))
+            request = Request(f"{address[0]}/hooks/claude-code", payload, headers)
+            with build_opener(ProxyHandler({})).open(request, timeout=60) as reply:
+                assert b"frozen" in reply.read()
+        finally:
+            server.kill()
 
 
 def test_the_guard(shop):
@@ -217,6 +247,7 @@ def test_the_resident_process(shop, monkeypatch):
             return None
 
     monkeypatch.delenv("SWARMHOOKS_NO_SERVICE")
+    (shop / ".git/objects").mkdir(parents=True)  # Enough for the team's store to lie there.
     try:
         assert is_denied(0)
         (first,) = until(lambda: control.status(shop))

@@ -1,5 +1,6 @@
 """The two kinds of host config: a JSON file that we share with the user, and a file that is all ours."""
 
+import json
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -28,6 +29,9 @@ class OwnFile:
         wanted = self.render(Commands(self.wiring, reach))
         return text if text and text.lstrip("\ufeff").splitlines() == wanted.splitlines() else wanted
 
+    def renew(self, reach: Reach, text: str) -> str:
+        return text
+
     def remove(self, text: str, empties: Empties) -> str | None:
         return None
 
@@ -54,9 +58,7 @@ class HooksJson:
     wiring: Wiring
 
     def add(self, reach: Reach, text: str | None) -> str:
-        document = self._parse(text)
-        events = load_adapter(self.wiring.host).CAPABILITIES.events
-        wanted = {event: self.wiring.entry(Commands(self.wiring, reach), event) for event in events}
+        document, wanted = self._parse(self.renew(reach, text or "")), self._wanted(reach)
         current = _current(document, wanted)
         covered = {*current, *self.wrapped(document.text)}
         for location in reversed(list(_ours(document))):
@@ -70,6 +72,21 @@ class HooksJson:
                 document = document.append(("hooks", event), wanted[event])
             else:
                 document = document.append(("hooks",), [wanted[event]], event)
+        return document.text
+
+    def renew(self, reach: Reach, text: str) -> str:
+        """Updates an earlier release's commands in place, as Codex ties its trust to a hook's place."""
+        document, wanted, launch = self._parse(text), self._wanted(reach), Commands(self.wiring, reach)
+        for at in [at for at in _ours(document) if at[1] in wanted]:
+            old, new = document.at(at), _handlers(wanted[str(at[1])])[0][1]
+            forms = map(in_any_release, (*launch.every_form(None), *launch.every_form(str(at[1]))))
+            if not set(_effect(old)) <= set(forms):
+                continue
+            for key in (key for key in _COMMAND_KEYS if key in new):
+                if key not in old:
+                    document = document.append(at, new[key], key)
+                elif in_any_release(old[key]) != in_any_release(new[key]):
+                    document = document.replace((*at, key), json.dumps(new[key]))
         return document.text
 
     def remove(self, text: str, empties: Empties) -> str | None:
@@ -102,6 +119,10 @@ class HooksJson:
     def placed_handlers(self, text: str) -> dict[Location, Mapping[str, Any]]:
         document = self._parse(text)
         return {location[1:]: document.at(location) for location in _calling(document)}
+
+    def _wanted(self, reach: Reach) -> dict[str, dict[str, Any]]:
+        events = load_adapter(self.wiring.host).CAPABILITIES.events
+        return {event: self.wiring.entry(Commands(self.wiring, reach), event) for event in events}
 
     def _parse(self, text: str | None) -> JsonText:
         try:

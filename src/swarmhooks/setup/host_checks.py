@@ -98,7 +98,8 @@ def _in_force(switches: list[Finding]) -> bool:
 
 def _site(site: Site, project: Project, called: float | None) -> Finding:
     host = site.wiring.host
-    differs = site.plan_install().needed
+    outdated = site.is_only_outdated()
+    differs = not outdated and site.plan_install().needed
     if differs and called and called > site.path.stat().st_mtime and _is_guarded(site):
         message = f"{host}: the hooks in {site.name} are in use, but were edited or are from another version."
         return Finding(host, "warning", message, f"Run `{site.init_command}`.")
@@ -119,6 +120,9 @@ def _site(site: Site, project: Project, called: float | None) -> Finding:
     if problem := probe(site, project.worktree):
         fix = INSTALL_ADVICE if site.root else f"Run `{site.init_command}`."
         return Finding(host, "broken", f"{host}: wired in {site.name}, but {problem}.", fix)
+    if outdated:
+        message = f"{host}: the hooks in {site.name} work here, but are too old to serve on Windows."
+        return Finding(host, "warning", message, f"`{site.init_command}` renews them.")
     if differs:
         message = f"{host}: the hooks in {site.name} work, but were edited or written by another install."
         return Finding(host, "warning", message, f"`{site.init_command}` replaces them.")

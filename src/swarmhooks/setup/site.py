@@ -88,6 +88,12 @@ class Site:
                 raise SwarmError(f"{blocker.name} is a file, not a folder; rename it")
             return Change(self.path, text, format_of(self.wiring).add(self.reach, text))
 
+    def is_only_outdated(self) -> bool:
+        """Whether it is complete, with the commands of an earlier release."""
+        with self._reading() as text:
+            form = format_of(self.wiring)
+            return text != form.renew(self.reach, text or "") == form.add(self.reach, text)
+
     def plan_uninstall(self) -> Change:
         with self._reading() as text:
             return Change(self.path, text, format_of(self.wiring).remove(text or "", self._receipt().empties))
