@@ -42,8 +42,8 @@ for file in package.rglob("*.py"):
     try:
         importlib.import_module(".".join(("swarmhooks", *parts)).removesuffix(".__init__"))
     except ImportError as error:
-        # The frameworks and the exporter need extras, which may not be installed.
-        if str(error) in POSIX_ONLY or not {"frameworks", "otlp"} & set(parts):
+        # The frameworks, the exporter and the server store need extras, which may not be installed.
+        if str(error) in POSIX_ONLY or not {"frameworks", "otlp", "postgres"} & set(parts):
             raise
 print(*sys.modules)
 """
