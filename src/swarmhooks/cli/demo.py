@@ -32,7 +32,8 @@ _LESSON = "Weight the title column in bm25() itself, because sorting afterwards 
 
 def command(root: RootOption = None) -> None:
     """Replay a short agent run on a scratch copy of the example. Your own files are not touched."""
-    with tempfile.TemporaryDirectory(prefix="swarmhooks-demo-", ignore_cleanup_errors=True) as scratch:
+    scratch = tempfile.mkdtemp(prefix="swarmhooks-demo-")
+    try:
         project = Path(scratch, "recipebox")
         (project / ".swarm").mkdir(parents=True)
         # The run must not depend on the user's settings, or leave a trace among them.
@@ -45,6 +46,9 @@ def command(root: RootOption = None) -> None:
         shutil.copytree(EXAMPLE, project / ".swarm")
         with Swarm(project).session("demo", role="coder") as session:
             _replay(session, project)
+    finally:
+        # TemporaryDirectory raises on Windows for a file that is open, even when told to ignore errors.
+        shutil.rmtree(scratch, ignore_errors=True)
     show("\nTo get this in your own project, run `swarmhooks init` there.")
 
 

@@ -78,12 +78,12 @@ def _argv(site: Site, handler: Mapping[str, Any] | None) -> tuple[str, ...]:
         return shell, "-c", text(handler, "command", "bash")
     shells = {
         "bash": (find_bash(env), "-c"),
-        "powershell": (find_program(find_powershell(env), env), "-NoProfile", "-NonInteractive", "-Command"),
-        "cmd": (env.get("COMSPEC"), "/d", "/s", "/c"),
+        "powershell": (find_program(find_powershell(env), env), "-NoProfile -NonInteractive -Command"),
+        "cmd": (env.get("COMSPEC"), "/d /s /c"),
     }
     name = next((name for name in wiring.windows_shells if shells[name][0]), wiring.windows_shells[-1])
-    program, *options = shells[name]
-    return program or name, *options, text(handler, "commandWindows", "powershell", "command")
+    program, options = shells[name]
+    return program or name, *options.split(), text(handler, "commandWindows", "powershell", "command")
 
 
 def _isolated(env: Mapping[str, str], scratch: str) -> dict[str, str]:

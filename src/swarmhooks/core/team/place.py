@@ -36,6 +36,7 @@ class Teams:
         self._joined: dict[tuple[str, str], Membership] = {}
         self._thread = threading.local()
         forks.close_first(self._own, SqliteStore.close)
+        project.closers[self._own] = SqliteStore.close
 
     @property
     def current(self) -> TeamStore:
