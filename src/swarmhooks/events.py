@@ -105,6 +105,8 @@ class Channel:
     """The text goes above the conversation so far, whose first prompt may reach us before this event."""
     exposes: frozenset[Kind] = frozenset(Kind)
     """The kinds of event that this host raises at all."""
+    loads: tuple[str, ...] = ()
+    """The project's files of instructions that the host gives the model by itself, where we know them."""
     brief_in: Literal["history", "system", "request_end"] = "history"
     """Where the brief goes: with the first event that carries context, or into every request
     through a system transform, either ahead of the conversation or after it."""

@@ -1,11 +1,12 @@
 """The files of instructions that hosts load by themselves, so that we never say their content again."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from swarmhooks.core.project import Project
+from swarmhooks.core.scope import Scope
 from swarmhooks.errors import SwarmError
 
 FILES = (
@@ -14,6 +15,7 @@ FILES = (
     "CLAUDE.local.md",
     ".claude/CLAUDE.md",
     "GEMINI.md",
+    "QWEN.md",
     ".github/copilot-instructions.md",
 )
 _MAX_BYTES = 256 * 1024
@@ -28,9 +30,9 @@ class Instructions(NamedTuple):
     imports: tuple[str, ...]
 
 
-def instructions(project: Project) -> Iterator[tuple[str, Instructions]]:
+def instructions(project: Project, files: Sequence[str] = FILES) -> Iterator[tuple[str, Instructions]]:
     """Each file with its path, and those that it takes in with `@path`."""
-    paths = list(FILES)
+    paths = list(files)
     for path in paths:
         found = None
         with suppress(SwarmError):
@@ -43,8 +45,9 @@ def instructions(project: Project) -> Iterator[tuple[str, Instructions]]:
                     paths.append(one)
 
 
-def loaded_words(project: Project) -> str:
-    return "\n".join(found.words for _, found in instructions(project))
+def loaded_words(scope: Scope) -> str:
+    """Of the files that this agent's host loads, or of all where that is not known."""
+    return "\n".join(found.words for _, found in instructions(scope.project, scope.channel.loads or FILES))
 
 
 def is_among(text: str, words: str) -> bool:

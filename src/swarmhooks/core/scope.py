@@ -56,6 +56,7 @@ class Scope:
     def __init__(self, event: Event, project: Project, config: Config, *, preview: bool = False) -> None:
         self.project = project
         self.config = config
+        self.channel = event.channel
         project.teams.use(event.env, config)
         self.preview = preview
         """The text is only being shown to a person, so nothing may be consumed or changed."""

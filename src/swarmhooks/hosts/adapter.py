@@ -58,6 +58,8 @@ class Capabilities:
     """Its tools, beyond the common names. They are known from any host, and in the Python API."""
     tool_prefix: str = ""
     work: WorkTools = field(default_factory=WorkTools)
+    loads: tuple[str, ...] = ()
+    """See `Channel.loads`."""
     guarded: str = ""
     """The files and folders through which it calls us, in a project or a home or config folder."""
 

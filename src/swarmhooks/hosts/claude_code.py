@@ -51,6 +51,7 @@ _WORK = WorkTools(
 CAPABILITIES = Capabilities(
     name="claude-code",
     title="Claude Code",
+    loads=("AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md"),
     tested="2.1.358",
     events={
         **protocol.routes(_CONTEXT),

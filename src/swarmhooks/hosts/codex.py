@@ -53,6 +53,7 @@ _WORK = WorkTools(
 CAPABILITIES = Capabilities(
     name="codex",
     title="Codex CLI",
+    loads=("AGENTS.md",),
     tested="0.177.3",
     events=protocol.routes(_CONTEXT),
     compaction="A session start briefs the next request. A subagent's next tool result briefs it.",

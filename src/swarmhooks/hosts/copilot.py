@@ -51,6 +51,7 @@ _WORK = WorkTools(
 CAPABILITIES = Capabilities(
     name="copilot",
     title="GitHub Copilot",
+    loads=("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"),
     tested="1.0.102",
     events={
         "sessionStart": Route(Kind.SESSION_START, Channel(ahead_of_history=True)),

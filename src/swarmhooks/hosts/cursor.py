@@ -34,6 +34,7 @@ def _workspace(payload: Mapping[str, Any]) -> str:
 CAPABILITIES = Capabilities(
     name="cursor",
     title="Cursor",
+    loads=("AGENTS.md", "CLAUDE.md"),
     tested="none",
     # Its command line ignores the whole file over one name that it does not know.
     events={

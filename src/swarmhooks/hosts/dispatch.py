@@ -152,7 +152,9 @@ class _Exchange:
     def _run(
         self, host: Capabilities, project: Project, event: Event, *, stamp: str = "", last_wins: bool = False
     ) -> Outcome:
-        channel = replace(event.channel, exposes=host.kinds, can_deny=event.kind in host.blocks)
+        channel = replace(
+            event.channel, exposes=host.kinds, loads=host.loads, can_deny=event.kind in host.blocks
+        )
         event = replace(event, channel=channel)
         if event.tool:
             self._note_unknown_tool(host, project, event.tool.name)

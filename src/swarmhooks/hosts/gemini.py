@@ -49,6 +49,7 @@ _WORK = WorkTools(
 CAPABILITIES = Capabilities(
     name="gemini",
     title="Gemini CLI",
+    loads=("GEMINI.md",),
     tested="0.72.0",
     events={
         "SessionStart": Route(Kind.SESSION_START, _SILENT),

@@ -54,6 +54,7 @@ _WORK = WorkTools(
 CAPABILITIES = Capabilities(
     name="opencode",
     title="OpenCode",
+    loads=("AGENTS.md", "CLAUDE.md"),
     tested="1.19.5",
     events={
         "session.created": Route(Kind.SESSION_START, _SILENT),

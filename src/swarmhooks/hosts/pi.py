@@ -33,6 +33,7 @@ def _typed(event: Event) -> str:
 CAPABILITIES = Capabilities(
     name="pi",
     title="Pi",
+    loads=("AGENTS.md", "CLAUDE.md"),
     tested="1.11.0",
     events={
         "session_start": Route(Kind.SESSION_START, _SILENT),

@@ -31,6 +31,7 @@ def _typed(event: Event) -> str:
 CAPABILITIES = Capabilities(
     name="qwen",
     title="Qwen Code",
+    loads=("AGENTS.md", "QWEN.md"),
     tested="0.24.4",
     events={
         **protocol.routes(_CONTEXT),

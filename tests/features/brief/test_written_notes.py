@@ -153,3 +153,15 @@ def test_a_prompt_brings_its_note_once_and_the_summariser_has_it(project, cli):
     assert "ImageMagick" in session.compacting() and "libvips" not in session.compacting()
     assert cli("lessons", "list", "--json").json == []
     assert not (project / ".swarm/knowledge.jsonl").exists()
+
+
+@pytest.mark.parametrize(("host", "is_sent"), [("claude-code", False), ("codex", True)])
+def test_only_the_files_that_this_host_loads_count_as_said(project, cli, host, is_sent):
+    lesson = "Amounts in billing/vat.py are integer cents, never floats."
+    write(project / ".swarm/plan.md", "- [ ] Fix the rounding in billing/vat.py\n")
+    write(project / "tasks/lessons.md", f"# Lessons Learned\n\n- {lesson}\n")
+    write(project / "CLAUDE.md", lesson)
+    start = {"session_id": "s", "cwd": str(project), "hook_event_name": "SessionStart", "source": "startup"}
+    brief = cli("hook", host, stdin=start).out
+    assert "Fix the rounding" in brief
+    assert (lesson in brief) == is_sent

@@ -55,7 +55,7 @@ def _ranked(scope: Scope, kind: str, texts: tuple[str, ...], priority: float) ->
     from swarmhooks.core.instructions import is_among, loaded_words
     from swarmhooks.core.meaning.ranking import rank
 
-    loaded = loaded_words(scope.project)
+    loaded = loaded_words(scope)
     heading = scope.say(f"notes.{kind}s", count=len(texts), path=scope.notes_path)
     newest = texts[-_MAX_RANKED:]
     # Among equals the newer wins, as it may overturn an older one.

@@ -194,7 +194,7 @@ def _is_path(word: str) -> bool:
 def _offer(scope: Scope, found: list[tuple[Lesson, float]]) -> list[Candidate]:
     distinct = {lesson.id: (lesson, relevance) for lesson, relevance in found}.values()
     fresh = [pair for pair in distinct if scope.briefing or not scope.session.was_told(_KIND, pair[0].id)]
-    loaded = loaded_words(scope.project) if fresh else ""
+    loaded = loaded_words(scope) if fresh else ""
     fresh = [pair for pair in fresh if not is_among(pair[0].text, loaded)]
     heading = scope.say("lessons.heading") if fresh else ""
     return [

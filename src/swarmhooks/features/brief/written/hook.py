@@ -69,8 +69,8 @@ def _said_elsewhere(scope: Scope) -> str:
 
     with suppress(SwarmError):  # The `decisions` hook reports it.
         own = scope.project.files.load(scope.project.swarm / "context.md", bare_words)
-        return loaded_words(scope.project) + (own or "")
-    return loaded_words(scope.project)
+        return loaded_words(scope) + (own or "")
+    return loaded_words(scope)
 
 
 @lru_cache(maxsize=8)

@@ -74,7 +74,7 @@ def _with_retractions(lessons: Sequence[Learned], event: Event, scope: Scope) ->
 
 def _chosen(lessons: Sequence[Learned], event: Event, scope: Scope) -> list[Learned]:
     """The newest of each kind, but for those that the host loads by itself."""
-    loaded = loaded_words(scope.project)
+    loaded = loaded_words(scope)
     active = [
         one._replace(kind="hearsay")
         if one.kind == "rule" and not seals.is_sealed(scope.project, event.env, one.text)
