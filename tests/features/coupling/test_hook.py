@@ -36,16 +36,16 @@ def session(coupled, project, cli):
     return Swarm(project).session("one")
 
 
-def test_session_start_mines_and_the_warning_comes_once_at_a_pause(coupled, project):
+def test_session_start_mines_and_the_warning_comes_once_at_a_check(coupled, project):
     write(project / "json.py", "raise SystemExit('imported from the repository')")
     session = Swarm(project).session("one")
     session.system_transform("")
     wait_for_miner(project)
     outcomes = [agent_writes(session, project / "db/schema.sql", "new"), *calls(session, 11)]
     outcomes += [agent_writes(session, project / "other/thing0.c", "new"), check(session), check(session)]
-    assert [number for number, one in enumerate(outcomes, 1) if "missed-partner" in one.context] == [13]
-    assert EVIDENCE in outcomes[12].context
-    assert "app/models.py" in outcomes[12].context
+    assert [number for number, one in enumerate(outcomes, 1) if "missed-partner" in one.context] == [14]
+    assert EVIDENCE in outcomes[13].context
+    assert "app/models.py" in outcomes[13].context
     assert git(project, "status", "--porcelain").split()[1::2] == [
         "db/schema.sql",
         "other/thing0.c",
@@ -107,22 +107,9 @@ def test_at_most_two_partners_are_named(repo, project, cli):
     repo.done()
     cli("coupling", "a.sql")
     session = Swarm(project).session("one")
-    command = {"command": "echo new | tee a.sql b.sql c.sql"}
-    session.before_tool("bash", command)
     for name in "abc":
-        write(project / f"{name}.sql", "new")
-    session.after_tool("bash", command)
+        agent_writes(session, project / f"{name}.sql", "new")
     assert told([check(session), check(session)]).count("missed-partner") == 2
-
-
-def test_a_move_to_one_partner_is_no_pause_for_the_others(repo, project, cli):
-    repo.change("a.sql", "a.py", "a.ts", times=8).done()
-    cli("coupling", "a.sql")
-    session = Swarm(project).session("one")
-    assert "missed-partner" not in told(
-        [agent_writes(session, project / f"a.{end}", "new") for end in ("sql", "py")]
-    )
-    assert "but not a.ts" in check(session).context
 
 
 def test_a_change_of_layout_asks_for_no_partner(session, project):

@@ -10,7 +10,7 @@ from swarmhooks.core.scope import Scope
 from swarmhooks.core.session import Session
 from swarmhooks.core.state import SESSION, Key
 from swarmhooks.core.work.code_changes import is_layout
-from swarmhooks.core.work.pauses import Pause, heir, pause_at
+from swarmhooks.core.work.pauses import heir, pause_at
 from swarmhooks.events import Candidate, Event, Outcome
 from swarmhooks.features.coupling.strong_partners import Strong, rank_ahead, strong_partners
 from swarmhooks.text.display import one_line
@@ -31,12 +31,13 @@ def run(event: Event, scope: Scope) -> Outcome:
         scope.defer(partial(rank_ahead, scope.project, changed, has_replied=scope.replies_first))
     waiting = scope.session.state[_WAITING]
     pause = pause_at(event, scope) if waiting else None
-    if pause is None:
+    # Moving on to other files is how an agent gets to the partners.
+    if pause is None or pause.moved_to:
         return Outcome()
     if pause.ends_turn and (parent := heir(scope)):
         _hold(scope.session.state.take(_WAITING), parent)
         return Outcome()
-    missed = [_described(path, partner) for path, partner in _missed(waiting, pause, scope)]
+    missed = [_described(path, partner) for path, partner in _missed(waiting, scope)]
     if pause.ends_turn:
         return Outcome(notices=[scope.say("dark_matter.left_unchanged", pairs=missed)] if missed else ())
     return Outcome(
@@ -67,11 +68,10 @@ def _hold(paths: list[str], session: Session) -> None:
     )
 
 
-def _missed(waiting: list[str], pause: Pause, scope: Scope) -> Iterator[tuple[str, Strong]]:
-    """The surest first. A file goes on waiting while it is not ranked, or the agent is at its partners."""
+def _missed(waiting: list[str], scope: Scope) -> Iterator[tuple[str, Strong]]:
+    """The surest first. A file goes on waiting while it is not ranked."""
     state = scope.session.state
-    ranked = strong_partners(scope.project, list(filter(pause.covers, waiting)))
-    left = {path: found for path, found in ranked.items() if all(pause.covers(one[0]) for one in found)}
+    left = strong_partners(scope.project, waiting)
     if left:
         state.update(_WAITING, lambda known: [path for path in known if path not in left])
     pairs = [(path, partner) for path, found in left.items() for partner in found]
