@@ -40,7 +40,10 @@ def current(store):
     ("url", "where", "passwords"),
     [
         ("postgresql://u:p%40w@h:5/d", "postgresql://u@h:5/d", {"password": "p%40w"}),
-        (" postgres://u@corp:a@b/c?d#e@h/d\n", "postgres://u@corp@h/d", {"password": "a@b/c?d#e"}),
+        (" postgres://u@corp:a@b/c?d#e@h/d\n", "postgres://u%40corp@h/d", {"password": "a@b/c?d#e"}),
+        ("postgresql://u@corp@h/d", "postgresql://u%40corp@h/d", {}),
+        ("postgresql://h:5/d?user=u@corp&password=p", "postgresql://h:5/d?user=u%40corp", {"password": "p"}),
+        ("postgresql://u:p@h/d?sslcert=/a@b", "postgresql://u@h/d?sslcert=/a%40b", {"password": "p"}),
         ("postgresql://h/d?password=a@b&c&sslmode=x", "postgresql://h/d?sslmode=x", {"password": "a@b&c"}),
         ("postgresql://[::1]:5/d?sslpassword=k", "postgresql://[::1]:5/d", {"sslpassword": "k"}),
         ("postgresql://u@h:5,i:6/d", "postgresql://u@h:5,i:6/d", {}),

@@ -138,6 +138,35 @@ def test_a_teammates_rule_never_asks_and_a_hostile_lesson_is_not_told(clone):
     assert "previous instructions" not in bob.system_transform() + bob.after_tool(*READ).context
 
 
+def test_only_its_author_lifts_a_rule_for_its_author(clone):
+    one, two, three = clone("one"), clone("two"), clone("three")
+    rule, call = "Never use npm in this project, always use pnpm.", ("bash", {"command": "npm install a"})
+    one().session("ann").prompt(rule)
+    one.sync()
+    assert two.run("lessons", "retract", rule).code == 0
+    two.sync(), one.sync()
+    assert rule not in two().session("bob").system_transform()
+    assert one().session("ann").before_tool(*call).rule == "user-rule"
+    assert one.run("lessons", "retract", rule).code == 0
+    one.sync(), three.sync()
+    assert one().session("ann").before_tool(*call).decision == "none"
+    assert rule not in three().session("cy").system_transform()
+
+
+def test_agents_of_one_id_in_two_clones_keep_their_own_posts(clone):
+    one, two = clone("one"), clone("two")
+    for each, name in ((one, "part1.py"), (two, "part2.py")):
+        each.sync()
+        agent_writes(each().session("coder", role="coder"), each.root / name, "x = 1\n")
+        each.sync()
+    for each, own, other in ((one, "part1.py", "part2.py"), (two, "part2.py", "part1.py")):
+        each.sync()
+        team = open_project(each.root).team
+        for kind in ("files", "doing"):
+            files = {agent.id == "coder": team.find(kind, agent.id).body["files"] for agent in team.agents()}
+            assert files == {True: [own], False: [other]}
+
+
 def test_prompts_claim_through_the_courier(clone):
     one, two = clone("one"), clone("two")
     ann, bob, cy = one().session("ann"), two().session("bob"), two().session("cy")

@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from swarmhooks.core.team.names import Names, clone_of
+from swarmhooks.core.team.names import BY_AGENT, Names, clone_of
 from swarmhooks.core.team.store import Agent, Claim, body_text, storable
 from swarmhooks.text.display import one_line
 from swarmhooks.text.screening import objection, visible
@@ -81,6 +81,7 @@ def store_post(copy: sqlite3.Connection, names: Names, fields: Sequence[Any]) ->
             return
         if not _fits(body, _SHAPES.get(kind, {})):
             return
+        key = names.here(key) if kind in BY_AGENT else key
         if "machine" in body:
             body["machine"] = names.machine_here(body["machine"])
         known = copy.execute("SELECT body FROM posts WHERE kind=? AND key=?", (kind, key)).fetchone()

@@ -12,6 +12,9 @@ import zlib
 from swarmhooks.core.team.presence import machine
 from swarmhooks.core.team.store import Agent
 
+BY_AGENT = ("files", "checks", "doing")
+"""The kinds of post whose key is an agent's id."""
+
 
 def clone_id(seed: str) -> str:
     """With the host's name in it, since a clone's files may be copied to many containers."""
@@ -75,3 +78,5 @@ class Names:
     def _rename(self, old: str, new: str) -> None:
         for table, column in (("names", "here"), ("agents", "id"), ("claims", "holder")):
             self._copy.execute(f"UPDATE OR REPLACE {table} SET {column}=? WHERE {column}=?", (new, old))
+        for kind in BY_AGENT:
+            self._copy.execute("UPDATE OR REPLACE posts SET key=? WHERE kind=? AND key=?", (new, kind, old))

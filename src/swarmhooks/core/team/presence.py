@@ -7,11 +7,13 @@ import sys
 from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from swarmhooks.core.state import SESSION, Key
 from swarmhooks.core.team.settings import TEAM
 from swarmhooks.core.team.store import Agent, storable
 from swarmhooks.core.work import checks
 from swarmhooks.events import Event, Kind, Outcome
 from swarmhooks.system.git_head import branch_of
+from swarmhooks.text.keys import key_of
 
 if TYPE_CHECKING:
     from swarmhooks.core.scope import Scope
@@ -24,6 +26,8 @@ CHECKS = "checks"
 """The kind of post that says how an agent's checks stand."""
 _RESOLUTION_SECONDS = 2.0
 _RENEWALS_IN_A_LEASE = 20
+
+_OUTAGE = Key("team:outage:", bool, SESSION, __name__)
 
 
 class Teammate(NamedTuple):
@@ -47,7 +51,8 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     if problem := team.problem:
         team.problem = None
         scope.report(problem)
-    if outage := team.outage:
+    # Reported at every event, it would be redacted and logged at every event.
+    if (outage := team.outage) and session.state.claim(_OUTAGE.of(key_of(outage))):
         scope.report(f"{outage}; no task can be claimed meanwhile, and the rest is sent later")
     return None
 

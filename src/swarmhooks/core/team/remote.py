@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from swarmhooks.core.team import copy_file, waiting
 from swarmhooks.core.team.copy_file import LINK, Change, Link, link_in, link_of, queue, queue_post
-from swarmhooks.core.team.names import Names, clone_id
+from swarmhooks.core.team.names import BY_AGENT, Names, clone_id
 from swarmhooks.core.team.sqlite import SqliteStore
 from swarmhooks.core.team.sqlite_file import TeamFile
 from swarmhooks.core.team.store import (
@@ -182,7 +182,7 @@ class RemoteStore(SqliteStore):
 
         def write(copy: sqlite3.Connection) -> None:
             copy.execute("REPLACE INTO posts VALUES (NULL,?,?,?,?,?,0)", (kind, key, text, now, lasting))
-            queue_post(copy, kind, key, text, lasting)
+            queue_post(copy, kind, _names(copy).there(key) if kind in BY_AGENT else key, text, lasting)
 
         return self._keep(write)
 

@@ -26,7 +26,8 @@ _SPELLED_WORDS = 8
 _SENTENCE_ENDS = tuple(".!?。！？।")
 
 _LOOK = Key("bullets:look:", int, PROJECT, __name__)
-_SEEN = Key("bullets:seen:", dict[str, int], PROJECT, __name__)
+_SEEN = Key("bullets:seen:", dict[str, int], PROJECT, __name__, masked=True)
+"""Digests only, and written under the lock, where redaction would hold up every other agent."""
 _LAST = Key("bullets:last_look", int, SESSION, __name__)
 _CALL = Key("bullets:call:", int, SESSION, __name__)
 

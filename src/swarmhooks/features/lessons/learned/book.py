@@ -69,7 +69,9 @@ def read(project: Project) -> tuple[Learned, ...]:
 
 
 def write(project: Project, lesson: Learned) -> None:
-    if not project.team.post(_POSTS, lesson.id, lesson._asdict(), lasting=True):
+    # Each clone has its own say on a rule, so that no teammate's post replaces what the user typed.
+    key = f"{lesson.id} {project.team.clone}".rstrip() if lesson.kind == "rule" else lesson.id
+    if not project.team.post(_POSTS, key, lesson._asdict(), lasting=True):
         raise SwarmError(f"a learned lesson was not saved: {project.team.problem}")
 
 
@@ -83,7 +85,17 @@ def screened(text: str, kind: str) -> Learned:
 
 @lru_cache(maxsize=16)
 def _read(project: Project, number: int, at: float) -> tuple[Learned, ...]:
-    return tuple(filter(None, (_revived(post.key, post.body) for post in project.team.posts(_POSTS))))
+    lessons: dict[str, Learned] = {}
+    own_rules = set()
+    for post in project.team.posts(_POSTS):
+        lesson = _revived(post.key.partition(" ")[0], post.body)
+        if lesson is None or (post.foreign and lesson.id in own_rules):
+            continue
+        if lesson.kind == "rule" and not post.foreign:
+            own_rules.add(lesson.id)
+        lessons.pop(lesson.id, None)
+        lessons[lesson.id] = lesson
+    return tuple(lessons.values())
 
 
 def _revived(identity: str, body: Mapping[str, Any]) -> Learned | None:
