@@ -102,6 +102,21 @@ def with_lint(root, command):
     return {"tool_name": "Write", "tool_input": {"file_path": "a.py", "content": "x = 1\n"}}
 
 
+def test_another_install_with_a_hard_link_to_the_script_is_not_served(sh, tmp_path):
+    sh.warm_up()
+    other = Script(["sh"], tmp_path / "other", sh.root)
+    os.unlink(other.argv[1])
+    os.link(sh.argv[1], other.argv[1])
+    assert "deny" in other.send("PreToolUse", **FORCE_PUSH)
+    assert "--script" in other.python_starts[0]
+
+
+def test_the_callers_shell_options_change_nothing(script):
+    script.warm_up()
+    strict = {"SHELLOPTS": "allexport:errexit:noclobber:noglob:nounset"}
+    assert "deny" in script.quickly(lambda: script.send("PreToolUse", env=strict, **FORCE_PUSH))
+
+
 def test_text_and_the_environment_arrive_unchanged_with_no_python(script):
     words = "100%s \\n \\c | * $(touch owned) `x` 'ü' \"日本\" 🙂"
     rule = f"prefix = 'make'\ndecision = 'deny'\nunless_env = 'MAINTAINER'\nreason = '''{words}.'''"

@@ -76,7 +76,11 @@ def invite(path: str, script: str) -> None:
         folder = slots_folder(path) + "/for" + os.path.normpath(os.path.join(os.sep, os.environ["PWD"]))
         if is_private(runtime_dir()):
             os.makedirs(folder, exist_ok=True)
-            os.symlink(os.path.realpath(script), f"{folder}/.hook")
+            # uv hard-links one script into every install, so only its folder tells them apart.
+            with_script = os.path.realpath(os.path.dirname(script))
+            for name, target in ((".hook", os.path.realpath(script)), (".hook-bin", with_script)):
+                if not os.path.islink(f"{folder}/{name}"):
+                    os.symlink(target, f"{folder}/{name}")
     except (OSError, KeyError):
         pass  # It keeps to this client.
 
