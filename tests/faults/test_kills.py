@@ -79,6 +79,19 @@ def test_the_log_admits_a_record_that_a_killed_resident_process_owed(root):
     assert admitted(root) == 1
 
 
+@pytest.mark.parametrize("is_locked", [False, True])
+def test_a_debt_is_admitted_whole_and_once_where_no_resident_process_follows(root, is_locked):
+    session = Swarm(root).session("s")
+    session.prompt("Hello")
+    write(root / ".swarm/local/events.owed", "000000000007")
+    if is_locked:
+        with locked_log(root):
+            session.prompt("This record is lost too")
+    session.prompt("Go on")
+    session.prompt("And on")
+    assert admitted(root) >= 8 if is_locked else admitted(root) == 7
+
+
 @pytest.mark.parametrize("mode", ["process", "api"])
 def test_the_log_admits_the_records_that_a_lock_kept_out(root, mode):
     with agents(root, mode, count=1) as (agent,):

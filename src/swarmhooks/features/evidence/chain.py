@@ -30,6 +30,11 @@ def gap(lost: int) -> Record:
     return {"error_type": "evidence_gap", "records_lost": lost}
 
 
+def _stood_for(records: Sequence[Record]) -> int:
+    """A gap entry that is lost in its turn takes its whole count with it."""
+    return sum(record["metadata"].get("records_lost", 1) for record in records)
+
+
 class Chain:
     """No handle stays open, so a file that was deleted, replaced or rotated needs no special care."""
 
@@ -52,11 +57,11 @@ class Chain:
                         writer.add(unwritten[0])
                         del unwritten[0]
                 except OSError:
-                    writer.count_lost(self._lost + len(unwritten))
+                    writer.count_lost(self._lost + _stood_for(unwritten))
                     self._lost, unwritten = 0, []
                     raise
         finally:
-            self._lost += len(unwritten)
+            self._lost += _stood_for(unwritten)
 
     def take_lost(self) -> int:
         """Hands over the count that only this process knows."""

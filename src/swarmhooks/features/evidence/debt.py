@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Sized
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -15,7 +15,7 @@ _DIGITS = 12
 class Debt:
     """One process at a time keeps the count. Its lock on the file dies with it."""
 
-    def __init__(self, unwritten: Sized) -> None:
+    def __init__(self, unwritten: Callable[[], int]) -> None:
         self._unwritten = unwritten
         self._descriptor: int | None = None
         self._held = ExitStack()
@@ -39,8 +39,18 @@ class Debt:
                 return int(left) if left.isdigit() else 0
         return 0
 
+    def collect(self, folder: Path) -> int:
+        """The same, for a process that keeps no count: no keeper may ever come again."""
+        path = os.fspath(folder / _FILE)
+        if os.path.exists(path):
+            with suppress(OSError), locked(path, wait=0) as descriptor:
+                left = os.read(descriptor, _DIGITS)
+                os.ftruncate(descriptor, 0)
+                return int(left) if left.isdigit() else 0
+        return 0
+
     def note(self) -> None:
         with self._turn, suppress(OSError):
             if self._descriptor is not None:
                 os.lseek(self._descriptor, 0, os.SEEK_SET)
-                os.write(self._descriptor, b"%0*d" % (_DIGITS, len(self._unwritten)))
+                os.write(self._descriptor, b"%0*d" % (_DIGITS, self._unwritten()))

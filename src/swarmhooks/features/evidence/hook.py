@@ -30,6 +30,8 @@ def run(event: Event, scope: Scope) -> Outcome | None:
     _describe_problems(entry)
     known = len(scope.problems)
     journal = journal_of(scope.project)
+    if event.kind in _CHECKPOINTS and not scope.replies_first:
+        journal.admit_debt(scope.config, event.env)
     journal.add(partial(_records, entry), scope.config, event.env)
     # No crash may lose the record of a verdict that the host has acted on.
     decided = scope.outcome.decision != "none" or "approval" in entry.metadata

@@ -3,6 +3,7 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -28,6 +29,7 @@ class _Pending(NamedTuple):
     build: Callable[[], list[Record]]
     config: Config
     env: Mapping[str, str]
+    events: int = 1
 
 
 class Journal:
@@ -35,7 +37,7 @@ class Journal:
         self._project = project
         self._pending: deque[_Pending] = deque()
         self._turn = threading.Lock()
-        self._debt = Debt(self._pending)
+        self._debt = Debt(lambda: sum(one.events for one in tuple(self._pending)))
         self.is_failing = False
         """The last write did not succeed."""
 
@@ -45,18 +47,33 @@ class Journal:
 
     def owe(self, config: Config, env: Mapping[str, str]) -> None:
         """Before a reply that leaves ahead of its record. Should we be killed, the log will admit the gap."""
-        if not self._debt.is_kept and (lost := self._debt.take_over(self._project.local)):
-            self.add(lambda: [envelope("ErrorOccurred", gap(lost))], config, env)
+        if not self._debt.is_kept:
+            self._admit(self._debt.take_over(self._project.local), config, env)
         self._debt.note()
 
+    def admit_debt(self, config: Config, env: Mapping[str, str]) -> None:
+        """What a killed resident process owed, where none has taken its place."""
+        with suppress(OSError):
+            self._admit(self._debt.collect(self._project.local), config, env)
+
+    def _admit(self, lost: int, config: Config, env: Mapping[str, str]) -> None:
+        if lost:
+            self._pending.append(_Pending(lambda: [envelope("ErrorOccurred", gap(lost))], config, env, lost))
+
     def flush(self) -> None:
+        """Each record is written or counted as lost, since the process may end after this."""
+        failure = None
         with self._turn:
             while self._pending:
                 try:
                     self._write(self._pending[0])
+                except SwarmError as error:
+                    failure = error
                 finally:
                     self._pending.popleft()
                     self._debt.note()
+        if failure:
+            raise failure
 
     def _write(self, pending: _Pending) -> None:
         # Work left for after the reply must not bring a deleted project's files back.
