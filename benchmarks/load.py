@@ -42,13 +42,15 @@ class Agent:
     def work(self, events):
         self.send("SessionStart", source="startup")
         steps = itertools.cycle([self.shell, self.read, self.forbidden, self.shell, self.read, self.edit])
-        while len(self.sent) < events - 1 and time.monotonic() < self.deadline:
+        while len(self.sent) < events - 2 and time.monotonic() < self.deadline:
             if len(self.sent) >= LESSON_EVERY * len(self.lessons):
                 self.learn()
             elif len(self.sent) % 50 == 0:
+                self.send("Stop")
                 self.send("UserPromptSubmit", prompt="Carry on", prompt_id=uuid.uuid4().hex)
             else:
                 next(steps)()
+        self.send("Stop")
         self.send("SessionEnd", reason="other")
 
     def shell(self):
@@ -153,13 +155,18 @@ def account_for_events(folder, sent):
     return breaks + max(0, missing - admitted)
 
 
-def account_for_lessons(root, places):
+def account_for_lessons(root, places, tolerance):
+    """Who wrote a bullet is kept in state.db. If that is destroyed mid-call, it is told but not stored."""
     lines = (root / ".swarm/knowledge.jsonl").read_text().splitlines()
     texts = {record["id"]: record["lesson"] for record in map(json.loads, lines)}
     stored = Counter(word for text in texts.values() for word in text.split())
-    lost, twice = sum(not stored[place] for place in places), sum(stored[place] > 1 for place in places)
-    print(f"Lessons: {len(places)} written, {lost} lost, {twice} stored twice")
-    return lost + twice
+    argv = [BIN / "swarmhooks", "lessons", "list", "--json"]
+    listed = subprocess.run(argv, cwd=root, check=True, capture_output=True, text=True).stdout
+    unstored = [place for place in places if not stored[place]]
+    left, twice = sum(place in listed for place in unstored), sum(stored[place] > 1 for place in places)
+    lost = len(unstored) - left
+    print(f"Lessons: {len(places)} written, {lost} lost, {twice} stored twice, {left} left as bullets")
+    return lost + twice + (left > len(places) * tolerance)
 
 
 def main():
@@ -205,7 +212,8 @@ def main():
         for root in roots:
             here = [one for one in seen if one[5] == root]
             print(f"In {root.name}:")
-            faults += account_for_lessons(root, [place for one in here for place in one[1]])
+            places = [place for one in here for place in one[1]]
+            faults += account_for_lessons(root, places, 0 if options.calm else 0.25)
             faults += account_for_events(root / ".swarm/local", [event for one in here for event in one[0]])
     return bool(faults)
 
