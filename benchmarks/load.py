@@ -28,6 +28,7 @@ from swarmhooks.service import client, control
 
 HOST_TIMEOUT = 60
 LESSON_EVERY = 200
+RECORDED_AS = {"Stop": "ModelResponse"}
 RULE = '\n[[guard.commands]]\nprefix = "make answers"\ndecision = "deny"\nreason = "Hidden."\n'
 
 
@@ -91,7 +92,7 @@ class Agent:
         body, started = payload(self.root, event, self.name, **fields), time.monotonic()
         out, err, code = self.exchange(body)
         self.seconds.append(time.monotonic() - started)
-        self.sent.append((self.name, event, fields.get("tool_use_id")))
+        self.sent.append((self.name, RECORDED_AS.get(event, event), fields.get("tool_use_id")))
         self.notices.update(re.sub(r"\d+", "N", line) for line in err.splitlines())
         with self.progress.get_lock():
             self.progress.value += 1
