@@ -203,6 +203,19 @@ def test_opencode_swarms_shared_lessons(shop, tmp_path, monkeypatch):
     assert any(b"in cents" in file.read_bytes() for file in tmp_path.glob("opencode-swarm/Data/*.jsonl"))
 
 
+def test_lessons_that_the_first_release_shared_are_taken_over(shop, tmp_path, monkeypatch, capsys):
+    stored = (Path(__file__).parents[1] / "formats/0.1.0/shared-learnings.jsonl").read_bytes()
+    (tmp_path / "old/opencode-swarm").mkdir(parents=True)
+    (tmp_path / "old/opencode-swarm/shared-learnings.jsonl").write_bytes(stored)
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "old"))
+    monkeypatch.setenv("LOCALAPPDATA", str(tmp_path / "new"))
+    lesson = json.loads(stored)["lesson"]
+
+    assert main(["lessons", "search", lesson]) == 0
+    assert lesson in capsys.readouterr().out
+    assert (tmp_path / "new/opencode-swarm/Data/shared-learnings.jsonl").read_bytes() == stored
+
+
 def test_a_clones_own_git_is_not_found(shop, scripts):
     shutil.copy(scripts / "swarmhooks.exe", shop / "git.exe")
 

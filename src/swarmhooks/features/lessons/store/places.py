@@ -6,6 +6,7 @@ import re
 import sys
 import zlib
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -72,7 +73,20 @@ def _places(project: Project, local: Path, data_home: str, home: str) -> Places:
     data = Path(data_home) if os.path.isabs(data_home) else home_dir({"HOME": home}) / default
     prefix = "" if project.worktree == project.root else f"{zlib.crc32(os.fsencode(project.worktree)):08x}-"
     shared = data / ("opencode-swarm/Data" if sys.platform == "win32" else "opencode-swarm")
+    if sys.platform == "win32":
+        earlier = Path(os.environ.get("XDG_DATA_HOME") or home_dir({"HOME": home}) / ".local/share")
+        _take_over(earlier / "opencode-swarm" / SHARED, shared / SHARED)
     return Places(project.swarm, shared, local, prefix)
+
+
+def _take_over(earlier: Path, now: Path) -> None:
+    """0.1.0 used Linux's folder on Windows too. A line that a race copies twice is still one lesson."""
+    if earlier.is_file():
+        now.parent.mkdir(parents=True, exist_ok=True)
+        with suppress(FileNotFoundError), now.open("ab") as file:
+            file.write(b"\n" * bool(file.tell()) + earlier.read_bytes())
+            file.flush()
+            earlier.replace(earlier.with_suffix(".moved"))
 
 
 def _link_id(text: str) -> str | None:
