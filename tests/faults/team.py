@@ -138,6 +138,8 @@ def rides_out(root, mode, fault, cause, *, late=False):
         briefs = together(team, lambda agent: agent.start())
         assert all("2.1" in reply.context for reply in briefs), briefs
         assert bool(control.status(root)) == (mode in _SERVED)
+        # Work that follows a reply could undo a fault that is half made, as a checkpoint does a scribble.
+        wait_for(lambda: not any(one["busy"] for one in control.status(root)))
         with fault(root):
             heard = together(team, _works_on)
             heard[0] += _works_on(team[0])

@@ -213,6 +213,7 @@ class Server:
             "pid": os.getpid(),
             "version": __version__,
             "events": self._events,
+            "busy": self._working > 1,  # With more than this question.
             "worktrees": sorted(self._worktrees.roots),
             "uptime_seconds": round(now - self._started),
             "idle_seconds": round(now - self._last_active),
