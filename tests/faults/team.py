@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -130,7 +131,7 @@ def together(team, work):
 
 
 def rides_out(root, mode, fault, cause, *, late=False):
-    """`fault(root)` is a context manager. `cause` is what the user must be told, or None for nothing.
+    """`fault(root)` is a context manager. `cause` matches what the user must be told, or is None.
 
     A `late` fault strikes work that follows the reply, so the next reply reports it.
     """
@@ -196,6 +197,6 @@ def _works_on(agent):
 def _assert_reported_once(heard, cause):
     everything = [notice for notices in heard for notice in notices]
     assert not any("failed:" in notice for notice in everything), everything
-    assert any(cause in notice for notice in everything) if cause else not everything, everything
+    assert any(re.search(cause, notice) for notice in everything) if cause else not everything, everything
     for notices in heard:
         assert len(notices) == len(set(notices)), notices

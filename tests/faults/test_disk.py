@@ -40,7 +40,7 @@ def read_only(root):
     learn(root)
 
 
-FAULTS = {"full": (full, "No space left"), "read-only": (read_only, "Read-only")}
+FAULTS = {"full": (full, "No space left|disk is full"), "read-only": (read_only, "Read-only")}
 
 
 @pytest.mark.parametrize("mode", MODES)

@@ -2,7 +2,6 @@
 
 import html
 import re
-import sys
 
 import pytest
 import support
@@ -46,7 +45,7 @@ def test_request_to_dos_edit_and_failing_check_outlive_a_compaction(host, projec
         prompt(REQUEST),
         *to_dos,
         write("billing.py", "CENTS = 100\n"),
-        shell(f"{sys.executable} -B -m unittest 2>&1 | tail -20"),
+        shell("python3 -B -m unittest 2>&1 | tail -20"),
         compact(),
         last := shell("echo last"),
         arguments=TO_DO_FLAGS.get(host, ()),

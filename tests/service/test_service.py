@@ -120,7 +120,8 @@ def test_a_socket_left_by_a_killed_process_is_replaced(root):
     os.kill(pid, signal.SIGKILL)
     assert eventually(lambda: not servers(root))
     assert "deny" in hook(root, shell(root, "PreToolUse", "git push -f"))
-    assert status(root)["pid"] not in (None, pid)
+    # A dying process loses its command line a moment before its lock.
+    assert eventually(lambda: running(root) not in (None, pid))
 
 
 def test_killed_mid_request_the_client_answers_and_nothing_happens_twice(root, tmp_path):
