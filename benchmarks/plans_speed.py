@@ -44,6 +44,7 @@ def events(root, files):
     for name, text in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text)
+    (root / ".swarm/config.toml").write_text('plan.lead = "always"\n')
     hooks, session = Hooks(root, installed_command(root)), Swarm(root).session("api")
     assert "Current task" in session.system_transform()
     hooks.send("SessionStart", source="startup")
