@@ -277,6 +277,7 @@ def test_a_branch_alone_yields_to_a_request_that_spells_out_other_work(changes, 
     ("name", "role", "leads"), [("helper", None, False), ("coder", None, True), (None, "gardener", True)]
 )
 def test_a_frameworks_name_for_an_agent_counts_only_if_it_is_a_role(backlog, name, role, leads):
+    pytest.importorskip("pydantic_ai")
     from pydantic_ai import Agent
     from pydantic_ai.messages import ModelResponse, TextPart
     from pydantic_ai.models.function import FunctionModel

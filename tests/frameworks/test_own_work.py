@@ -1,3 +1,4 @@
+import pytest
 from frameworks.script import call, every_mode, say
 
 from swarmhooks import Swarm
@@ -29,6 +30,7 @@ def test_with_no_plan_the_work_outlives_a_compaction(driver, planned):
 
 
 def test_langchains_own_to_do_list(project):
+    pytest.importorskip("langchain")
     from frameworks.drive_langchain import scripted
     from frameworks.script import Actor
     from langchain.agents import create_agent
