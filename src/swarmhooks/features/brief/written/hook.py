@@ -7,7 +7,6 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from swarmhooks.core.delivery import window
-from swarmhooks.core.feature import sections
 from swarmhooks.core.scope import Scope
 from swarmhooks.core.state import WINDOW, Key
 from swarmhooks.errors import SwarmError
@@ -52,7 +51,7 @@ def _notes(scope: Scope) -> list[Note]:
     from swarmhooks.features.brief.written.places import find_sources
 
     sources = find_sources(scope.project, scope.plan.path if scope.plan else "")
-    if hidden := scope.config[sections()["guard"]].unreadable:
+    if hidden := scope.config.unreadable:
         from swarmhooks.text.globs import matches
 
         sources = [one for one in sources if not any(matches(glob, one.path) for glob in hidden)]
